@@ -1,0 +1,33 @@
+import type { Line } from './source';
+import type { Stamp } from './time';
+
+/** klog's severity letter. */
+export type Level = 'I' | 'W' | 'E' | 'F';
+
+/** One log call. `text` is its first line, from the klog header on where it has one. */
+export interface LogRecord extends Line {
+  /** Where the message starts in `text`. */
+  messageStart: number;
+  /** How many characters of a collector's prefix stand before `text`. */
+  prefixLength: number;
+  /** Undefined where the header was clipped off. */
+  level: Level | undefined;
+  stamp: Stamp;
+  /** Zero where the log does not say. */
+  pid: number;
+  /** `file.go:line`, for formats that keep it outside the text. */
+  caller: string | undefined;
+  /** Who wrote it, as far as a prefix, a wrapper or a bundle's section heading tells. */
+  source: string;
+  /** The further lines of a multi-line record, without their prefixes. */
+  continuation: Line[] | undefined;
+}
+
+export function messageOf(record: LogRecord): string {
+  const first = record.text.slice(record.messageStart);
+  return record.continuation ? [first, ...record.continuation.map((line) => line.text)].join('\n') : first;
+}
+
+export function lastLineOf(record: LogRecord): Line {
+  return record.continuation?.at(-1) ?? record;
+}

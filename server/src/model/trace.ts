@@ -1,0 +1,98 @@
+import type { LogRecord } from './record';
+import type { Stamp } from './time';
+
+/** A line that starts with `Trace[ID]:`. Its message starts at that anchor. */
+export interface TraceLine extends LogRecord {
+  kind: 'header' | 'step' | 'nested' | 'bracket-step' | 'end' | 'unknown';
+  /** Where the text after the anchor and its indentation starts. */
+  bodyStart: number;
+}
+
+/** The `key:value` pairs of a header or a step, split only when asked for. */
+export interface Fields {
+  readonly text: string;
+  get(key: string): string | undefined;
+  all(): ReadonlyMap<string, string>;
+}
+
+/** A step or a nested trace, with its numbers as printed. */
+export interface TraceItem {
+  isNested: boolean;
+  name: string;
+  fields: Fields;
+  /** For a step, the time since the previous item. For a nested trace, the time until the block was printed. */
+  printedMs: number;
+  /** When a step ended or a nested trace started, counted from the start of the root. */
+  atMs: number;
+  children: TraceItem[];
+  line: TraceLine;
+  /** The line that closes a nested trace; a step's own line. */
+  lastLine: TraceLine;
+  /** The part of `line.text` with the name and the duration. */
+  wordsStart: number;
+  wordsEnd: number;
+}
+
+/** One `Trace[ID]` block, or as much of it as the log holds. */
+export interface Trace {
+  /** Random, and not unique: a trace's identity is its position. */
+  id: string;
+  /** Null for a fragment whose header is missing. */
+  name: string | null;
+  fields: Fields;
+  /** Dated, from the header. NaN without one. */
+  start: Stamp;
+  /** For a fragment with item clocks: the time of day that `atMs` counts from. */
+  startOfDayMs: number;
+  /** The most precise total in the block. */
+  totalMs: number | null;
+  items: TraceItem[];
+  header: TraceLine | undefined;
+  /** In file order. */
+  lines: TraceLine[];
+  /** The same lines in the order in which the apiserver wrote them. */
+  linesAsWritten: TraceLine[];
+  /** The header, the END or part of a line is missing. */
+  isCutOff: boolean;
+}
+
+/** What a stretch of a request was spent on. */
+export const CATEGORIES = [
+  'storage-write',
+  'storage-read',
+  'webhook',
+  'encode',
+  'cache-wait',
+  'response',
+  'handler',
+  'mixed',
+  'unattributed',
+] as const;
+export type Category = (typeof CATEGORIES)[number];
+
+export interface Meaning {
+  category: Category;
+  /** A few words, for a table row or an inlay hint. */
+  label: string;
+  /** One or two sentences on what the time went to. */
+  explanation: string;
+}
+
+/** A step or a nested trace with the interval that it really took, counted from the start of the root. */
+export interface Phase {
+  item: TraceItem;
+  meaning: Meaning;
+  startMs: number;
+  endMs: number;
+  /** The log only gives a time by which it had ended. */
+  isUpperBound: boolean;
+  children: Phase[];
+}
+
+/** One row of a trace's time attribution. The rows of a trace add up to its total. */
+export interface Share {
+  category: Category;
+  label: string;
+  durationMs: number;
+  isUpperBound: boolean;
+}

@@ -1,0 +1,22 @@
+// What terminals, crashes and word processors leave in a log: colour codes, NUL bytes and typographic look-alikes.
+import ansiRegex from 'ansi-regex';
+import type { Line } from '../model/source';
+import { extentOf, Rewriter } from './source-map';
+
+const LOOK_ALIKES: Record<string, string> = { '\u00a0': ' ', '\u201c': '"', '\u201d': '"' };
+const MARKS = ['\0', '\u001b', ...Object.keys(LOOK_ALIKES)];
+const DEBRIS = new RegExp(`${ansiRegex().source}|\0+|[${Object.keys(LOOK_ALIKES).join('')}]`, 'g');
+
+/** Searching for each mark in turn is several times faster than one pattern, and it runs over the whole log. */
+export function hasDebris(text: string): boolean {
+  return MARKS.some((mark) => text.includes(mark));
+}
+
+export function withoutDebris(line: Line): Line {
+  if (!hasDebris(line.text)) return line;
+  const rewriter = new Rewriter(line, 0, extentOf(line));
+  for (const { 0: debris, index } of line.text.matchAll(DEBRIS)) {
+    rewriter.replace(index, index + debris.length, LOOK_ALIKES[debris] ?? '');
+  }
+  return rewriter.finish(line.text.length);
+}

@@ -1,0 +1,161 @@
+import { readGoDurationMs } from '../model/duration';
+import { LIMITS } from '../model/sink';
+import { clockDifferenceMs, DAY_MS } from '../model/time';
+import type { Trace, TraceItem, TraceLine } from '../model/trace';
+import { fieldsOf, NO_FIELDS } from './fields';
+import { bracketStepNameStart, readHeaderTail, readItemTail } from './trace-line';
+import { findClosingQuote } from './wrappers/escapes';
+
+/** The lines that share an ID, in file order. */
+export interface Block {
+  lines: TraceLine[];
+  header: TraceLine | undefined;
+  end: TraceLine | undefined;
+}
+
+/** Clocks and durations are each cut down to whole milliseconds. */
+const TRUNCATION_MS = 2;
+/** Up to 1.15 a trace has no fields, and its name ends in the URL or the type. */
+const NAME_WITH_DETAIL = /^(\w+) (\/.*)$|^([\w ]+ etcd3): (.*)$/;
+
+/** Undefined if the block nests deeper than the limit. */
+export function buildTrace(block: Block): Trace | undefined {
+  const { lines, end } = block;
+  const header = block.header && withContinuation(block.header);
+  const tail = header && readHeaderTail(header.text);
+  const first = lines[0];
+  const trace: Trace = {
+    id: first.text.slice(first.messageStart + 'Trace['.length, first.text.indexOf(']', first.messageStart)),
+    name: null,
+    fields: NO_FIELDS,
+    start: tail ? tail.started : NaN,
+    startOfDayMs: tail ? tail.started % DAY_MS : NaN,
+    totalMs: tail ? tail.totalMs : null,
+    items: [],
+    header: block.header,
+    lines,
+    linesAsWritten: orderAsWritten(block),
+    isCutOff: !tail || (!end && !tail.isBracketLayout),
+  };
+  // END has the total at full precision. In the bracket layout the header has it too.
+  const endMs = end && !tail?.isBracketLayout ? readGoDurationMs(end.text, end.bodyStart + 1) : NaN;
+  if (endMs >= 0) trace.totalMs = endMs;
+
+  if (header) {
+    const { text, bodyStart } = header;
+    const nameEnd = closingQuote(text, bodyStart + 1);
+    trace.name = text.slice(bodyStart + 1, nameEnd);
+    trace.fields = fieldsOf(text, nameEnd + 2, tail ? tail.start : text.length);
+    const detail = trace.fields === NO_FIELDS && NAME_WITH_DETAIL.exec(trace.name);
+    if (detail) {
+      trace.name = detail[1] ?? detail[3];
+      const fields = detail[1] ? `url:${detail[2]}` : `${detail[4].startsWith('key=') ? 'detail' : 'type'}:${detail[4]}`;
+      trace.fields = fieldsOf(fields, 0, fields.length);
+    }
+  }
+  return readItems(trace) ? trace : undefined;
+}
+
+function orderAsWritten({ lines, header, end }: Block): TraceLine[] {
+  const last = lines[lines.length - 1];
+  if (lines.length === 1 || ((!header || header === lines[0]) && (!end || end === last))) return lines;
+  const items = lines.filter((line) => line !== header && line !== end);
+  if (header === last || (!header && end === lines[0])) items.reverse();
+  else if (header) {
+    // An export that is newest first only between milliseconds has the block's later lines before its header.
+    const before = lines.slice(0, lines.indexOf(header)).filter((line) => line !== end).length;
+    items.push(...items.splice(0, before));
+  }
+  return [...(header ? [header] : []), ...items, ...(end ? [end] : [])];
+}
+
+/** Returns false past the nesting limit. Depth follows the brackets, since pasting destroys the indentation. */
+function readItems(trace: Trace): boolean {
+  const open: TraceItem[] = [];
+  let previousEndMs = 0;
+  for (const line of trace.linesAsWritten) {
+    if (line.kind === 'header' || line.kind === 'end') continue;
+    if (line.kind === 'bracket-step') {
+      trace.items.push(readBracketStep(line));
+      continue;
+    }
+    const { text, bodyStart } = withContinuation(line);
+    const tail = line.kind === 'unknown' ? undefined : readItemTail(text);
+    if (!tail) {
+      trace.isCutOff = true;
+      continue;
+    }
+    const isNested = line.kind === 'nested';
+    const { printedMs, timeOfDayMs } = tail;
+    if (Number.isNaN(trace.startOfDayMs)) trace.startOfDayMs = timeOfDayMs - (isNested ? 0 : Math.max(0, printedMs));
+    let atMs = clockDifferenceMs(timeOfDayMs, trace.startOfDayMs);
+    const isImpossible =
+      atMs > (trace.totalMs ?? Infinity) + TRUNCATION_MS || (trace.header && atMs < printedMs - TRUNCATION_MS);
+    // From 1.19 to 1.21 the seconds of every item's clock read 00. Nothing nests there, so the milliseconds place it.
+    const mayLackSeconds = timeOfDayMs % 60_000 < 1000 && atMs < previousEndMs + printedMs - TRUNCATION_MS;
+    if (!isNested && (isImpossible || (mayLackSeconds && trace.items.every((item) => !item.isNested)))) {
+      const earliestMs = previousEndMs + Math.max(0, printedMs);
+      atMs = earliestMs - TRUNCATION_MS + modulo(atMs - earliestMs + TRUNCATION_MS, 1000);
+    }
+    if (!isNested) previousEndMs = atMs;
+
+    const wordsStart = bodyStart + (isNested ? 1 : 3);
+    const nameEnd = closingQuote(text, wordsStart + 1);
+    const item: TraceItem = {
+      isNested,
+      name: text.slice(wordsStart + 1, nameEnd),
+      fields: fieldsOf(text, nameEnd + 2, tail.start),
+      printedMs,
+      atMs,
+      children: [],
+      line,
+      lastLine: line,
+      wordsStart,
+      wordsEnd: Math.min(tail.durationEnd, line.text.length),
+    };
+    (open.length > 0 ? open[open.length - 1].children : trace.items).push(item);
+    if (isNested && open.push(item) > LIMITS.nesting) return false;
+    for (const parent of open) parent.lastLine = line;
+    if (tail.closes > 0) open.length = Math.max(0, open.length - tail.closes);
+  }
+  return true;
+}
+
+/** `[since start] [since previous step] NAME FIELDS`, with nothing to mark where the name ends. */
+function readBracketStep(line: TraceLine): TraceItem {
+  const { text, bodyStart } = line;
+  const nameStart = bracketStepNameStart(text, bodyStart);
+  const durationStart = text.indexOf('[', bodyStart + 1);
+  const rest = text.slice(nameStart).trimEnd();
+  const nameLength = rest.search(/ [a-z][\w-]*:|\s*[|"]|$/);
+  return {
+    isNested: false,
+    name: rest.slice(0, nameLength),
+    fields: fieldsOf(rest, nameLength + 1, rest.length),
+    printedMs: readGoDurationMs(text, durationStart + 1) || 0,
+    atMs: readGoDurationMs(text, bodyStart + 1) || 0,
+    children: [],
+    line,
+    lastLine: line,
+    wordsStart: durationStart,
+    wordsEnd: nameStart + nameLength,
+  };
+}
+
+/** A line break in an error is the error's own. Anywhere else it is a terminal's, which wrapped the line. */
+function withContinuation(line: TraceLine): TraceLine {
+  if (!line.continuation) return line;
+  const parts = [line, ...line.continuation];
+  const texts = parts.map((part) => part.text);
+  const isError = /[ ,]err(?:or)?:/.test(line.text) && readItemTail(texts[texts.length - 1]) !== undefined;
+  return { ...line, text: texts.join(isError ? '\n' : '') };
+}
+
+function closingQuote(text: string, from: number): number {
+  const quote = findClosingQuote(text, from);
+  return quote < 0 ? text.length : quote;
+}
+
+function modulo(value: number, divisor: number): number {
+  return ((value % divisor) + divisor) % divisor;
+}

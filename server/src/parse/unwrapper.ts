@@ -1,0 +1,66 @@
+import type { Line } from '../model/source';
+import { startsWithAnchor } from './anchors';
+import { withoutDebris } from './debris';
+import type { Segmenter } from './segmenter';
+import { sliceLine } from './source-map';
+import { createWrappers } from './wrappers';
+import type { Envelope, Unwrapped } from './wrappers/wrapper';
+
+/** Enough for, say, a CSV export of Docker's JSON around `--logging-format=json`. */
+const MAX_LAYERS = 4;
+
+/** Takes one layer of wrapping off each line. What comes out goes through a further unwrapper, for the next layer. */
+export class Unwrapper {
+  private wrappers;
+  private inner: Unwrapper | undefined;
+  private hasOpenWrapper = false;
+
+  constructor(
+    private readonly segmenter: Segmenter,
+    private readonly layer = 0,
+  ) {
+    this.wrappers = layer < MAX_LAYERS ? createWrappers() : [];
+  }
+
+  read(line: Line, envelope: Envelope): void {
+    if (this.hasOpenWrapper && envelope.header) this.flush();
+    const isPlain = envelope.header !== undefined || (!this.hasOpenWrapper && startsWithAnchor(line.text));
+    if (!isPlain) {
+      if (this.segmenter.continuesValue(line)) return;
+      const isWrapped = this.wrappers.some((wrapper) => wrapper.read(line, envelope.source, this.unwrapped));
+      this.hasOpenWrapper = this.wrappers.some((wrapper) => wrapper.isOpen);
+      if (isWrapped) return;
+    }
+    this.inner?.flush();
+    this.segmenter.read(line, envelope, this.unwrapped);
+  }
+
+  flush(): void {
+    if (this.hasOpenWrapper) for (const wrapper of this.wrappers) wrapper.flush(this.unwrapped);
+    this.hasOpenWrapper = false;
+    this.inner?.flush();
+  }
+
+  fork(segmenter: Segmenter): Unwrapper {
+    const copy = new Unwrapper(segmenter, this.layer);
+    copy.wrappers = this.wrappers.map((wrapper) => wrapper.fork());
+    copy.inner = this.inner?.fork(segmenter);
+    copy.hasOpenWrapper = this.hasOpenWrapper;
+    return copy;
+  }
+
+  private readonly unwrapped: Unwrapped = (unwrapped, envelope) => {
+    if (this.layer >= MAX_LAYERS) return this.segmenter.readLoose(unwrapped, envelope.source);
+    const inner = (this.inner ??= new Unwrapper(this.segmenter, this.layer + 1));
+    const content = withoutDebris(unwrapped);
+    const { text } = content;
+    let start = 0;
+    do {
+      const newline = text.indexOf('\n', start);
+      const end = newline < 0 ? text.length : newline;
+      const line = start === 0 && newline < 0 ? content : sliceLine(content, start, text[end - 1] === '\r' ? end - 1 : end);
+      inner.read(line, start === 0 ? envelope : { source: envelope.source });
+      start = end + 1;
+    } while (start < text.length);
+  };
+}

@@ -1,0 +1,174 @@
+import type { Level } from '../../model/record';
+import { LIMITS } from '../../model/sink';
+import type { Line, Span } from '../../model/source';
+import { findAnchor, klogHeaderEnd, startsWithAnchor } from '../anchors';
+import { readIsoStamp } from '../numbers';
+import { extentOf, joinLines, sliceLine } from '../source-map';
+import { unescapeBackslashes } from './escapes';
+import { type Envelope, joinSources, type Unwrapped } from './wrapper';
+
+/** A key and where its value stands. Members of nested objects count too, at a greater depth. */
+export interface JsonMember {
+  key: string;
+  depth: number;
+  line: Line;
+  start: number;
+  end: number;
+}
+
+export interface JsonEntry {
+  members: JsonMember[];
+  extent: Span;
+  source: string;
+}
+
+type Role = 'text' | 'time' | 'level' | 'writer' | 'component' | 'caller' | 'file' | 'pid' | 'stream';
+
+const ROLES = new Map<string, Role>(
+  Object.entries({
+    text: ['msg', 'log', 'message', 'Message', 'MESSAGE', '@message', 'line', 'textPayload', 'log_s'],
+    time: ['ts', 'timestamp'],
+    level: ['level', 'severity'],
+    writer: ['pod', 'pod_name', 'PodName', 'logStreamName', '@logStream', '_HOSTNAME'],
+    component: ['container', 'container_name', 'component', 'component_name', 'category', 'Category'],
+    caller: ['caller'],
+    file: ['file'],
+    pid: ['pid'],
+    stream: ['stream'],
+  }).flatMap(([role, keys]) => keys.map((key) => [key, role as Role] as const)),
+);
+/** The keys of `--logging-format=json` and of etcd's zap logger that stand for the klog header. */
+const HEADER_KEYS = new Set(['ts', 'msg', 'v', 'caller', 'level']);
+const LEVELS: Record<string, Level> = { w: 'W', e: 'E', c: 'F', f: 'F', p: 'F' };
+
+type Roles = Partial<Record<Role, JsonMember>>;
+
+/** Turns a JSON object into log text: either it carries a line of the log, or it is itself a record. */
+export class EntryReader {
+  /** How many entries held log text. */
+  count = 0;
+  /** Docker cuts long lines into entries, of which only the last ends in a line break. */
+  private pieces: Line[] = [];
+  private piecesEnvelope: Envelope = { source: '' };
+
+  get isOpen(): boolean {
+    return this.pieces.length > 0;
+  }
+
+  read(entry: JsonEntry, out: Unwrapped): void {
+    const roles = rolesOf(entry);
+    const member = roles.text ?? entry.members.find(holdsAnchor);
+    if (!member) return;
+    this.count++;
+    const text = contentOf(member, entry.extent);
+    const source = sourceOf(entry.source, roles);
+    if (member.key === 'log' && roles.stream) return this.readPiece(text, { source }, out);
+    this.flush(out);
+
+    const isOwnRecord = member.key === 'msg' && roles.time?.key === 'ts' && klogHeaderEnd(text.text, 0) < 0;
+    if (isOwnRecord) out(asKlogMessage(entry, member, text), { source, header: headerOf(entry, roles) });
+    else if (roles.time && roles.level && isBareMessage(text.text)) out(text, { source, header: headerOf(entry, roles) });
+    else out(text, { source });
+  }
+
+  /** A string in an array, as in Loki's `[time, line]` pairs. */
+  readElement(element: JsonMember, entry: JsonEntry | undefined, source: string, out: Unwrapped): void {
+    if (!holdsAnchor(element)) return;
+    const roles = entry ? rolesOf(entry) : {};
+    if (roles.text) return;
+    this.count++;
+    this.flush(out);
+    out(contentOf(element, extentOf(element.line, element.start, element.end)), { source: sourceOf(source, roles) });
+  }
+
+  flush(out: Unwrapped): void {
+    const { pieces } = this;
+    if (pieces.length === 0) return;
+    this.pieces = [];
+    const extent = { start: extentOf(pieces[0]).start, end: extentOf(pieces[pieces.length - 1]).end };
+    out(pieces.length === 1 ? pieces[0] : joinLines(pieces, extent), this.piecesEnvelope);
+  }
+
+  fork(): EntryReader {
+    return Object.assign(new EntryReader(), this, { pieces: [...this.pieces] });
+  }
+
+  private readPiece(text: Line, envelope: Envelope, out: Unwrapped): void {
+    const isLast = text.text.endsWith('\n');
+    // Other collectors use Docker's keys but drop every line break, so a piece that starts like a line is one.
+    if (this.isOpen && (startsWithAnchor(text.text) || /^(?:\t|\{"|\[[-+]\]|, | >)/.test(text.text))) this.flush(out);
+    if (isLast && !this.isOpen) return out(text, envelope);
+    this.pieces.push(text);
+    this.piecesEnvelope = envelope;
+    if (isLast || extentOf(text).end - extentOf(this.pieces[0]).start > LIMITS.recordChars) this.flush(out);
+  }
+}
+
+function rolesOf(entry: JsonEntry): Roles {
+  const roles: Roles = {};
+  for (const member of entry.members) {
+    const role = ROLES.get(member.key);
+    if (!role || !(isString(member) || role === 'time' || role === 'pid')) continue;
+    // Cloud Logging has a `line` too: the number in `sourceLocation`.
+    if (member.key === 'line' && /^\d+$/.test(rawOf(member))) continue;
+    roles[role] ??= member;
+  }
+  return roles;
+}
+
+function isString(member: JsonMember): boolean {
+  return member.line.text[member.start] === '"';
+}
+
+function contentEnd({ line, start, end }: JsonMember): number {
+  return end - start > 1 && line.text[end - 1] === '"' ? end - 1 : end;
+}
+
+function rawOf(member: JsonMember | undefined): string {
+  return member ? member.line.text.slice(member.start + (isString(member) ? 1 : 0), contentEnd(member)) : '';
+}
+
+function contentOf(member: JsonMember, extent: Span): Line {
+  return unescapeBackslashes(member.line, member.start + 1, contentEnd(member), extent);
+}
+
+function holdsAnchor(member: JsonMember): boolean {
+  return isString(member) && findAnchor(rawOf(member), 0) >= 0;
+}
+
+function isBareMessage(text: string): boolean {
+  return !/^[\s{]/.test(text) && (text.startsWith('Trace[') || findAnchor(text, 0) < 0);
+}
+
+function sourceOf(outer: string, roles: Roles): string {
+  // In a record of the apiserver's own, `pod` is the pod that the message is about.
+  if (roles.time?.key === 'ts' && roles.text?.key === 'msg') return outer;
+  return joinSources(outer, joinSources(rawOf(roles.writer), rawOf(roles.component)));
+}
+
+function headerOf(entry: JsonEntry, roles: Roles): Envelope['header'] {
+  const ownMember = (key: string): JsonMember | undefined => entry.members.find((member) => member.key === key);
+  const time = rawOf(roles.time);
+  const epoch = Number(time);
+  // From 1.23 an error is a record without a verbosity. Before, only its `err` tells.
+  const isError = !ownMember('v') || (ownMember('err') !== undefined && rawOf(ownMember('v')) === '0');
+  return {
+    level: roles.level ? (LEVELS[rawOf(roles.level).charAt(0).toLowerCase()] ?? 'I') : isError ? 'E' : 'I',
+    stamp: Number.isNaN(epoch) ? readIsoStamp(time, 0) : epoch < 1e11 ? epoch * 1000 : epoch < 1e13 ? epoch : NaN,
+    pid: Number(rawOf(roles.pid)) || 0,
+    caller: roles.file ? `${rawOf(roles.file)}:${rawOf(ownMember('line'))}` : rawOf(roles.caller) || undefined,
+  };
+}
+
+/** The message as klog's text format prints it, `"Message" key=value`, so that one set of rules reads both. */
+function asKlogMessage(entry: JsonEntry, message: JsonMember, text: Line): Line {
+  const pairs = entry.members.filter((member) => member.depth === 0 && !HEADER_KEYS.has(member.key));
+  if (pairs.length === 0 || text.text.startsWith('Trace[')) return text;
+  const pieces = [sliceLine(message.line, message.start, message.end)];
+  const isErr = (member: JsonMember): number => Number(member.key === 'err');
+  for (const { key, line, start, end } of pairs.sort((a, b) => isErr(b) - isErr(a))) {
+    const label = ` ${key}=`;
+    pieces.push({ ...sliceLine(line, Math.max(0, start - label.length)), text: label }, sliceLine(line, start, end));
+  }
+  return joinLines(pieces, entry.extent);
+}
