@@ -1,0 +1,19 @@
+import { exitWithParent } from './cleanup.mjs';
+import { ensureDependencies } from './dependencies.mjs';
+import { reportFailure } from './failure.mjs';
+import { logToOpen } from './log-argument.mjs';
+import { runProgram } from './programs.mjs';
+
+async function start() {
+  const file = logToOpen(process.argv.slice(2));
+  await ensureDependencies();
+  await runProgram('The build', process.execPath, ['esbuild.mjs']);
+
+  // Imported only now, because it needs packages that a fresh clone has just installed.
+  const { openInEditor } = await import('./open-in-editor.mjs');
+  await openInEditor(file);
+}
+
+// npm passes SIGTERM only to the shell that it runs this script in.
+if (process.env.npm_lifecycle_event) exitWithParent();
+await start().catch(reportFailure);
