@@ -76,6 +76,8 @@ export interface Meaning {
   label: string;
   /** One or two sentences on what the time went to. */
   explanation: string;
+  /** The time can only have gone to a call to storage. */
+  waitsOnStorage?: boolean;
 }
 
 /** A step or a nested trace with the interval that it really took, counted from the start of the root. */

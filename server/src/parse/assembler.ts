@@ -69,7 +69,10 @@ export class Assembler {
     const rest = start > 0 ? sliceLine(line, start) : line;
     const role = roleOfLooseLine(rest.text, line.line);
     if (role === 'filler') return;
-    const source = joinSources(this.section, joinSources(wrapperSource, sourceOfPrefix(line.text.slice(0, Math.max(0, start)))));
+    const source = joinSources(
+      this.section,
+      joinSources(wrapperSource, sourceOfPrefix(line.text.slice(0, Math.max(0, start)))),
+    );
 
     if (role === 'crash') {
       const header = { messageStart: 0, prefixLength: Math.max(0, start), level: 'F' as const, caller: undefined };

@@ -88,7 +88,8 @@ export class BlockWindow {
     if (trace) return this.sink.trace(trace);
     const first = block.lines[0] ?? block.header;
     const reason = isTooLong(block) ? 'too-long' : 'too-deep';
-    if (first) this.sink.skipped({ reason, offset: first.map.startOf(first.index), line: first.line, source: first.source });
+    if (first)
+      this.sink.skipped({ reason, offset: first.map.startOf(first.index), line: first.line, source: first.source });
   }
 }
 

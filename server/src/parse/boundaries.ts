@@ -17,7 +17,8 @@ export function findEndOfMessage(text: string, from: number, isBlockOpen: (id: n
   for (let anchor = findAnchor(text, from); anchor >= 0; anchor = findAnchor(text, anchor + 1)) {
     if (text[anchor] === 'T' && !isBlockOpen(readInteger(text, anchor + 6))) continue;
     const before = text.slice(0, anchor);
-    for (let at = findClosingQuote(before, scanned); at >= 0; at = findClosingQuote(before, at + 1)) isQuoted = !isQuoted;
+    for (let at = findClosingQuote(before, scanned); at >= 0; at = findClosingQuote(before, at + 1))
+      isQuoted = !isQuoted;
     scanned = anchor;
     if (!isQuoted || !quoteCloses(text, anchor)) return anchor;
   }
@@ -62,6 +63,7 @@ export function findEndOfTraceLine(
 /** A header with no END after it, as old versions and `grep` leave it, followed by a record of the same day. */
 function isWholeHeader(text: string, start: number, nextHeader: number): boolean {
   const line = text.slice(start, nextHeader).trimEnd();
-  const isSameDay = klogHeaderEnd(text, start) >= 0 && text.startsWith(text.slice(start + 1, start + 5), nextHeader + 1);
+  const isSameDay =
+    klogHeaderEnd(text, start) >= 0 && text.startsWith(text.slice(start + 1, start + 5), nextHeader + 1);
   return isSameDay && readHeaderTail(line)?.end === line.length;
 }

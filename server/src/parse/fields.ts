@@ -42,7 +42,7 @@ class LazyFields implements Fields {
 
 function splitFields(text: string): Map<string, string> {
   const values = new Map<string, string>();
-  for (let at = 0; at < text.length; ) {
+  for (let at = 0; at < text.length;) {
     KEY.lastIndex = at;
     const valueStart = KEY.test(text) ? KEY.lastIndex : at;
     const key = text.slice(at, Math.max(at, valueStart - 1));

@@ -20,12 +20,12 @@ const OVERLAP_CHARS = 256;
 export class LineSplitter {
   private pending = '';
   private isSkipping = false;
-  private lineOffset: number;
+  lineOffset: number;
 
   constructor(
     private readonly consumer: LineConsumer,
     private pendingOffset: number,
-    private line: number,
+    public line: number,
   ) {
     this.lineOffset = pendingOffset;
   }

@@ -18,9 +18,10 @@ const CSV_HEADING = /^\ufeff?"?@?[\w. ]+"?(?:[,;\t]"?@?[\w. [\]]+"?)*$/;
 const CRASH = /^(?:panic: |fatal error: )/;
 /** Indented values, health check lists, the end of a gRPC address and Go's stack dumps. */
 const CONTINUATION =
-  /^(?:[\s,>})\]]|\[[-+]\]|\[signal |goroutine \d|created by |panic\(|logging error output|\w+z check (?:failed|passed)|[\w.-]+[./][\w./@%*()[\]{}-]+\(.*\)$)/;
+  /^(?:[\s,>})\]]|\[[-+]\]|[-+] |\[signal |goroutine \d|created by |panic\(|logging error output|\w+z check (?:failed|passed)|[\w.-]+[./][\w./@%*()[\]{}-]+\(.*\)$)/;
 /** Starts with a time or a level, as a record of another format does. */
-const FOREIGN = /^(?:\[?\d{4}[-/]\d\d[-/]\d\d|\[?\d\d:\d\d:\d\d|[A-Z][a-z]{2} [ \d]\d |time=|level=|\[[A-Z]{4,7}\] |\{")/;
+const FOREIGN =
+  /^(?:\[?\d{4}[-/]\d\d[-/]\d\d|\[?\d\d:\d\d:\d\d|[A-Z][a-z]{2} [ \d]\d |time=|level=|\[[A-Z]{4,7}\] |\{")/;
 
 export function roleOfLooseLine(text: string, line: number): LooseRole {
   const start = text.slice(0, 1000);

@@ -24,6 +24,11 @@ export class LogParser {
     this.lines = new LineSplitter(this.consumer, offset, line);
   }
 
+  /** The line that the next chunk goes on with, and the offset at which that line starts. */
+  get position(): { line: number; lineOffset: number } {
+    return { line: this.lines.line, lineOffset: this.lines.lineOffset };
+  }
+
   push(chunk: string): void {
     this.lines.push(chunk);
   }

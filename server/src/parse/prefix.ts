@@ -27,7 +27,7 @@ export function sourceOfPrefix(prefix: string): string {
 /** How long the prefix at the start of `text` is, if it is `model` but for its numbers. Otherwise -1. */
 export function matchPrefix(model: string, text: string): number {
   let at = 0;
-  for (let index = 0; index < model.length; ) {
+  for (let index = 0; index < model.length;) {
     if (/\d/.test(model[index])) {
       const start = at;
       while (/\d/.test(model[index] ?? '')) index++;

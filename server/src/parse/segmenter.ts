@@ -86,7 +86,11 @@ export class Segmenter {
 }
 
 function readKlogStamp(text: string, start: number): number {
-  return yearlessStamp(readTwoDigits(text, start + 1), readTwoDigits(text, start + 3), readTimeOfDayMs(text, start + 6));
+  return yearlessStamp(
+    readTwoDigits(text, start + 1),
+    readTwoDigits(text, start + 3),
+    readTimeOfDayMs(text, start + 6),
+  );
 }
 
 function readKlogPid(text: string, start: number): number {

@@ -49,7 +49,9 @@ export function buildTrace(block: Block): Trace | undefined {
     const detail = trace.fields === NO_FIELDS && NAME_WITH_DETAIL.exec(trace.name);
     if (detail) {
       trace.name = detail[1] ?? detail[3];
-      const fields = detail[1] ? `url:${detail[2]}` : `${detail[4].startsWith('key=') ? 'detail' : 'type'}:${detail[4]}`;
+      const fields = detail[1]
+        ? `url:${detail[2]}`
+        : `${detail[4].startsWith('key=') ? 'detail' : 'type'}:${detail[4]}`;
       trace.fields = fieldsOf(fields, 0, fields.length);
     }
   }

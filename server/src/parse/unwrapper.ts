@@ -58,7 +58,8 @@ export class Unwrapper {
     do {
       const newline = text.indexOf('\n', start);
       const end = newline < 0 ? text.length : newline;
-      const line = start === 0 && newline < 0 ? content : sliceLine(content, start, text[end - 1] === '\r' ? end - 1 : end);
+      const line =
+        start === 0 && newline < 0 ? content : sliceLine(content, start, text[end - 1] === '\r' ? end - 1 : end);
       inner.read(line, start === 0 ? envelope : { source: envelope.source });
       start = end + 1;
     } while (start < text.length);

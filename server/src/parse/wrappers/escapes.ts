@@ -21,7 +21,7 @@ export function findClosingQuote(text: string, from: number): number {
 export function unescapeBackslashes(line: Line, from: number, to: number, extent: Span): Line {
   const text = line.text.slice(0, to);
   const rewriter = new Rewriter(line, from, extent);
-  for (let at = text.indexOf('\\', from); at >= 0 && at + 1 < to; ) {
+  for (let at = text.indexOf('\\', from); at >= 0 && at + 1 < to;) {
     const letter = text[at + 1];
     let end = at + 2;
     let character = letter;

@@ -67,7 +67,8 @@ export class EntryReader {
 
     const isOwnRecord = member.key === 'msg' && roles.time?.key === 'ts' && klogHeaderEnd(text.text, 0) < 0;
     if (isOwnRecord) out(asKlogMessage(entry, member, text), { source, header: headerOf(entry, roles) });
-    else if (roles.time && roles.level && isBareMessage(text.text)) out(text, { source, header: headerOf(entry, roles) });
+    else if (roles.time && roles.level && isBareMessage(text.text))
+      out(text, { source, header: headerOf(entry, roles) });
     else out(text, { source });
   }
 

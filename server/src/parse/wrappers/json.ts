@@ -49,7 +49,8 @@ export class JsonWrapper implements Wrapper {
       this.flush(out);
       return false;
     }
-    if (!wasOpen) this.source = from === 0 ? outerSource : joinSources(outerSource, sourceOfPrefix(text.slice(0, from)));
+    if (!wasOpen)
+      this.source = from === 0 ? outerSource : joinSources(outerSource, sourceOfPrefix(text.slice(0, from)));
 
     const readBefore = this.entries.count;
     const to = this.scan(line, from, out);

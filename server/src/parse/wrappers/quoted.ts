@@ -75,7 +75,7 @@ function closesString(text: string, quote: number): boolean {
 
 /** Where the content starts of the string that `position` lies in, or -1 if it lies in none. */
 export function stringStartBefore(text: string, from: number, position: number): number {
-  for (let open = text.indexOf('"', from); open >= 0 && open < position; ) {
+  for (let open = text.indexOf('"', from); open >= 0 && open < position;) {
     let close = findClosingQuote(text, open + 1);
     while (close > open + 1 && close < position && text[close + 1] === '"') close = findClosingQuote(text, close + 2);
     if (close < 0 || close >= position) return open + 1;

@@ -1,0 +1,42 @@
+import type { Evidence } from '../model/finding';
+import type { Incident } from '../model/incident';
+import type { LogIndex } from './index/log-index';
+
+/** An incident's places in file order. Past `most`, the slowest traces and the first and last records are kept. */
+export function evidenceOf(
+  index: LogIndex,
+  incident: Pick<Incident, 'traceRows' | 'records'>,
+  most: number,
+): Evidence[] {
+  const { totalMs } = index.traces;
+  const slowest =
+    incident.traceRows.length > most
+      ? incident.traceRows.toSorted((a, b) => totalMs[b] - totalMs[a])
+      : incident.traceRows;
+  const evidence: Evidence[] = slowest.slice(0, most).map((row) => ({ table: 'traces', row }));
+  for (const table of ['messages', 'webhookLines'] as const) {
+    const rows = incident.records[table] ?? [];
+    const room = Math.max(2, most - evidence.length);
+    const kept = rows.length > room ? [...rows.slice(0, room - 1), rows[rows.length - 1]] : rows;
+    for (const row of kept) evidence.push({ table, row });
+  }
+  return evidence.sort((a, b) => offsetOf(index, a) - offsetOf(index, b));
+}
+
+/** Where an incident first shows. For a webhook that is its first failure, and not its Service's allocation. */
+export function firstEvidence({ traceRows, records, kind }: Incident): Evidence {
+  const earliest = (rows: readonly number[]): number => rows.reduce((a, b) => Math.min(a, b));
+  if (records.webhookLines) return { table: 'webhookLines', row: records.webhookLines[0] };
+  if (traceRows.length > 0) return { table: 'traces', row: earliest(traceRows) };
+  const rows = records.messages ?? [];
+  return { table: 'messages', row: kind === 'restart' ? rows[rows.length - 1] : rows[0] };
+}
+
+/** Names an incident across appends to the log. */
+export function keyOf(index: LogIndex, incident: Incident): string {
+  return `${incident.kind}@${offsetOf(index, firstEvidence(incident))}/${incident.subject ?? Math.round(incident.startMs)}`;
+}
+
+export function offsetOf(index: LogIndex, { table, row }: Evidence): number {
+  return index[table].offset[row];
+}

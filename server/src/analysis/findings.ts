@@ -1,0 +1,31 @@
+import { compareSeverity, type Finding } from '../model/finding';
+import type { Context } from './context';
+import { RULES } from './rules/match';
+import { groupRows, type Work } from './work';
+
+/** Controllers that lost a race at start-up retry for a while. */
+const START_UP_GRACE_MS = 30_000;
+
+/** One finding for each rule and subject, most serious first. */
+export function* groupFindings(context: Context): Work<Finding[]> {
+  const { messages } = context.index;
+  const findings: Finding[] = [];
+  for (const { code, severity, title, isNormalAtStartUp, minCount = 1 } of RULES) {
+    if (severity === 'harmless' || severity === 'marker') continue;
+    let all = context.messagesOf(code);
+    if (isNormalAtStartUp) {
+      // etcd being down is not part of any start-up.
+      const isExcused = (row: number): boolean =>
+        !context.subjectOf(row).includes('etcd') &&
+        context.isDuringStartUp(messages.stream[row], messages.timeMs[row], START_UP_GRACE_MS);
+      all = all.filter((row) => !isExcused(row));
+    }
+    for (const [subject, rows] of yield* groupRows(all, (row) => context.subjectOf(row))) {
+      if (rows.length >= minCount) findings.push({ code, severity, title, subject, rows });
+    }
+  }
+  return findings.sort(
+    (a, b) =>
+      compareSeverity(a.severity, b.severity) || b.rows.length - a.rows.length || (a.subject < b.subject ? -1 : 1),
+  );
+}

@@ -1,0 +1,114 @@
+import { clockDifferenceMs, dateOf, DAY_MS, isDated, type Stamp } from '../../model/time';
+import type { Trace } from '../../model/trace';
+
+/** The calendar that stands in until the log names its year. */
+const COMMON_YEAR = 2001;
+const LEAP_YEAR = 2004;
+/** Time zones differ by whole quarters of an hour. */
+const ZONE_STEP_MS = 900_000;
+
+/**
+ * Puts stamps on one timeline that runs on across midnight and New Year. klog prints no year and a cut-off block no
+ * date, so the timeline starts anywhere, and is tied to the calendar as the log reveals more. Times already handed
+ * out stay valid.
+ */
+export class Clock {
+  private knows: 'nothing' | 'time' | 'date' | 'year' = 'nothing';
+  /** Added to a timeline time, gives the date. */
+  private shiftMs = 0;
+  private lastMs = Date.UTC(COMMON_YEAR, 6, 1);
+  private yearlessDay = NaN;
+  private yearlessOffsetMs = 0;
+
+  place(stamp: Stamp): number {
+    if (Number.isNaN(stamp)) return NaN;
+    if (isDated(stamp)) {
+      if (this.knows !== 'year') this.learnYear(stamp);
+      return (this.lastMs = stamp - this.shiftMs);
+    }
+    const day = Math.floor(stamp / DAY_MS);
+    if (day !== this.yearlessDay) {
+      this.yearlessOffsetMs = this.midnightOf(stamp) - day * DAY_MS;
+      this.yearlessDay = day;
+    }
+    return (this.lastMs = stamp + this.yearlessOffsetMs);
+  }
+
+  /** The start of a trace. */
+  placeTrace(trace: Trace): number {
+    if (Number.isNaN(trace.start)) return this.placeTimeOfDay(trace.startOfDayMs);
+    // A JSON record's stamp is UTC, but the date inside the trace is local.
+    const printed = trace.header?.stamp ?? NaN;
+    const zoneMs = isDated(printed) ? printed - trace.start - (trace.totalMs ?? 0) : 0;
+    return this.place(trace.start + Math.round(zoneMs / ZONE_STEP_MS) * ZONE_STEP_MS);
+  }
+
+  /** On whichever day puts it nearest to the last time seen. */
+  private placeTimeOfDay(timeOfDayMs: number): number {
+    if (Number.isNaN(timeOfDayMs)) return NaN;
+    if (this.knows === 'nothing') this.knows = 'time';
+    return (this.lastMs += clockDifferenceMs(timeOfDayMs, this.lastMs % DAY_MS));
+  }
+
+  /** The time of the record before, for one that has none. */
+  get latestMs(): number {
+    return this.knows === 'nothing' ? NaN : this.lastMs;
+  }
+
+  /** `2026-05-29T05:48:37.927`, less whatever the log does not say. */
+  format(timeMs: number): string | null {
+    if (Number.isNaN(timeMs)) return null;
+    const iso = new Date(Math.floor(timeMs + this.shiftMs + 1e-4)).toISOString().slice(0, -1);
+    return this.knows === 'year' ? iso : this.knows === 'date' ? iso.slice(5).replace('T', ' ') : iso.slice(11);
+  }
+
+  /** The reverse of `format`, or NaN. A time without a date is taken on the first day that puts it in the given period, or nearest to it. */
+  parse(text: string, firstMs: number, lastMs: number): number {
+    const parts = /^(?:(?:(\d{4})-)?(\d\d)-(\d\d)[T ])?(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?Z?$/.exec(text.trim());
+    if (!parts || +parts[4] > 23 || +parts[5] > 59 || +parts[6] >= 60 || +parts[2] > 12 || +parts[3] > 31) return NaN;
+    const timeOfDayMs = ((+parts[4] * 60 + +parts[5]) * 60 + +(parts[6] ?? 0)) * 1000;
+    if (!parts[2] || this.knows === 'time') {
+      const nextMs = firstMs + ((timeOfDayMs - (firstMs % DAY_MS) + DAY_MS) % DAY_MS);
+      return nextMs - lastMs <= firstMs - (nextMs - DAY_MS) ? nextMs : nextMs - DAY_MS;
+    }
+    const midnight =
+      parts[1] && this.knows === 'year'
+        ? Date.UTC(+parts[1], +parts[2] - 1, +parts[3])
+        : nearestDate(+parts[2], +parts[3], firstMs + this.shiftMs);
+    return midnight + timeOfDayMs - this.shiftMs;
+  }
+
+  copy(): Clock {
+    return Object.assign(new Clock(), this);
+  }
+
+  private learnYear(stamp: Stamp): void {
+    const timeMs = this.midnightOf(stamp) + (stamp % DAY_MS);
+    this.shiftMs = Math.round((stamp - timeMs) / DAY_MS) * DAY_MS;
+    this.knows = 'year';
+    this.yearlessDay = NaN;
+  }
+
+  private midnightOf(stamp: Stamp): number {
+    const { month, day } = dateOf(stamp);
+    const isLeapDay = month === 2 && day === 29;
+    if (this.knows === 'nothing' || this.knows === 'time') {
+      const timeOfDayMs = stamp % DAY_MS;
+      const midnight = Math.round((this.placeTimeOfDay(timeOfDayMs) - timeOfDayMs) / DAY_MS) * DAY_MS;
+      this.shiftMs = Date.UTC(isLeapDay ? LEAP_YEAR : COMMON_YEAR, month - 1, day) - midnight;
+      this.knows = 'date';
+    } else if (isLeapDay && this.knows === 'date') {
+      const last = new Date(this.lastMs + this.shiftMs);
+      const assumedMs = last.getTime();
+      this.shiftMs += last.setUTCFullYear(LEAP_YEAR) - assumedMs;
+    }
+    return nearestDate(month, day, this.lastMs + this.shiftMs) - this.shiftMs;
+  }
+}
+
+function nearestDate(month: number, day: number, nearMs: number): number {
+  const year = new Date(nearMs).getUTCFullYear();
+  return [year, year - 1, year + 1]
+    .map((candidate) => Date.UTC(candidate, month - 1, day))
+    .reduce((best, date) => (Math.abs(date - nearMs) < Math.abs(best - nearMs) ? date : best));
+}

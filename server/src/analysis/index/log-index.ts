@@ -1,0 +1,222 @@
+import { lastLineOf, type LogRecord } from '../../model/record';
+import type { LogSink, Skipped } from '../../model/sink';
+import { CATEGORIES, type Fields, type Phase, type Trace, type TraceItem } from '../../model/trace';
+import { auditIdOf } from '../audit-id';
+import { isRoutine, isVerboseMessage } from '../routine';
+import { matchRule, mayMatchRule, plainMessageOf } from '../rules/match';
+import { attribute, dominantShare } from '../traces/attribution';
+import { phasesOf, wholeTraceMeaning } from '../traces/phases';
+import { describeRequest, roleOf } from '../traces/request';
+import { hasFailed, isTxn } from '../traces/txn';
+import { CAUSES } from '../webhooks/causes';
+import { readWebhookLine, WEBHOOK_LINE_KINDS } from '../webhooks/lines';
+import { Clock } from './clock';
+import { hashOf, Names } from './names';
+import { type Stream, Streams } from './streams';
+import { addPlace, Tables, TraceRole, WaitKind } from './tables';
+
+/** Shorter waits on storage say nothing of a stall. */
+const MIN_WAIT_MS = 100;
+/** Neighbouring records can be a little out of order, but not by this much. */
+const CLOCK_RESET_MS = 3000;
+
+export interface IndexOptions {
+  /** Also keep the place of every record and fold, which only an editor asks for. */
+  forEditor: boolean;
+}
+
+/** Fills the tables from what the parser finds. It only appends, so a provisional tail can be taken back. */
+export class LogIndex extends Tables implements LogSink {
+  readonly words = new Names(65_000);
+  readonly clients = new Names(100_000);
+  readonly subjects = new Names(100_000);
+  clock = new Clock();
+  streams = new Streams();
+
+  constructor(readonly options: IndexOptions) {
+    super();
+  }
+
+  record(record: LogRecord): void {
+    const streamId = this.streams.idOf(record.source, record.pid);
+    const stream = this.streams.list[streamId];
+    // A crash is printed by the Go runtime, with no header.
+    const timeMs =
+      record.level === 'F' && Number.isNaN(record.stamp) ? this.clock.latestMs : this.clock.place(record.stamp);
+    countRecord(stream, timeMs);
+    if (timeMs < stream.previousMs - CLOCK_RESET_MS && stream.clockResets++ === 0)
+      stream.firstResetOffset = record.map.startOf(record.index);
+    stream.previousMs = timeMs;
+    stream.isVerbose ||= isVerboseMessage(record);
+    if (mayMatchRule(record)) this.addMessage(record, timeMs, streamId);
+    if (!this.options.forEditor) return;
+
+    const { records } = this;
+    const row = addPlace(records, record, record, timeMs, streamId);
+    records.lastLine[row] = lastLineOf(record).line;
+    records.isRoutine[row] = Number(isRoutine(record));
+    records.auditHash[row] = hashOf(auditIdOf(record)?.id ?? '');
+  }
+
+  trace(trace: Trace): void {
+    const first = trace.lines[0];
+    const last = trace.lines[trace.lines.length - 1];
+    const lead = trace.header ?? first;
+    const streamId = this.streams.idOf(lead.source, lead.pid);
+    const stream = this.streams.list[streamId];
+    const startMs = this.clock.placeTrace(trace);
+    countRecord(stream, startMs + (trace.totalMs ?? 0));
+    if (startMs < stream.firstMs) stream.firstMs = startMs;
+
+    const request = describeRequest(trace);
+    const role = roleOf(trace, request);
+    const phases = phasesOf(trace);
+    if (role !== TraceRole.Client)
+      stream.lastTraceMs = Math.max(stream.lastTraceMs, Number.isNaN(startMs) ? Infinity : startMs);
+    if (trace.isCutOff) countSkipped(stream, 'cut-off', first.map.startOf(first.index), first.line);
+
+    const { traces, words } = this;
+    const row = addPlace(traces, first, last, startMs, streamId);
+    traces.totalMs[row] = trace.totalMs ?? NaN;
+    traces.role[row] = role;
+    traces.dominant[row] = CATEGORIES.indexOf(dominantShare(attribute(trace, phases))?.category ?? 'unattributed');
+    traces.auditHash[row] = hashOf(request.auditId);
+    traces.name[row] = words.idOf(trace.name ?? '');
+    traces.verb[row] = words.idOf(request.verb);
+    traces.resource[row] = words.idOf(request.resource);
+    traces.namespace[row] = words.idOf(request.namespace);
+    traces.client[row] = this.clients.idOf(request.client);
+    const isLease = request.resource === 'leases' && request.name !== '';
+    traces.lease[row] = isLease ? this.subjects.idOf(`${request.namespace}/${request.name}`) : 0;
+
+    const whole = wholeTraceMeaning(trace);
+    const totalMs = trace.totalMs ?? 0;
+    if (whole?.waitsOnStorage) this.addWait(row, WaitKind.Other, startMs, totalMs);
+    if (whole?.category === 'webhook')
+      this.addWebhookCall(row, startMs, trace.fields, { startMs: 0, endMs: totalMs }, phases);
+    this.addIntervals(row, startMs, phases);
+    if (this.options.forEditor) {
+      this.addFold(first.line, lastLineOf(last).line, false);
+      this.addNestedFolds(trace.items);
+    }
+  }
+
+  skipped({ reason, offset, line, source }: Skipped): void {
+    countSkipped(this.streams.list[this.streams.idOf(source, 0)], reason, offset, line);
+  }
+
+  /** Returns the function that takes back everything added from now on. */
+  mark(): () => void {
+    const lengths = this.tables.map((table) => table.length);
+    const clock = this.clock.copy();
+    const streams = this.streams.copy();
+    return () => {
+      this.tables.forEach((table, at) => (table.length = lengths[at]));
+      this.clock = clock;
+      this.streams = streams;
+    };
+  }
+
+  private addMessage(record: LogRecord, timeMs: number, streamId: number): void {
+    const { subjects } = this;
+    if (record.level !== 'I' && record.text.includes('UnhandledError'))
+      this.streams.list[streamId].hasRecentWording = true;
+    const message = plainMessageOf(record);
+    const failure = readWebhookLine(message);
+    if (failure) {
+      const lines = this.webhookLines;
+      const row = addPlace(lines, record, record, timeMs, streamId);
+      lines.webhook[row] = subjects.idOf(failure.webhook);
+      lines.service[row] = subjects.idOf(failure.service);
+      lines.kind[row] = WEBHOOK_LINE_KINDS.indexOf(failure.kind);
+      lines.cause[row] = CAUSES.indexOf(failure.cause);
+      return;
+    }
+    const match = matchRule(record, message);
+    if (!match || match.rule.severity === 'harmless') return;
+    const { messages } = this;
+    const row = addPlace(messages, record, record, timeMs, streamId);
+    messages.rule[row] = match.ruleId;
+    messages.subject[row] = subjects.idOf(match.subject);
+    messages.detail[row] = this.words.idOf(match.detail);
+    messages.durationMs[row] = match.durationMs;
+  }
+
+  private addIntervals(trace: number, startMs: number, phases: Phase[]): void {
+    for (const phase of phases) {
+      const { item, meaning, children } = phase;
+      const durationMs = phase.endMs - phase.startMs;
+      if (isTxn(phase)) {
+        this.addWait(
+          trace,
+          hasFailed(item) ? WaitKind.FailedTxn : WaitKind.Txn,
+          startMs + phase.startMs,
+          item.printedMs,
+        );
+      } else if (
+        meaning.waitsOnStorage &&
+        durationMs >= MIN_WAIT_MS &&
+        children.every((child) => !child.item.isNested)
+      ) {
+        this.addWait(trace, WaitKind.Other, startMs + phase.startMs, durationMs);
+      } else if (item.isNested && meaning.category === 'webhook') {
+        this.addWebhookCall(trace, startMs, item.fields, phase, children);
+      }
+      if (children.length > 0) this.addIntervals(trace, startMs, children);
+    }
+  }
+
+  private addWebhookCall(
+    trace: number,
+    traceStartMs: number,
+    fields: Fields,
+    call: { startMs: number; endMs: number },
+    steps: Phase[],
+  ): void {
+    const answer = steps.find((step) => step.item.name === 'Request completed');
+    const { startMs, endMs } = answer ?? call;
+    const calls = this.webhookCalls;
+    const row = calls.addRow();
+    calls.trace[row] = trace;
+    calls.startMs[row] = traceStartMs + startMs;
+    calls.durationMs[row] = endMs - startMs;
+    calls.webhook[row] = this.subjects.idOf(fields.get('webhook') ?? fields.get('custom-resource-definition') ?? '');
+    calls.isAnswered[row] = Number(answer !== undefined);
+  }
+
+  private addWait(trace: number, kind: WaitKind, startMs: number, durationMs: number): void {
+    const { waits } = this;
+    const row = waits.addRow();
+    waits.trace[row] = trace;
+    waits.kind[row] = kind;
+    waits.startMs[row] = startMs;
+    waits.durationMs[row] = durationMs;
+  }
+
+  private addNestedFolds(items: TraceItem[]): void {
+    for (const { isNested, line, lastLine, children } of items) {
+      if (!isNested) continue;
+      this.addFold(Math.min(line.line, lastLine.line), Math.max(line.line, lastLineOf(lastLine).line), true);
+      this.addNestedFolds(children);
+    }
+  }
+
+  private addFold(firstLine: number, lastLine: number, isNested: boolean): void {
+    if (lastLine <= firstLine) return;
+    const folds = this.traceFolds;
+    const row = folds.addRow();
+    folds.firstLine[row] = firstLine;
+    folds.lastLine[row] = lastLine;
+    folds.isNested[row] = Number(isNested);
+  }
+}
+
+function countRecord(stream: Stream, timeMs: number): void {
+  stream.records++;
+  if (timeMs < stream.firstMs) stream.firstMs = timeMs;
+  if (timeMs > stream.lastMs) stream.lastMs = timeMs;
+}
+
+function countSkipped(stream: Stream, reason: keyof Stream['skipped'], offset: number, line: number): void {
+  (stream.skipped[reason] ??= { count: 0, offset, line }).count++;
+}

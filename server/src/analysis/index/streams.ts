@@ -1,0 +1,64 @@
+import type { Skipped } from '../../model/sink';
+
+/** The process that wrote a record, as far as its source and its pid tell. */
+export interface Stream {
+  source: string;
+  pid: number;
+  records: number;
+  firstMs: number;
+  lastMs: number;
+  /** The time of its newest record in file order, how often that fell back by seconds, and where it first did. */
+  previousMs: number;
+  clockResets: number;
+  firstResetOffset: number;
+  /** Start of its latest trace; -Infinity if it printed none. */
+  lastTraceMs: number;
+  /** It printed a message that only `-v=2` and above shows. */
+  isVerbose: boolean;
+  /** It printed a message in a form that came with 1.31. */
+  hasRecentWording: boolean;
+  skipped: Partial<Record<Skipped['reason'] | 'cut-off', { count: number; offset: number; line: number }>>;
+}
+
+export const MAX_STREAMS = 4096;
+
+export class Streams {
+  list: Stream[] = [];
+  private idsBySource = new Map<string, number[]>();
+  private lastId = -1;
+
+  /** A record without a pid is taken to be from the newest process of its source. */
+  idOf(source: string, pid: number): number {
+    const last = this.lastId < 0 ? undefined : this.list[this.lastId];
+    if (last?.source === source && (pid === 0 || last.pid === pid)) return this.lastId;
+    const ids = this.idsBySource.get(source) ?? [];
+    const id = pid === 0 ? ids.at(-1) : ids.find((candidate) => this.list[candidate].pid === pid);
+    if (id !== undefined) return (this.lastId = id);
+    if (this.list.length >= MAX_STREAMS) return MAX_STREAMS - 1;
+
+    const stream: Stream = {
+      source: structuredClone(source.slice(0, 1000)),
+      pid,
+      records: 0,
+      firstMs: Infinity,
+      lastMs: -Infinity,
+      previousMs: -Infinity,
+      clockResets: 0,
+      firstResetOffset: Infinity,
+      lastTraceMs: -Infinity,
+      isVerbose: false,
+      hasRecentWording: false,
+      skipped: {},
+    };
+    this.idsBySource.set(stream.source, [...ids, this.list.length]);
+    return (this.lastId = this.list.push(stream) - 1);
+  }
+
+  copy(): Streams {
+    const copy = new Streams();
+    copy.list = structuredClone(this.list);
+    copy.idsBySource = new Map(this.idsBySource);
+    copy.lastId = this.lastId;
+    return copy;
+  }
+}

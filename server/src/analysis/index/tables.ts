@@ -1,0 +1,125 @@
+// What is kept of a log: where things are and a few numbers each. Detail is parsed again when it is asked for.
+import { lastLineOf, type LogRecord } from '../../model/record';
+import type { Span } from '../../model/source';
+import { partitionPoint } from '../work';
+import { createTable, type Table } from './table';
+
+const PLACE = {
+  /** Of its first anchor. Rows are in this order. */
+  offset: Float64Array,
+  /** The text to parse again starts this far before `offset`, and is this long. */
+  extentLead: Uint32Array,
+  extentLength: Uint32Array,
+  line: Uint32Array,
+  column: Uint32Array,
+  /** On the log's timeline; for a trace, its start. NaN where the log has no time. */
+  timeMs: Float64Array,
+  stream: Uint16Array,
+};
+export type Places = Table<typeof PLACE>;
+
+export const TraceRole = {
+  /** An API request. */
+  Request: 0,
+  /** A part of one that was printed on its own, as every part is before 1.26. */
+  Part: 1,
+  /** Work of the apiserver's own, such as filling a cache. */
+  Internal: 2,
+  /** client-go's informers, which any component has. */
+  Client: 3,
+  /** The header is missing. */
+  Fragment: 4,
+} as const;
+export type TraceRole = (typeof TraceRole)[keyof typeof TraceRole];
+
+/** `Other` is a read or a lease grant: storage, but no proof of a stall on its own. */
+export const WaitKind = { Txn: 0, FailedTxn: 1, Other: 2 } as const;
+export type WaitKind = (typeof WaitKind)[keyof typeof WaitKind];
+
+const TRACES = {
+  ...PLACE,
+  /** NaN if the block has none. */
+  totalMs: Float32Array,
+  role: Uint8Array,
+  /** An index into CATEGORIES. */
+  dominant: Uint8Array,
+  auditHash: Uint32Array,
+  // Numbers in `words`.
+  name: Uint16Array,
+  verb: Uint16Array,
+  resource: Uint16Array,
+  namespace: Uint16Array,
+  // A number in `clients`, and one in `subjects`.
+  client: Uint32Array,
+  lease: Uint32Array,
+};
+
+/** An interval within a trace. */
+const INTERVAL = { trace: Uint32Array, startMs: Float64Array, durationMs: Float32Array };
+const WAITS = { ...INTERVAL, kind: Uint8Array };
+/** For a call that got an answer, the duration is the webhook's own time. For any other it is an upper bound. */
+const WEBHOOK_CALLS = { ...INTERVAL, webhook: Uint32Array, isAnswered: Uint8Array };
+
+const WEBHOOK_LINES = {
+  ...PLACE,
+  // Numbers in `subjects`.
+  webhook: Uint32Array,
+  service: Uint32Array,
+  // Indexes into WEBHOOK_LINE_KINDS and CAUSES.
+  kind: Uint8Array,
+  cause: Uint8Array,
+};
+
+/** Records that a rule matched. */
+const MESSAGES = { ...PLACE, rule: Uint8Array, subject: Uint32Array, detail: Uint16Array, durationMs: Float32Array };
+
+/** Every record outside the traces. Only an editor needs this table and the next. */
+const RECORDS = { ...PLACE, lastLine: Uint32Array, isRoutine: Uint8Array, auditHash: Uint32Array };
+const TRACE_FOLDS = { firstLine: Uint32Array, lastLine: Uint32Array, isNested: Uint8Array };
+
+export class Tables {
+  readonly traces = createTable(TRACES);
+  readonly waits = createTable(WAITS);
+  readonly webhookCalls = createTable(WEBHOOK_CALLS);
+  readonly webhookLines = createTable(WEBHOOK_LINES);
+  readonly messages = createTable(MESSAGES);
+  readonly records = createTable(RECORDS);
+  readonly traceFolds = createTable(TRACE_FOLDS);
+
+  protected get tables(): { length: number }[] {
+    return [
+      this.traces,
+      this.waits,
+      this.webhookCalls,
+      this.webhookLines,
+      this.messages,
+      this.records,
+      this.traceFolds,
+    ];
+  }
+}
+
+export function addPlace(table: Places, first: LogRecord, last: LogRecord, timeMs: number, stream: number): number {
+  const row = table.addRow();
+  const offset = first.map.startOf(first.index);
+  const extentStart = first.map.extentStart(first.index - first.prefixLength);
+  const lastLine = lastLineOf(last);
+  table.offset[row] = offset;
+  table.extentLead[row] = offset - extentStart;
+  table.extentLength[row] = lastLine.map.extentEnd(lastLine.index + lastLine.text.length) - extentStart;
+  table.line[row] = first.line;
+  table.column[row] = offset - first.lineOffset;
+  table.timeMs[row] = timeMs;
+  table.stream[row] = stream;
+  return row;
+}
+
+export function extentOfRow(table: Places, row: number): Span {
+  const start = table.offset[row] - table.extentLead[row];
+  return { start, end: start + table.extentLength[row] };
+}
+
+/** How many rows start at or before `offset`. */
+export function rowsUpTo(table: Places, offset: number): number {
+  return partitionPoint(table.length, (row) => table.offset[row] <= offset);
+}

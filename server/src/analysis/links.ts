@@ -1,0 +1,78 @@
+// Before 1.26 nothing nests: one slow request prints a block each for its handler, its store call and its webhooks.
+import type { LogIndex } from './index/log-index';
+import { TraceRole } from './index/tables';
+import { isTimeToYield, partitionPoint, selectRows, sortRows, type Work } from './work';
+import type { Writers } from './writers';
+
+const SLACK_MS = 2;
+/** How many requests that started before a part are tried as its owner. */
+const MAX_CANDIDATES = 512;
+
+/** For each trace, the row of the request that it is part of. A trace that is part of none has its own row. */
+export function* linkParts(index: LogIndex, writers: Writers): Work<Uint32Array> {
+  const { traces } = index;
+  const requestOf = yield* selectRows(traces.length, () => true);
+  const withRole = (role: TraceRole): Work<Uint32Array> =>
+    selectRows(traces.length, (row) => traces.role[row] === role && !Number.isNaN(traces.timeMs[row]));
+  const parts = yield* withRole(TraceRole.Part);
+  if (parts.length === 0) return requestOf;
+  const requests = yield* sortRows(yield* withRole(TraceRole.Request), traces.timeMs);
+  yield* sortRows(parts, traces.timeMs);
+
+  /** A request makes one store call of a kind, so the first part to start takes it. */
+  const storeCallOf = new Uint16Array(traces.length);
+  for (let at = 0; at < parts.length; at++) {
+    if (isTimeToYield(at * 16 + 15)) yield;
+    const part = parts[at];
+    const isStoreCall = index.words.nameOf(traces.name[part]).endsWith(' etcd3');
+    const after = partitionPoint(
+      requests.length,
+      (position) => traces.timeMs[requests[position]] <= traces.timeMs[part] + SLACK_MS,
+    );
+    let best = part;
+    let bestGapMs = Infinity;
+    for (let position = after - 1; position >= Math.max(0, after - MAX_CANDIDATES); position--) {
+      const request = requests[position];
+      const startGapMs = traces.timeMs[part] - traces.timeMs[request];
+      if (startGapMs > bestGapMs && traces.auditHash[part] === 0) break;
+      const gapMs = traces.totalMs[request] - traces.totalMs[part];
+      if (
+        gapMs - startGapMs < -SLACK_MS ||
+        writers.processOf[traces.stream[request]] !== writers.processOf[traces.stream[part]]
+      )
+        continue;
+      if (traces.auditHash[part] !== 0) {
+        if (traces.auditHash[part] !== traces.auditHash[request]) continue;
+        best = request;
+        break;
+      }
+      if (
+        gapMs < bestGapMs &&
+        !(isStoreCall && storeCallOf[request] === traces.name[part]) &&
+        couldOwn(index, request, part)
+      ) {
+        best = request;
+        bestGapMs = gapMs;
+      }
+    }
+    requestOf[part] = best;
+    if (isStoreCall) storeCallOf[best] = traces.name[part];
+  }
+  return requestOf;
+}
+
+/** Whether a request of this verb and resource does such work at all. */
+function couldOwn({ traces, words }: LogIndex, request: number, part: number): boolean {
+  const action = words.nameOf(traces.name[request]);
+  const name = words.nameOf(traces.name[part]);
+  const isRead = action === 'Get' || action === 'List';
+  if (/List|cacher/.test(name) ? action !== 'List' && action !== 'Delete' : isRead && name !== 'SerializeObject')
+    return false;
+  if (name.startsWith('GuaranteedUpdate') && action === 'Create') return false;
+  const namespace = traces.namespace[part];
+  if (namespace !== 0 && name.endsWith(' etcd3') && namespace !== traces.namespace[request]) return false;
+
+  // An old store trace gives only the Go type, and for any custom resource that is Unstructured.
+  const kind = words.nameOf(traces.resource[part]).toLowerCase();
+  return kind === '' || kind === 'unstructured' || words.nameOf(traces.resource[request]).startsWith(kind.slice(0, -1));
+}

@@ -1,0 +1,90 @@
+import type { Severity } from '../../model/finding';
+import type { LogIndex } from '../index/log-index';
+import { groupRows, isTimeToYield, selectRows, sortRows, type Work } from '../work';
+import { type Cause, CAUSES } from './causes';
+import { WEBHOOK_LINE_KINDS } from './lines';
+
+/** The twin is printed microseconds after its W line, unless the process is paused between the two. */
+const TWIN_WINDOW_MS = 250;
+
+export type Outcome = 'closed' | 'open' | 'caller-left';
+export const SEVERITY_OF_OUTCOME: Record<Outcome, Severity> = {
+  closed: 'error',
+  open: 'warning',
+  'caller-left': 'info',
+};
+
+export interface WebhookFailures {
+  /** By webhook name: one row of `webhookLines` for each failed call, oldest first. */
+  byWebhook: Map<string, number[]>;
+  /** For each row, the other line of its W and E pair, or -1. */
+  twinOf: Int32Array;
+}
+
+export function* findWebhookFailures(index: LogIndex): Work<WebhookFailures> {
+  const lines = index.webhookLines;
+  const rows = yield* sortRows(yield* selectRows(lines.length, () => true), lines.timeMs);
+  const twinOf = new Int32Array(lines.length).fill(-1);
+  const isTwin = (row: number): boolean => WEBHOOK_LINE_KINDS[lines.kind[row]] === 'twin';
+
+  // The lines waiting for a partner are all W or all E. Either can come first, as exports can be newest first.
+  const waiting = new Map<number, { rows: number[]; next: number }>();
+  for (let at = 0; at < rows.length; at++) {
+    if (isTimeToYield(at)) yield;
+    const row = rows[at];
+    if (WEBHOOK_LINE_KINDS[lines.kind[row]] === 'closed') continue;
+    const key = lines.webhook[row] * CAUSES.length + lines.cause[row];
+    const queue = waiting.get(key) ?? { rows: [], next: 0 };
+    while (queue.next < queue.rows.length && lines.timeMs[row] - lines.timeMs[queue.rows[queue.next]] > TWIN_WINDOW_MS)
+      queue.next++;
+    if (queue.next < queue.rows.length && isTwin(queue.rows[queue.next]) !== isTwin(row)) {
+      const partner = queue.rows[queue.next++];
+      twinOf[partner] = row;
+      twinOf[row] = partner;
+    } else if (queue.next < queue.rows.length) queue.rows.push(row);
+    else waiting.set(key, { rows: [row], next: 0 });
+  }
+
+  const calls = yield* selectRows(rows.length, (at) => !isTwin(rows[at]) || twinOf[rows[at]] < 0);
+  for (let at = 0; at < calls.length; at++) calls[at] = rows[calls[at]];
+  const byWebhook = yield* groupRows(calls, (row) => index.subjects.nameOf(lines.webhook[row]));
+  return { byWebhook, twinOf };
+}
+
+export function causeOfRow(index: LogIndex, row: number): Cause {
+  return CAUSES[index.webhookLines.cause[row]];
+}
+
+/** An E line on its own failed open, since only that prints one. */
+export function outcomeOfRow(index: LogIndex, row: number): Outcome {
+  if (causeOfRow(index, row).code === 'caller-left') return 'caller-left';
+  return WEBHOOK_LINE_KINDS[index.webhookLines.kind[row]] === 'closed' ? 'closed' : 'open';
+}
+
+export interface CauseCount {
+  cause: Cause;
+  count: number;
+  firstRow: number;
+  lastRow: number;
+}
+
+/** In the order in which each cause first appears in `rows`. */
+export function countCauses(index: LogIndex, rows: readonly number[]): CauseCount[] {
+  const counts = new Map<Cause, CauseCount>();
+  for (const row of rows) {
+    const cause = causeOfRow(index, row);
+    const count = counts.get(cause);
+    if (!count) counts.set(cause, { cause, count: 1, firstRow: row, lastRow: row });
+    else {
+      count.count++;
+      count.lastRow = row;
+    }
+  }
+  return [...counts.values()];
+}
+
+/** The Service that these calls went to, as `namespace/name`, or empty. */
+export function serviceOfRows(index: LogIndex, rows: readonly number[]): string {
+  const row = rows.find((candidate) => index.webhookLines.service[candidate] !== 0);
+  return row === undefined ? '' : index.subjects.nameOf(index.webhookLines.service[row]);
+}

@@ -1,0 +1,32 @@
+/** Most serious first. */
+export const SEVERITIES = ['error', 'warning', 'info'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+/** Negative when `a` is the more serious. */
+export function compareSeverity(a: Severity, b: Severity): number {
+  return SEVERITIES.indexOf(a) - SEVERITIES.indexOf(b);
+}
+
+/** A row of one of the index's tables, and so a place in the log. */
+export interface Evidence {
+  table: 'traces' | 'webhookLines' | 'messages';
+  row: number;
+}
+
+/** All the records that one rule matched about one subject. */
+export interface Finding {
+  code: string;
+  severity: Severity;
+  title: string;
+  subject: string;
+  /** Rows of the `messages` table, oldest first. */
+  rows: number[];
+}
+
+/** Something that limits what can be said of a log. */
+export interface Notice {
+  code: string;
+  message: string;
+  /** The first place that it is about, if it is about any. */
+  at?: { offset: number; line: number };
+}
