@@ -1,0 +1,145 @@
+import { markdownTable } from 'markdown-table';
+import { type Hover, MarkupKind, type Position } from 'vscode-languageserver-types';
+import { matchRule, plainMessageOf } from '../analysis/rules/match';
+import { flattenPhases, phasesOf } from '../analysis/traces/phases';
+import { errorOf } from '../analysis/traces/txn';
+import { causeOfRow, countCauses, outcomeOfRow, serviceOfRows } from '../analysis/webhooks/failures';
+import { capitalize, countOf, formatCount, formatDuration, formatPercent, listOf } from '../analysis/words';
+import { type Span, spanOf, touches } from '../model/source';
+import type { Phase, Trace } from '../model/trace';
+import type { AnalysedLog } from '../sources/analysed-log';
+import { anchorSpan, locate, type RecordHit, rowOfRecord, type TraceHit, webhookAt, wholeSpan } from './locate';
+import { CONSEQUENCES } from './problems';
+import { describeTrace, quote } from './trace-markdown';
+
+interface Answer {
+  markdown: string;
+  span: Span;
+}
+
+export function hover(log: AnalysedLog, position: Position): Hover | null {
+  const offset = log.text.offsetAt(position);
+  const hit = locate(log, offset);
+  if (!hit) return null;
+  const webhook = webhookAt(hit, offset);
+  const answer = webhook
+    ? { markdown: describeWebhook(log, webhook.name), span: webhook.span }
+    : hit.kind === 'trace'
+      ? hoverInTrace(log, hit, offset)
+      : hoverInRecord(log, hit, offset);
+  return answer
+    ? { contents: { kind: MarkupKind.Markdown, value: answer.markdown }, range: log.rangeOf(answer.span) }
+    : null;
+}
+
+function hoverInTrace(log: AnalysedLog, { row, trace, line }: TraceHit, offset: number): Answer | undefined {
+  const anchor = anchorSpan(line);
+  const body = spanOf(line, line.bodyStart);
+  if (touches(anchor, offset)) return { markdown: describeTrace(log, row, trace), span: anchor };
+  if (!touches(body, offset)) return undefined;
+  if (line.kind === 'header' || line.kind === 'end') {
+    const span =
+      line.kind === 'end' ? body : spanOf(line, line.bodyStart, line.text.indexOf('"', line.bodyStart + 1) + 1);
+    return touches(span, offset) ? { markdown: describeTrace(log, row, trace), span } : undefined;
+  }
+  const phase = flattenPhases(phasesOf(trace)).find((candidate) => candidate.item.line === line);
+  return phase && { markdown: describePhase(phase, trace), span: body };
+}
+
+function describePhase({ item, meaning, startMs, endMs, isUpperBound }: Phase, trace: Trace): string {
+  const durationMs = endMs - startMs;
+  const isUnknown = !item.isNested && item.printedMs < 0;
+  const share = trace.totalMs ? `, ${formatPercent(durationMs, trace.totalMs)} of the trace` : '';
+  const label = meaning.category === 'unattributed' ? '' : ` · ${quote(meaning.label)}`;
+  const duration = isUnknown ? '' : ` · ${isUpperBound ? 'at most ' : ''}**${formatDuration(durationMs)}**${share}`;
+  const error = errorOf(item);
+  return [
+    `**${quote(item.name)}**${label}${duration}`,
+    meaning.explanation,
+    isUnknown &&
+      'The printed duration is negative because it counts from the end of a nested trace that was still running.',
+    item.isNested &&
+      item.printedMs - durationMs > 5 &&
+      `The printed ${formatDuration(item.printedMs)} runs until the block was logged, so it includes later work.`,
+    error && `Failed: ${quote(error)}`,
+    trace.name !== null && !isUnknown && `From ${formatDuration(startMs)} to ${formatDuration(endMs)} after the start.`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+function hoverInRecord(log: AnalysedLog, { record }: RecordHit, offset: number): Answer | undefined {
+  const { index, summary } = log;
+  const span = { start: spanOf(record, record.messageStart).start, end: wholeSpan(record).end };
+  if (!touches(span, offset)) return undefined;
+  const line = rowOfRecord(index.webhookLines, record);
+  if (line !== undefined) {
+    const cause = causeOfRow(index, line);
+    const name = index.subjects.nameOf(index.webhookLines.webhook[line]);
+    const markdown = `**Webhook ${quote(name)}**: ${cause.words}. ${CONSEQUENCES[outcomeOfRow(index, line)]}\n\n**What to check:** ${cause.check}`;
+    return { markdown, span };
+  }
+
+  const rule = matchRule(record, plainMessageOf(record))?.rule;
+  const row = rowOfRecord(index.messages, record);
+  const isForeign = row !== undefined && !summary.context.messagesOf(rule?.code ?? 'routine').includes(row);
+  if (!rule || isForeign) return undefined;
+  const isFinding = summary.findings.some((finding) => finding.code === rule.code && finding.rows.includes(row ?? -1));
+  const title =
+    isFinding || rule.severity === 'marker'
+      ? `**${rule.title}**`
+      : `**Harmless${rule.severity === 'harmless' ? '' : ' here'}:** ${rule.title}`;
+  const checks = isFinding ? `\n\n**What to check:** ${rule.checks.join(' ')}` : '';
+  return { markdown: `${title}\n\n${rule.explanation}${checks}`, span };
+}
+
+function describeWebhook(log: AnalysedLog, name: string): string {
+  const { index, summary } = log;
+  const { context } = summary;
+  const rows = context.failures.byWebhook.get(name) ?? [];
+  const slow = summary.incidents.find((incident) => incident.kind === 'slow-webhook' && incident.subject === name);
+  const denials = summary.findings.find((finding) => finding.code === 'webhook-denial' && finding.subject === name)
+    ?.rows.length;
+  const also = [slow && quote(slow.account()[0], 400), denials && `It denied ${countOf(denials, 'request')}.`]
+    .filter(Boolean)
+    .join(' ');
+  if (rows.length === 0) return `**Webhook ${quote(name)}** · no failed call in this log\n\n${also}`.trim();
+
+  const outcomes = { closed: 0, open: 0, 'caller-left': 0 };
+  for (const row of rows) outcomes[outcomeOfRow(index, row)]++;
+  const words = {
+    closed: 'failed closed (rejected)',
+    open: 'failed open (went ahead)',
+    'caller-left': 'canceled by the caller',
+  };
+  const split = (['closed', 'open', 'caller-left'] as const)
+    .filter((key) => outcomes[key] > 0)
+    .map((key) => `${formatCount(outcomes[key])} ${words[key]}`);
+  const causes = countCauses(index, rows);
+  const timeOf = (row: number): string =>
+    Number.isNaN(index.webhookLines.timeMs[row]) ? '' : context.timeOf(index.webhookLines.timeMs[row]);
+  const table = causes.map(({ cause, count, firstRow, lastRow }) => [
+    capitalize(cause.words),
+    formatCount(count),
+    timeOf(firstRow),
+    timeOf(lastRow),
+  ]);
+  const service = serviceOfRows(index, rows);
+  const allocation = context.messagesOf('service-allocated').findLast((row) => context.subjectOf(row) === service);
+  return [
+    `**Webhook ${quote(name)}** · ${countOf(rows.length, 'failed call')} in this log  \n${listOf(split)}`,
+    markdownTable([['Cause', 'Calls', 'First', 'Last'], ...table], {
+      align: ['l', 'r', 'l', 'l'],
+      alignDelimiters: false,
+    }),
+    allocation !== undefined &&
+      `Its Service ${quote(service)} was created at ${context.timeOf(index.messages.timeMs[allocation])}.`,
+    also,
+    `**What to check:** ${causes
+      .slice(0, 3)
+      .map(({ cause }) => cause.check)
+      .join(' ')}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}

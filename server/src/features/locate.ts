@@ -1,0 +1,121 @@
+// What stands at a place in the log, and where the words of a row stand.
+import { extentOfRow, type Places, rowsUpTo } from '../analysis/index/tables';
+import { matchRule, plainMessageOf, spanOfWords } from '../analysis/rules/match';
+import { readWebhookLine } from '../analysis/webhooks/lines';
+import type { Evidence } from '../model/finding';
+import { lastLineOf, type LogRecord } from '../model/record';
+import { type Span, spanOf, touches } from '../model/source';
+import type { Trace, TraceLine } from '../model/trace';
+import type { AnalysedLog } from '../sources/analysed-log';
+
+/** Interleaved blocks overlap, but never by more than the parser's window. */
+const MAX_OVERLAPPING_ROWS = 1100;
+
+export interface TraceHit {
+  row: number;
+  trace: Trace;
+  line: TraceLine;
+}
+
+export interface RecordHit {
+  row: number;
+  record: LogRecord;
+}
+
+export type Hit = ({ kind: 'trace' } & TraceHit) | ({ kind: 'record' } & RecordHit);
+
+/** The trace line or record at `offset`. Failing that, the one whose prefix or wrapping is there. */
+export function locate(log: AnalysedLog, offset: number): Hit | undefined {
+  const { traces, records } = log.index;
+  const cursorLine = log.text.positionAt(offset).line;
+  const candidates: { hit: Hit; span: Span }[] = [];
+  for (const row of rowsNear(traces, offset, MAX_OVERLAPPING_ROWS, cursorLine)) {
+    const trace = log.traceOf(row);
+    for (const line of trace?.lines ?? [])
+      if (trace) candidates.push({ hit: { kind: 'trace', row, trace, line }, span: wholeSpan(line) });
+  }
+  for (const row of rowsNear(records, offset, 2, cursorLine)) {
+    const record = log.recordOf(records, row);
+    if (record) candidates.push({ hit: { kind: 'record', row, record }, span: wholeSpan(record) });
+  }
+  const distance = ({ start, end }: Span): number => Math.max(start - offset, offset - end + 0.5, 0);
+  const onLine = candidates.filter(
+    ({ span }) =>
+      touches(span, offset) || [span.start, span.end].some((edge) => log.text.positionAt(edge).line === cursorLine),
+  );
+  return onLine.sort((a, b) => distance(a.span) - distance(b.span))[0]?.hit;
+}
+
+function rowsNear(table: Places, offset: number, reach: number, line: number): number[] {
+  const next = rowsUpTo(table, offset);
+  const rows = next < table.length && table.line[next] === line ? [next] : [];
+  for (let row = next - 1; row >= Math.max(0, next - reach) && rows.length < 16; row--) {
+    if (row === next - 1 || extentOfRow(table, row).end >= offset) rows.push(row);
+  }
+  return rows;
+}
+
+/** From a record's header to the end of its last line. */
+export function wholeSpan(record: LogRecord): Span {
+  return { start: spanOf(record).start, end: spanOf(lastLineOf(record)).end };
+}
+
+/** `Trace[ID]`, without the colon. */
+export function anchorSpan(line: TraceLine): Span {
+  return spanOf(line, line.messageStart, line.text.indexOf(']', line.messageStart) + 1);
+}
+
+export function headSpan(trace: Trace): Span {
+  return anchorSpan(trace.header ?? trace.lines[0]);
+}
+
+/** The row of `table` that holds this record, if any does. */
+export function rowOfRecord(table: Places, record: LogRecord): number | undefined {
+  const { start } = spanOf(record);
+  const row = rowsUpTo(table, start) - 1;
+  return row >= 0 && table.offset[row] === start ? row : undefined;
+}
+
+/** The words of a failure line that say what happened, and within them the webhook's name. */
+export function webhookSpans(record: LogRecord): { words: Span; name: Span } | undefined {
+  const message = plainMessageOf(record);
+  const webhook = readWebhookLine(message)?.webhook;
+  if (webhook === undefined) return undefined;
+  const nameEnd =
+    message.indexOf(webhook, message.search(/(?<=failing \w+ |webhook "|calling webhook )/)) + webhook.length;
+  const words = spanOfWords(record, message.slice(0, message[nameEnd] === '"' ? nameEnd + 1 : nameEnd));
+  const bare = spanOfWords(record, message.slice(0, nameEnd));
+  return { words, name: { start: Math.max(words.start, bare.end - webhook.length), end: bare.end } };
+}
+
+/** The words that a piece of evidence rests on. */
+export function evidenceSpan(log: AnalysedLog, { table, row }: Evidence): Span {
+  const offset = log.index[table].offset[row];
+  if (table === 'traces') {
+    const trace = log.traceOf(row);
+    return trace ? headSpan(trace) : { start: offset, end: offset };
+  }
+  const record = log.recordOf(log.index[table], row);
+  if (!record) return { start: offset, end: offset };
+  return webhookSpans(record)?.words ?? spanOfWords(record, matchRule(record, plainMessageOf(record))?.words ?? '');
+}
+
+/** The webhook whose name is under the cursor, in a failure line, a denial or a trace's fields. */
+export function webhookAt(hit: Hit, offset: number): { name: string; span: Span } | undefined {
+  const line = hit.kind === 'trace' ? hit.line : hit.record;
+  let name: string | undefined;
+  if (hit.kind === 'trace')
+    name = /^\[?"Call \w+ webhook" configuration:[^,]*,webhook:([^,]+)/.exec(line.text.slice(hit.line.bodyStart))?.[1];
+  else {
+    const message = plainMessageOf(line);
+    name = readWebhookLine(message)?.webhook ?? /webhook \\?"([^"\\]+)/.exec(message)?.[1];
+  }
+  if (!name) return undefined;
+  for (const part of [line, ...(line.continuation ?? [])]) {
+    for (let at = part.text.indexOf(name); at >= 0; at = part.text.indexOf(name, at + name.length)) {
+      const span = spanOf(part, at, at + name.length);
+      if (touches(span, offset)) return { name, span };
+    }
+  }
+  return undefined;
+}

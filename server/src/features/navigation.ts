@@ -1,0 +1,153 @@
+// Go to Definition, References and highlights, and the jumps between traces.
+import type { Position, Range } from 'vscode-languageserver-types';
+import { auditIdOf } from '../analysis/audit-id';
+import { evidenceOf } from '../analysis/evidence';
+import { hashOf } from '../analysis/index/names';
+import { type Places, rowsUpTo, TraceRole } from '../analysis/index/tables';
+import { findIncident, incidentsOfTrace } from '../analysis/summary';
+import { serviceOfRows } from '../analysis/webhooks/failures';
+import { readWebhookLine } from '../analysis/webhooks/lines';
+import { plainMessageOf } from '../analysis/rules/match';
+import type { Span } from '../model/source';
+import type { Trace } from '../model/trace';
+import type { TraceTarget } from '../protocol/messages';
+import type { AnalysedLog } from '../sources/analysed-log';
+import { anchorSpan, evidenceSpan, type Hit, locate, webhookAt, webhookSpans } from './locate';
+
+/** More than anyone scrolls through, and few enough to answer at once. */
+const MAX_RELATED = 2000;
+
+export function definition(log: AnalysedLog, position: Position): Range | null {
+  const hit = locate(log, log.text.offsetAt(position));
+  const trace = hit && (hit.kind === 'trace' ? hit.trace : relatedTraces(log, hit).at(-1));
+  return trace?.header ? log.rangeOf(anchorSpan(trace.header)) : null;
+}
+
+export function references(log: AnalysedLog, position: Position, includeHeader = true): Range[] {
+  const offset = log.text.offsetAt(position);
+  const hit = locate(log, offset);
+  if (!hit) return [];
+  const webhook =
+    webhookAt(hit, offset)?.name ??
+    (hit.kind === 'record' ? readWebhookLine(plainMessageOf(hit.record))?.webhook : undefined);
+  const ofWebhook = webhook === undefined ? [] : webhookReferences(log, webhook);
+  const spans = ofWebhook.length > 0 ? ofWebhook : requestReferences(log, hit, includeHeader);
+  return spans.sort((a, b) => a.start - b.start).map((span) => log.rangeOf(span));
+}
+
+function webhookReferences(log: AnalysedLog, webhook: string): Span[] {
+  const { index } = log;
+  const { context } = log.summary;
+  const rows = context.failures.byWebhook.get(webhook) ?? [];
+  const service = serviceOfRows(index, rows);
+  const allocations = context.messagesOf('service-allocated').filter((row) => context.subjectOf(row) === service);
+  return [
+    ...allocations.slice(0, MAX_RELATED).map((row) => evidenceSpan(log, { table: 'messages', row })),
+    ...rows.slice(0, MAX_RELATED).flatMap((row) => {
+      const record = log.recordOf(index.webhookLines, row);
+      return (record && webhookSpans(record)?.name) ?? [];
+    }),
+  ];
+}
+
+function requestReferences(log: AnalysedLog, hit: Hit, includeHeader: boolean): Span[] {
+  const traces = relatedTraces(log, hit);
+  const omitted = hit.kind === 'trace' && !includeHeader ? hit.trace.header : undefined;
+  const spans = traces.flatMap((trace) => trace.lines.filter((line) => line !== omitted).map(anchorSpan));
+  const auditId = auditIdAt(hit) || traces.map((trace) => trace.fields.get('audit-id')).find(Boolean);
+  for (const row of auditId ? rowsWithAuditId(log.index.records, auditId) : []) {
+    const record = log.recordOf(log.index.records, row);
+    const mention = record && auditIdOf(record);
+    if (mention && mention.id === auditId) spans.push(mention.span());
+  }
+  return spans;
+}
+
+function auditIdAt(hit: Hit): string {
+  return (hit.kind === 'trace' ? hit.trace.fields.get('audit-id') : auditIdOf(hit.record)?.id) ?? '';
+}
+
+/** Every block of the same request, in file order. */
+function relatedTraces(log: AnalysedLog, hit: Hit): Trace[] {
+  const { traces } = log.index;
+  const { requestOf } = log.summary.context;
+  const auditId = auditIdAt(hit);
+  const rows = new Set(
+    auditId === ''
+      ? []
+      : rowsWithAuditId(traces, auditId).filter((row) => log.traceOf(row)?.fields.get('audit-id') === auditId),
+  );
+  if (hit.kind === 'trace') rows.add(hit.row);
+  const requests = new Set(Array.from(rows, (row) => requestOf[row]));
+  for (const request of requests) {
+    for (
+      let row = requestOf.indexOf(request);
+      row >= 0 && rows.size < MAX_RELATED;
+      row = requestOf.indexOf(request, row + 1)
+    )
+      rows.add(row);
+  }
+  return [...rows]
+    .sort((a, b) => a - b)
+    .flatMap((row) => (hit.kind === 'trace' && row === hit.row ? hit.trace : (log.traceOf(row) ?? [])));
+}
+
+function rowsWithAuditId(table: Places & { auditHash: Uint32Array }, auditId: string): number[] {
+  const hashes = table.auditHash.subarray(0, table.length);
+  const hash = hashOf(auditId);
+  const rows: number[] = [];
+  for (let row = hashes.indexOf(hash); row >= 0 && rows.length < MAX_RELATED / 10; row = hashes.indexOf(hash, row + 1))
+    rows.push(row);
+  return rows;
+}
+
+/** Next and previous wrap round at the ends of the log. */
+export function findTrace(
+  log: AnalysedLog,
+  position: Position,
+  target: TraceTarget,
+): { range: Range } | { message: string } {
+  const { traces } = log.index;
+  if (traces.length === 0)
+    return {
+      message:
+        log.summary.notices.find((notice) => notice.code.startsWith('traces-'))?.message ?? 'This log holds no traces.',
+    };
+  const offset = log.text.offsetAt(position);
+  const hit = locate(log, offset);
+  const current = hit?.kind === 'trace' ? hit.row : undefined;
+  const after = rowsUpTo(traces, offset);
+  let row: number;
+  if (target === 'next') row = (current === undefined ? after : current + 1) % traces.length;
+  else if (target === 'previous') row = ((current ?? after) - 1 + traces.length) % traces.length;
+  else if (target === 'slowest') row = slowestTrace(log);
+  else {
+    const [incident] = current === undefined ? [] : incidentsOfTrace(log.summary, current);
+    if (current === undefined || !incident)
+      return { message: 'Put the cursor in a trace that belongs to an incident. Its hover names the incident.' };
+    const requests = incident.traceRows
+      .filter((other) => log.summary.context.requestOf[other] === other)
+      .sort((a, b) => a - b);
+    row = requests.find((other) => other > current) ?? requests[0];
+  }
+  return { range: log.rangeOf(evidenceSpan(log, { table: 'traces', row })) };
+}
+
+/** An informer's trace, or another component's, only if there is no other. */
+function slowestTrace({ index: { traces }, summary }: AnalysedLog): number {
+  const isOwn = (row: number): boolean =>
+    traces.role[row] !== TraceRole.Client && !summary.context.writers.isForeign[traces.stream[row]];
+  let slowest = 0;
+  for (let row = 1; row < traces.length; row++) {
+    if (isOwn(row) === isOwn(slowest) ? traces.totalMs[row] > (traces.totalMs[slowest] || 0) : isOwn(row))
+      slowest = row;
+  }
+  return slowest;
+}
+
+export function incidentEvidence(log: AnalysedLog, key: string): Range[] {
+  const incident = findIncident(log.summary, key);
+  return incident
+    ? evidenceOf(log.index, incident, MAX_RELATED / 4).map((evidence) => log.rangeOf(evidenceSpan(log, evidence)))
+    : [];
+}

@@ -1,0 +1,91 @@
+import { type DocumentSymbol, SymbolKind } from 'vscode-languageserver-types';
+import { firstEvidence, offsetOf } from '../analysis/evidence';
+import { phasesOf } from '../analysis/traces/phases';
+import { describeRequest, labelOf } from '../analysis/traces/request';
+import { countOf, formatCount, formatDuration, printable } from '../analysis/words';
+import { selectRows, sortRows, type Work } from '../analysis/work';
+import { type Span, spanOf } from '../model/source';
+import type { Phase } from '../model/trace';
+import type { AnalysedLog } from '../sources/analysed-log';
+import { headSpan, wholeSpan } from './locate';
+
+/** The editor asks again after every append, and builds a tree of the whole answer. */
+const MAX_TRACES = 5000;
+const MAX_INCIDENTS = 500;
+
+/** Incidents, then traces with their phases below. Past the limits: the most serious and the slowest. */
+export function* outline(log: AnalysedLog): Work<DocumentSymbol[]> {
+  const { traces } = log.index;
+  const symbols: DocumentSymbol[] = [];
+  const pointAt = (offset: number): Span => ({ start: offset, end: offset });
+  const symbol = (
+    name: string,
+    detail: string,
+    kind: SymbolKind,
+    span: Span,
+    selection: Span = span,
+  ): DocumentSymbol => ({
+    name: printable(name, 300).trim() || '(unnamed)',
+    detail: printable(detail, 100),
+    kind,
+    range: log.rangeOf(span),
+    selectionRange: log.rangeOf(selection),
+  });
+  const phaseSymbol = ({ item, meaning, startMs, endMs, isUpperBound, children }: Phase): DocumentSymbol => {
+    const name = `${item.name} · ${isUpperBound ? '≤ ' : ''}${formatDuration(endMs - startMs)}`;
+    const [first, last] = [wholeSpan(item.line), wholeSpan(item.lastLine)];
+    const below = children.map(phaseSymbol);
+    const span = { start: Math.min(first.start, last.start), end: Math.max(first.end, last.end) };
+    const detail = meaning.category === 'unattributed' ? '' : meaning.label;
+    return {
+      ...symbol(
+        name,
+        detail,
+        item.isNested ? SymbolKind.Namespace : SymbolKind.Field,
+        span,
+        spanOf(item.line, item.wordsStart, item.wordsEnd),
+      ),
+      children: below,
+    };
+  };
+
+  // An incident spans other symbols' lines, so it marks only its start and leaves the breadcrumbs to them.
+  for (const incident of log.summary.incidents.slice(0, MAX_INCIDENTS)) {
+    symbols.push(
+      symbol(
+        incident.title(),
+        incident.severity,
+        SymbolKind.Event,
+        pointAt(offsetOf(log.index, firstEvidence(incident))),
+      ),
+    );
+  }
+  let rows = yield* selectRows(traces.length, () => true);
+  if (rows.length > MAX_TRACES) {
+    rows = (yield* sortRows(
+      rows,
+      traces.totalMs.subarray(0, traces.length).map((totalMs) => -totalMs || 0),
+    ))
+      .subarray(0, MAX_TRACES)
+      .sort();
+    symbols.push(
+      symbol(
+        `The ${formatCount(MAX_TRACES)} slowest of ${countOf(traces.length, 'trace')}`,
+        '',
+        SymbolKind.Null,
+        pointAt(0),
+      ),
+    );
+  }
+  for (const row of rows) {
+    const trace = log.traceOf(row);
+    if (!trace) continue;
+    const span = { start: wholeSpan(trace.lines[0]).start, end: wholeSpan(trace.lines[trace.lines.length - 1]).end };
+    symbols.push({
+      ...symbol(labelOf(trace), describeRequest(trace).client, SymbolKind.Function, span, headSpan(trace)),
+      children: phasesOf(trace).map(phaseSymbol),
+    });
+    yield;
+  }
+  return symbols;
+}

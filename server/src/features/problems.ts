@@ -1,0 +1,109 @@
+// The words and the range of each kind of diagnostic.
+import type { Diagnostic } from 'vscode-languageserver-types';
+import { WaitKind } from '../analysis/index/tables';
+import { plainMessageOf } from '../analysis/rules/match';
+import { phasesOf } from '../analysis/traces/phases';
+import { describeRequest, objectOf, senderOf } from '../analysis/traces/request';
+import { errorOf, hasFailed, txnPhases } from '../analysis/traces/txn';
+import { withoutUrl } from '../analysis/webhooks/causes';
+import { causeOfRow, type Outcome, outcomeOfRow } from '../analysis/webhooks/failures';
+import { readWebhookLine } from '../analysis/webhooks/lines';
+import { countOf, formatDuration, formatPercent, printable } from '../analysis/words';
+import type { Finding, Notice } from '../model/finding';
+import { spanOf } from '../model/source';
+import type { Trace } from '../model/trace';
+import type { AnalysedLog } from '../sources/analysed-log';
+import { evidenceSpan, webhookSpans } from './locate';
+
+export type Problem = Pick<Diagnostic, 'range' | 'message' | 'relatedInformation'>;
+
+const MAX_RELATED = 5;
+
+export const CONSEQUENCES: Record<Outcome, string> = {
+  closed: 'It fails closed, so the request was rejected.',
+  open: 'It fails open, so the request went ahead without it.',
+  'caller-left': 'The request was abandoned; the webhook may be fine.',
+};
+
+export function describeSlowTxn(log: AnalysedLog, waitRow: number): Problem | undefined {
+  const { waits } = log.index;
+  const trace = log.traceOf(waits.trace[waitRow]);
+  let ordinal = 0;
+  for (let row = waitRow - 1; row >= 0 && waits.trace[row] === waits.trace[waitRow]; row--)
+    ordinal += Number(waits.kind[row] !== WaitKind.Other);
+  const item = trace && txnPhases(phasesOf(trace))[ordinal]?.item;
+  if (!trace || !item) return undefined;
+
+  // Before 1.26 the Txn is in a block of its own, and another block says whose it was.
+  const owner = log.traceOf(log.summary.context.requestOf[waits.trace[waitRow]]) ?? trace;
+  const error = errorOf(item);
+  const duration = formatDuration(item.printedMs);
+  const what = hasFailed(item)
+    ? `failed after ${duration}${error ? ` (${printable(error, 160)})` : ''}`
+    : `took ${duration}`;
+  const whole = describeRequest(owner).verb === '' ? 'trace' : 'request';
+  const share = owner.totalMs
+    ? `, ${formatPercent(item.printedMs, owner.totalMs)} of this ${formatDuration(owner.totalMs)} ${whole}`
+    : '';
+  return {
+    range: log.rangeOf(spanOf(item.line, item.wordsStart, item.wordsEnd)),
+    message: `etcd Txn ${what}${share}${describeOwner(owner)}.`,
+  };
+}
+
+function describeOwner(trace: Trace): string {
+  if (trace.name === null) return " (the trace's header is missing)";
+  const request = describeRequest(trace);
+  const verb = request.verb === '' || request.verb === trace.name.toUpperCase() ? '' : ` (${request.verb})`;
+  const sender = senderOf(request);
+  const from =
+    sender !== '' ? ` from ${sender}` : trace.fields.get('audit-id') === '' ? ', by the apiserver itself' : '';
+  return printable(`: ${`${trace.name}${verb} ${objectOf(trace, request)}`.trim()}${from}`, 400);
+}
+
+export function describeWebhookFailure(log: AnalysedLog, uri: string, row: number): Problem | undefined {
+  const { index } = log;
+  const record = log.recordOf(index.webhookLines, row);
+  const line = record && readWebhookLine(plainMessageOf(record));
+  const spans = record && webhookSpans(record);
+  if (!line || !spans) return undefined;
+  const cause = causeOfRow(index, row);
+  const why = cause.code === 'other' ? printable(withoutUrl(line.error), 160) || 'the line is cut off' : cause.words;
+  const outcome = outcomeOfRow(index, row);
+  const problem: Problem = {
+    range: log.rangeOf(spans.words),
+    message: `Call to webhook ${printable(line.webhook, 260)} ${outcome === 'caller-left' ? 'was canceled' : 'failed'}: ${why}. ${CONSEQUENCES[outcome]}`,
+  };
+  const twin = log.summary.context.failures.twinOf[row];
+  if (twin >= 0) {
+    const range = log.rangeOf(evidenceSpan(log, { table: 'webhookLines', row: twin }));
+    problem.relatedInformation = [{ location: { uri, range }, message: 'The same call, logged again as an error.' }];
+  }
+  return problem;
+}
+
+/** One diagnostic stands for all of a finding's records. */
+export function describeFinding(log: AnalysedLog, uri: string, { code, title, subject, rows }: Finding): Problem {
+  const { context } = log.summary;
+  const { timeMs } = log.index.messages;
+  const rangeOf = (row: number): Problem['range'] => log.rangeOf(evidenceSpan(log, { table: 'messages', row }));
+  const what =
+    code === 'unknown-message' ? 'No rule knows this message' : `${title}${subject && `: ${printable(subject, 160)}`}`;
+  const count =
+    rows.length > 1
+      ? ` (${countOf(rows.length, 'line')}${context.during(timeMs[rows[0]], timeMs[rows[rows.length - 1]])})`
+      : '';
+  const later = rows.length > MAX_RELATED + 1 ? [...rows.slice(1, MAX_RELATED), rows[rows.length - 1]] : rows.slice(1);
+  const relatedInformation = later.map((row) => ({
+    location: { uri, range: rangeOf(row) },
+    message: `${row === rows[rows.length - 1] ? 'The last' : 'Again'}${context.during(timeMs[row], timeMs[row])}.`,
+  }));
+  return { range: rangeOf(rows[0]), message: `${what}${count}.`, ...(later.length > 0 && { relatedInformation }) };
+}
+
+/** On the first word of what it is about, or of the log. */
+export function describeNotice(log: AnalysedLog, { message, at }: Notice): Problem {
+  const start = at?.offset ?? 0;
+  const length = /^[ \t]*\S*/.exec(log.text.slice(start, start + 40))?.[0].length ?? 0;
+  return { range: log.rangeOf({ start, end: start + length }), message: printable(message) };
+}

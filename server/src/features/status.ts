@@ -1,0 +1,32 @@
+import { escapeMarkdown } from '../analysis/words';
+import type { LogStatus } from '../protocol/messages';
+import type { AnalysedLog } from '../sources/analysed-log';
+
+/** The first records are enough to tell how a log is laid out. */
+const SAMPLE_ROWS = 50;
+
+/** What the status bar shows of a log. */
+export function statusOf(log: AnalysedLog, uri: string, isAppend: boolean): LogStatus {
+  const { index, summary } = log;
+  const incidents = { error: 0, warning: 0, info: 0 };
+  for (const { severity } of summary.incidents) incidents[severity]++;
+  return {
+    uri,
+    state: 'ready',
+    isAppend,
+    traces: summary.context.counts.traces,
+    incidents,
+    notices: summary.notices.map(({ code, message }) => ({ code, message })),
+    verdictMarkdown: summary.verdict.map((sentence) => escapeMarkdown(sentence.text)),
+    hasLostLineBreaks: index.options.forEditor && hasLostLineBreaks(log),
+  };
+}
+
+/** Records share a line, or a block has only one: folding cannot work there. */
+function hasLostLineBreaks(log: AnalysedLog): boolean {
+  const { records, traces } = log.index;
+  for (let row = 1; row < Math.min(records.length, SAMPLE_ROWS); row++)
+    if (records.line[row] === records.line[row - 1]) return true;
+  const lines = traces.length > 0 ? log.traceOf(0)?.lines : undefined;
+  return lines !== undefined && lines.length > 1 && lines[0].line === lines[lines.length - 1].line;
+}

@@ -1,0 +1,107 @@
+// A trace in a few lines of Markdown, for its hover and for pasting into a bug report.
+import { markdownTable } from 'markdown-table';
+import { incidentsOfTrace } from '../analysis/summary';
+import { attribute, dominantShare } from '../analysis/traces/attribution';
+import { isInformerTrace } from '../analysis/traces/catalogue';
+import { flattenPhases, phasesOf } from '../analysis/traces/phases';
+import { describeRequest, labelOf, senderOf, titleOf } from '../analysis/traces/request';
+import { errorOf, txnPhases } from '../analysis/traces/txn';
+import { escapeMarkdown, formatDuration, formatPercent, printable } from '../analysis/words';
+import type { Phase, Share, Trace } from '../model/trace';
+import type { AnalysedLog } from '../sources/analysed-log';
+import { readableLines } from './readable';
+
+const BAR_CELLS = 20;
+const PARTIAL_CELLS = ' ▏▎▍▌▋▊▉';
+const MAX_ROWS = 8;
+
+export function quote(text: string, mostChars = 200): string {
+  return escapeMarkdown(printable(text, mostChars));
+}
+
+export function describeTrace(log: AnalysedLog, row: number, trace: Trace): string {
+  const phases = phasesOf(trace);
+  const shares = attribute(trace, phases);
+  const total = trace.totalMs === null ? '' : ` · **${formatDuration(trace.totalMs)}**`;
+  const paragraphs = [
+    `**${quote(titleOf(trace))}**${total}  \n${describeOrigin(log, row, trace)}`,
+    shares.length > 0 ? breakdown(shares, trace.totalMs ?? 0) : '',
+    ...remarks(log, row, trace, phases, shares),
+  ];
+  return paragraphs.filter(Boolean).join('\n\n');
+}
+
+/** With the block itself, in a fence that nothing in it can close. */
+export function traceAsMarkdown(log: AnalysedLog, row: number, trace: Trace): string {
+  const text = readableLines(trace)
+    .map((line) => printable(line.text))
+    .join('\n');
+  const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
+  return `${describeTrace(log, row, trace)}\n\n${fence}text\n${text}\n${fence}\n`;
+}
+
+function describeOrigin(log: AnalysedLog, row: number, trace: Trace): string {
+  const request = describeRequest(trace);
+  const sender = senderOf(request);
+  const started = trace.name === null ? null : log.index.clock.format(log.index.traces.timeMs[row]);
+  const isInternal = trace.fields.get('audit-id') === '';
+  return [
+    sender === '' ? request.verb && quote(request.verb) : `${quote(request.verb)} from ${quote(sender)}`.trim(),
+    isInternal && "The apiserver's own work",
+    isInformerTrace(trace.name) && "An informer's own work, not an API request",
+    started && `started ${started.replace('T', ' ')}`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+function breakdown(shares: Share[], totalMs: number): string {
+  const rest = shares.at(-1)?.category === 'unattributed' ? shares.slice(-1) : [];
+  const named = shares.slice(0, shares.length - rest.length);
+  const others = named.splice(named.length > MAX_ROWS ? MAX_ROWS - 1 : MAX_ROWS);
+  const otherMs = others.reduce((sum, share) => sum + share.durationMs, 0);
+  if (others.length > 0) named.push({ ...others[0], label: `${others.length} more`, durationMs: otherMs });
+  const rows = [...named, ...rest]
+    .filter((share) => share.durationMs >= 0.05)
+    .map(({ label, durationMs, isUpperBound }) => [
+      quote(label, 80),
+      `${isUpperBound ? '≤ ' : ''}${formatDuration(durationMs)}`,
+      formatPercent(durationMs, totalMs),
+      `\`${bar(durationMs / totalMs)}\``,
+    ]);
+  return markdownTable([['Phase', 'Time', 'Share', ''], ...rows], {
+    align: ['l', 'r', 'r', 'l'],
+    alignDelimiters: false,
+  });
+}
+
+function bar(fraction: number): string {
+  const eighths = Math.max(1, Math.round(fraction * BAR_CELLS * 8));
+  return '█'.repeat(eighths >> 3) + PARTIAL_CELLS[eighths & 7].trim();
+}
+
+function remarks(log: AnalysedLog, row: number, trace: Trace, phases: Phase[], shares: Share[]): string[] {
+  const lines: string[] = [];
+  const error = flattenPhases(phases)
+    .map((phase) => errorOf(phase.item))
+    .find(Boolean);
+  if (error) lines.push(`Failed: ${quote(error)}`);
+  const txns = txnPhases(phases).length;
+  if (txns > 1) lines.push(`${txns} transactions: the write lost its compare to another and was tried again.`);
+  if (trace.isCutOff) lines.push('This block is cut off, so steps may be missing.');
+  else if (dominantShare(shares)?.category === 'unattributed')
+    lines.push('No printed step covers most of the time, so the log does not say where it went.');
+
+  const requestRow = log.summary.context.requestOf[row];
+  const request = requestRow === row ? undefined : log.traceOf(requestRow);
+  if (request) {
+    const sender = senderOf(describeRequest(request));
+    const how = log.index.traces.auditHash[row] === 0 ? 'going by its time' : 'by audit ID';
+    lines.push(
+      `Part of ${quote(labelOf(request))}${sender && ` from ${quote(sender)}`}, ${how} (line ${log.index.traces.line[requestRow] + 1}).`,
+    );
+  }
+  for (const incident of incidentsOfTrace(log.summary, row).slice(0, 2))
+    lines.push(`Incident: ${quote(incident.title())}`);
+  return lines;
+}

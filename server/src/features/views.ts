@@ -1,0 +1,181 @@
+// The text of a view: chosen records of a log, unwrapped and oldest first, each line with its place in the source.
+import { evidenceOf, keyOf } from '../analysis/evidence';
+import { clientsOf } from '../analysis/incidents/affected';
+import { isRoutine } from '../analysis/routine';
+import { findIncident } from '../analysis/summary';
+import { countOf, printable } from '../analysis/words';
+import { selectRows, type Work } from '../analysis/work';
+import type { Evidence } from '../model/finding';
+import type { LogRecord } from '../model/record';
+import type { Span } from '../model/source';
+import type { Trace } from '../model/trace';
+import type { ViewChoice, ViewContent } from '../protocol/messages';
+import type { ViewFilter } from '../protocol/views';
+import type { AnalysedLog } from '../sources/analysed-log';
+import { ViewBuilder } from './view-builder';
+
+/** Each side of the place. A view this size opens in about a second. */
+const AROUND_CHARS = 1_000_000;
+const MAX_CHOICES = 1000;
+/** A view is full long before it has this many. */
+const MAX_ROWS = 200_000;
+
+export function* buildView(log: AnalysedLog, filter: ViewFilter): Work<ViewContent> {
+  const view = new ViewBuilder(log);
+  const whole = { start: 0, end: log.text.length };
+  switch (filter.kind) {
+    case 'readable':
+      yield* addScanned(log, view, whole, () => true);
+      break;
+    case 'without-routine':
+      yield* addScanned(log, view, whole, (entry) => 'lines' in entry || !isRoutine(entry));
+      break;
+    case 'around': {
+      const offset = log.text.offsetAt(filter);
+      const span = { start: Math.max(0, offset - AROUND_CHARS), end: Math.min(whole.end, offset + AROUND_CHARS) };
+      yield* addScanned(log, view, span, () => true);
+      view.trimEdges(span.start > 0, span.end < whole.end);
+      break;
+    }
+    case 'time':
+      yield* addPeriod(log, view, filter.from, filter.to);
+      break;
+    default:
+      for (const { table, row } of yield* selectEvidence(log, filter)) {
+        const entry = table === 'traces' ? log.traceOf(row) : log.recordOf(log.index[table], row);
+        if (entry)
+          view.add(
+            entry,
+            log.index[table].timeMs[row],
+            log.summary.context.writers.labelOf[log.index[table].stream[row]],
+          );
+        if (view.isFull) break;
+        yield;
+      }
+  }
+  return yield* view.finish();
+}
+
+function* addPeriod(log: AnalysedLog, view: ViewBuilder, from: string, to: string): Work<void> {
+  const { firstMs, lastMs } = log.summary.context;
+  const fromMs = log.index.clock.parse(from, firstMs, lastMs);
+  // The end includes the whole of its last digit: "to 10:15" means until 10:16.
+  const toMs =
+    log.index.clock.parse(to, fromMs, Math.max(fromMs, lastMs)) +
+    (/\.\d+$/.test(to) ? 1 : /:\d\d:\d\d$/.test(to) ? 1000 : 60_000);
+  const isInPeriod = (entry: LogRecord | Trace, timeMs: number): boolean =>
+    timeMs < toMs && timeMs + ('lines' in entry ? (entry.totalMs ?? 0) : 0) >= fromMs;
+  yield* addScanned(log, view, { start: 0, end: log.text.length }, isInPeriod);
+}
+
+function* addScanned(
+  log: AnalysedLog,
+  view: ViewBuilder,
+  span: Span,
+  keep: (entry: LogRecord | Trace, startMs: number) => boolean,
+): Work<void> {
+  const { writers } = log.summary.context;
+  const streamOfSource = new Map(log.index.streams.list.map((stream, id) => [stream.source, id]));
+  const clock = log.index.clock.copy();
+  const offer = (entry: LogRecord | Trace, source: string, startMs: number): void => {
+    const stream = streamOfSource.get(source) ?? -1;
+    if (!writers.isForeign[stream] && keep(entry, startMs)) view.add(entry, startMs, writers.labelOf[stream] ?? '');
+  };
+  yield* log.scan(
+    span,
+    {
+      record: (record) => offer(record, record.source, clock.place(record.stamp)),
+      trace: (trace) => offer(trace, (trace.header ?? trace.lines[0]).source, clock.placeTrace(trace)),
+      skipped: () => view.skip(),
+    },
+    () => view.isFull,
+  );
+}
+
+function* selectEvidence(
+  log: AnalysedLog,
+  filter: Extract<ViewFilter, { kind: 'incident' | 'client' | 'webhook' }>,
+): Work<Evidence[]> {
+  const { index, summary } = log;
+  const { requestOf, failures } = summary.context;
+  const inTable = (table: Evidence['table'], rows: ArrayLike<number>): Evidence[] =>
+    Array.from({ length: Math.min(rows.length, MAX_ROWS) }, (_, at) => ({ table, row: rows[at] }));
+  const withTwins = (rows: readonly number[]): number[] =>
+    rows.slice(0, MAX_ROWS).flatMap((row) => (failures.twinOf[row] < 0 ? row : [row, failures.twinOf[row]]));
+
+  if (filter.kind === 'client') {
+    const client = index.clients.find(filter.client);
+    return inTable(
+      'traces',
+      yield* selectRows(index.traces.length, (row) => index.traces.client[requestOf[row]] === client),
+    );
+  }
+  if (filter.kind === 'incident') {
+    const incident = findIncident(summary, filter.key);
+    if (!incident) return [];
+    return evidenceOf(
+      index,
+      {
+        traceRows: incident.traceRows,
+        records: { ...incident.records, webhookLines: withTwins(incident.records.webhookLines ?? []) },
+      },
+      MAX_ROWS,
+    );
+  }
+  const { webhookCalls: calls, messages } = index;
+  const webhook = index.subjects.find(filter.webhook);
+  const requests = new Set(
+    Array.from(
+      yield* selectRows(calls.length, (row) => calls.webhook[row] === webhook),
+      (row) => requestOf[calls.trace[row]],
+    ),
+  );
+  const outage = summary.incidents.find(
+    (incident) => incident.kind === 'webhook-outage' && incident.subject === filter.webhook,
+  );
+  return [
+    ...inTable('webhookLines', withTwins(failures.byWebhook.get(filter.webhook) ?? [])),
+    ...inTable('traces', yield* selectRows(index.traces.length, (row) => requests.has(requestOf[row]))),
+    ...inTable('messages', [
+      ...(outage?.records.messages ?? []),
+      ...summary.context.messagesOf('webhook-denial').filter((row) => messages.subject[row] === webhook),
+    ]),
+  ];
+}
+
+/** What the palette offers to narrow a view to. */
+export function viewChoices({ index, summary }: AnalysedLog, kind: 'incident' | 'client' | 'webhook'): ViewChoice[] {
+  const { context } = summary;
+  if (kind === 'incident') {
+    return summary.incidents.slice(0, MAX_CHOICES).map((incident) => {
+      const title = printable(incident.title(), 120);
+      return {
+        label: title,
+        description: `${incident.severity}${context.during(incident.startMs, incident.endMs)}`,
+        filter: { kind, key: keyOf(index, incident), title },
+      };
+    });
+  }
+  if (kind === 'client') {
+    const all = Array.from({ length: index.traces.length }, (_, row) => row);
+    return clientsOf(context, all)
+      .slice(0, MAX_CHOICES)
+      .map(({ name, count }) => ({
+        label: printable(name),
+        description: countOf(count, 'slow request'),
+        filter: { kind, client: name },
+      }));
+  }
+  const slow = summary.incidents.flatMap((incident) =>
+    incident.kind === 'slow-webhook' ? (incident.subject ?? []) : [],
+  );
+  const failuresOf = (webhook: string): number => context.failures.byWebhook.get(webhook)?.length ?? 0;
+  return [...new Set([...context.failures.byWebhook.keys(), ...slow])]
+    .sort((a, b) => failuresOf(b) - failuresOf(a))
+    .slice(0, MAX_CHOICES)
+    .map((webhook) => ({
+      label: printable(webhook),
+      description: failuresOf(webhook) > 0 ? countOf(failuresOf(webhook), 'failed call') : 'slow',
+      filter: { kind, webhook },
+    }));
+}

@@ -1,0 +1,46 @@
+import type { Connection } from 'vscode-languageserver/node';
+import { routineFolds, traceFolds } from '../features/folding';
+import { locate } from '../features/locate';
+import { findTrace, incidentEvidence } from '../features/navigation';
+import { traceAsMarkdown } from '../features/trace-markdown';
+import { buildView, viewChoices } from '../features/views';
+import * as messages from '../protocol/messages';
+import { fileNameOf } from '../protocol/views';
+import { markdownReport } from '../report/markdown';
+import type { OpenLogs } from './open-logs';
+
+/** The requests behind the extension's own commands. */
+export function serveCommands(connection: Connection, logs: OpenLogs): void {
+  connection.onRequest(messages.FindTraceRequest, ({ uri, position, target }) =>
+    logs.answer(uri, (log) => findTrace(log, position, target)),
+  );
+
+  connection.onRequest(messages.FoldLinesRequest, ({ uri, kind }) =>
+    logs.answer(uri, ({ index }) =>
+      (kind === 'traces' ? traceFolds(index, false) : routineFolds(index)).map((fold) => fold.startLine),
+    ),
+  );
+
+  connection.onRequest(messages.EvidenceRequest, ({ uri, incident }) =>
+    logs.answer(uri, (log) => incidentEvidence(log, incident)),
+  );
+
+  connection.onRequest(messages.ReportMarkdownRequest, ({ uri }) =>
+    logs.answer(uri, ({ summary }) => markdownReport([{ path: fileNameOf(uri), summary }])),
+  );
+
+  connection.onRequest(messages.TraceMarkdownRequest, ({ uri, position }) =>
+    logs.answer(uri, (log) => {
+      const hit = locate(log, log.text.offsetAt(position));
+      return hit?.kind === 'trace' ? traceAsMarkdown(log, hit.row, hit.trace) : null;
+    }),
+  );
+
+  connection.onRequest(messages.ViewRequest, ({ source, filter }, token) =>
+    logs.answerInSlices(source, (log) => buildView(log, filter), token),
+  );
+
+  connection.onRequest(messages.ViewChoicesRequest, ({ uri, kind }) =>
+    logs.answer(uri, (log) => viewChoices(log, kind)),
+  );
+}

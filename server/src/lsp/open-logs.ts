@@ -1,0 +1,100 @@
+import { fileURLToPath } from 'node:url';
+import { type CancellationToken, type Connection, LSPErrorCodes, ResponseError } from 'vscode-languageserver/node';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import type { Work } from '../analysis/work';
+import { readSettings, type Settings } from '../features/settings';
+import { CloseFileNotification, OpenFileNotification } from '../protocol/messages';
+import type { AnalysedLog } from '../sources/analysed-log';
+import { DocumentLog } from '../sources/document-log';
+import { FileLog } from '../sources/file-log';
+import { Pace } from '../sources/pace';
+import { Publisher } from './publisher';
+
+/** The logs that the client has open, as documents or as files to stream. */
+export class OpenLogs {
+  isOwnClient = false;
+  settings: Promise<Settings> = Promise.resolve(readSettings(undefined));
+  private readonly logs = new Map<string, Publisher>();
+  /** Files that the client asked to have streamed. While one is also open as a document, the document serves. */
+  private readonly files = new Set<string>();
+
+  constructor(readonly connection: Connection) {
+    connection.onDidOpenTextDocument(({ textDocument: { uri, languageId, version, text } }) => {
+      this.open(uri, (events) => new DocumentLog(TextDocument.create(uri, languageId, version, text), events));
+    });
+    connection.onDidChangeTextDocument(({ textDocument: { uri, version }, contentChanges }) => {
+      const source = this.logs.get(uri)?.source;
+      if (source instanceof DocumentLog) source.update(contentChanges, version);
+    });
+    connection.onDidCloseTextDocument(({ textDocument: { uri } }) =>
+      this.files.has(uri) ? this.openFile(uri) : this.close(uri),
+    );
+    connection.onNotification(OpenFileNotification, ({ uri }) => {
+      this.files.add(uri);
+      const known = this.logs.get(uri);
+      if (!known) this.openFile(uri);
+      else if (!known.isWell) known.restart();
+    });
+    connection.onNotification(CloseFileNotification, ({ uri }) => {
+      this.files.delete(uri);
+      if (this.logs.get(uri)?.source instanceof FileLog) this.close(uri);
+    });
+  }
+
+  useSettings(settings: Promise<Settings>): void {
+    this.settings = settings;
+    for (const log of this.logs.values()) log.publishDiagnostics();
+  }
+
+  /** Answers from the analysis of the log as it is now. Null if it is not open, or its analysis was cancelled or has failed. */
+  async answer<Result>(uri: string, respond: (log: AnalysedLog) => Result): Promise<Result | null> {
+    const log = await this.logs.get(uri)?.source.analysis();
+    return log ? respond(log) : null;
+  }
+
+  /** The same for an answer that takes long. It is worked out in slices, and started over if the log changes meanwhile. */
+  async answerInSlices<Result>(
+    uri: string,
+    respond: (log: AnalysedLog) => Work<Result>,
+    token?: CancellationToken,
+  ): Promise<Result | null> {
+    const source = this.logs.get(uri)?.source;
+    const pace = new Pace();
+    for (let log = await source?.analysis(); source && log; log = await source.analysis()) {
+      const release = source.hold();
+      try {
+        const work = respond(log);
+        for (let step = work.next(); ; step = work.next()) {
+          if (step.done) return step.value;
+          if (!pace.isDue) continue;
+          await pace.pause();
+          if (token?.isCancellationRequested)
+            throw new ResponseError(LSPErrorCodes.RequestCancelled, 'The request was cancelled.');
+          if (!source.isCurrent(log)) break;
+        }
+      } finally {
+        release();
+      }
+    }
+    return null;
+  }
+
+  closeAll(): void {
+    for (const log of this.logs.values()) log.source.close();
+    this.logs.clear();
+  }
+
+  private openFile(uri: string): void {
+    this.open(uri, (events) => new FileLog(fileURLToPath(uri), events));
+  }
+
+  private open(uri: string, createSource: ConstructorParameters<typeof Publisher>[2]): void {
+    this.logs.get(uri)?.stop();
+    this.logs.set(uri, new Publisher(this, uri, createSource));
+  }
+
+  private close(uri: string): void {
+    this.logs.get(uri)?.close();
+    this.logs.delete(uri);
+  }
+}

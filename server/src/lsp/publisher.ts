@@ -1,0 +1,117 @@
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { WorkDoneProgressServerReporter } from 'vscode-languageserver/node';
+import { findDiagnostics } from '../features/diagnostics';
+import { statusOf } from '../features/status';
+import { type LogStatus, StatusNotification } from '../protocol/messages';
+import { describeReadError } from '../sources/bytes';
+import { DocumentLog } from '../sources/document-log';
+import type { LiveLog, LogEvents } from '../sources/live-log';
+import type { OpenLogs } from './open-logs';
+
+const DOCS_URI = pathToFileURL(join(__dirname, '..', 'docs', 'diagnostics.md')).href;
+/** After an append, a hover on the new lines goes before the diagnostics of the whole log. */
+const APPEND_DELAY_MS = 100;
+/** Shorter work is over before a progress bar could be read. */
+const PROGRESS_AFTER_MS = 700;
+
+/** Tells the client about one log: its progress, its status and its diagnostics. */
+export class Publisher {
+  readonly source: LiveLog;
+  private timer: NodeJS.Timeout | undefined;
+  private progress:
+    { startMs: number; percent: number; reporter?: Promise<WorkDoneProgressServerReporter> } | undefined;
+  private isStopped = false;
+  /** False after a cancel or a failure. */
+  isWell = true;
+
+  constructor(
+    private readonly logs: OpenLogs,
+    private readonly uri: string,
+    createSource: (events: LogEvents) => LiveLog,
+  ) {
+    this.sendStatus({ uri, state: 'analysing' });
+    this.source = createSource({
+      progress: (fraction) => this.showProgress(fraction),
+      analysed: (log, isAppend) => {
+        this.endProgress();
+        this.sendStatus(statusOf(log, uri, isAppend));
+        this.publishDiagnostics(isAppend ? APPEND_DELAY_MS : 0);
+      },
+      failed: (error) => {
+        this.endProgress();
+        logs.connection.console.error(`${uri}: ${error.stack}`);
+        this.sendStatus({ uri, state: 'failed', message: describeReadError(error) });
+        this.clearDiagnostics();
+      },
+    });
+  }
+
+  /** Goes on after a cancel, or tries again after a failure. */
+  restart(): void {
+    this.sendStatus({ uri: this.uri, state: 'analysing' });
+    this.source.refresh();
+  }
+
+  publishDiagnostics(delayMs = 0): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      this.sendDiagnostics().catch((error: Error) => this.logs.connection.console.error(`${this.uri}: ${error.stack}`));
+    }, delayMs);
+  }
+
+  stop(): void {
+    this.isStopped = true;
+    clearTimeout(this.timer);
+    this.endProgress();
+    this.source.close();
+  }
+
+  close(): void {
+    this.stop();
+    this.clearDiagnostics();
+    this.sendStatus({ uri: this.uri, state: 'closed' });
+  }
+
+  private async sendDiagnostics(): Promise<void> {
+    const { logs, uri, source } = this;
+    const askedSettings = logs.settings;
+    const settings = await askedSettings;
+    const params = await logs.answerInSlices(uri, function* (log) {
+      const diagnostics = yield* findDiagnostics(log, { uri, settings, docsUri: DOCS_URI });
+      return { uri, diagnostics, ...(source instanceof DocumentLog && { version: source.document.version }) };
+    });
+    if (params && !this.isStopped && askedSettings === logs.settings) await logs.connection.sendDiagnostics(params);
+  }
+
+  private clearDiagnostics(): void {
+    void this.logs.connection.sendDiagnostics({ uri: this.uri, diagnostics: [] });
+  }
+
+  private sendStatus(status: LogStatus): void {
+    this.isWell = status.state === 'analysing' || status.state === 'ready';
+    if (this.logs.isOwnClient) void this.logs.connection.sendNotification(StatusNotification, status);
+  }
+
+  private showProgress(fraction: number): void {
+    const progress = (this.progress ??= { startMs: performance.now(), percent: -1 });
+    const percent = Math.floor(fraction * 100);
+    if (performance.now() - progress.startMs < PROGRESS_AFTER_MS || percent === progress.percent) return;
+    progress.percent = percent;
+    progress.reporter ??= this.logs.connection.window.createWorkDoneProgress().then((reporter) => {
+      reporter.begin('Analysing the API server log', percent, undefined, true);
+      reporter.token.onCancellationRequested(() => {
+        this.source.cancel();
+        this.endProgress();
+        this.sendStatus({ uri: this.uri, state: 'cancelled' });
+      });
+      return reporter;
+    });
+    progress.reporter.then((reporter) => reporter.report(percent, `${percent}%`)).catch(() => {});
+  }
+
+  private endProgress(): void {
+    this.progress?.reporter?.then((reporter) => reporter.done()).catch(() => {});
+    this.progress = undefined;
+  }
+}

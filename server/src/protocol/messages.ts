@@ -1,0 +1,90 @@
+// What the extension and the server say to each other beyond LSP. Any other client gets by without these.
+import { NotificationType, type Position, type Range, RequestType } from 'vscode-languageserver-protocol';
+import type { ViewSpec } from './views';
+
+export const LANGUAGE_ID = 'apiserver-log';
+
+export interface InitializationOptions {
+  /** The client understands the messages in this file. */
+  isOwnClient?: boolean;
+}
+
+export interface LogParams {
+  uri: string;
+}
+
+export interface CursorParams extends LogParams {
+  position: Position;
+}
+
+export type LogStatus =
+  | { uri: string; state: 'analysing' | 'cancelled' | 'closed' }
+  | { uri: string; state: 'failed'; message: string; isServerDown?: boolean }
+  | {
+      uri: string;
+      state: 'ready';
+      /** It grew, and everything known of it before still holds. */
+      isAppend: boolean;
+      traces: number;
+      incidents: { error: number; warning: number; info: number };
+      notices: { code: string; message: string }[];
+      verdictMarkdown: string[];
+      /** Records share a line, so only the readable view can fold them. */
+      hasLostLineBreaks: boolean;
+    };
+
+/** Server to client, whenever a log's analysis starts, ends or is brought up to date. */
+export const StatusNotification = new NotificationType<LogStatus>('apiserverLog/status');
+
+/** Client to server: stream this file from disk and follow it, since the editor will not hand it over. */
+export const OpenFileNotification = new NotificationType<LogParams>('apiserverLog/openFile');
+export const CloseFileNotification = new NotificationType<LogParams>('apiserverLog/closeFile');
+
+export type TraceTarget = 'next' | 'previous' | 'slowest' | 'next-in-incident';
+
+/** Client to server: the header of the trace to jump to, or why there is none. */
+export const FindTraceRequest = new RequestType<
+  CursorParams & { target: TraceTarget },
+  { range: Range } | { message: string } | null,
+  void
+>('apiserverLog/findTrace');
+
+/** Client to server: the first lines of the folds of one kind. */
+export const FoldLinesRequest = new RequestType<LogParams & { kind: 'traces' | 'routine' }, number[] | null, void>(
+  'apiserverLog/foldLines',
+);
+
+/** Client to server: the places that an incident rests on. */
+export const EvidenceRequest = new RequestType<LogParams & { incident: string }, Range[] | null, void>(
+  'apiserverLog/evidence',
+);
+
+/** Client to server: Markdown for a bug report. Null where there is no trace at the cursor. */
+export const ReportMarkdownRequest = new RequestType<LogParams, string | null, void>('apiserverLog/reportMarkdown');
+export const TraceMarkdownRequest = new RequestType<CursorParams, string | null, void>('apiserverLog/traceMarkdown');
+
+export interface ViewContent {
+  text: string;
+  /** For each line of the view, where it starts in the source. -1 for a line that the view added. */
+  sourceLines: number[];
+  sourceCharacters: number[];
+}
+
+/** Client to server: the text of a view. */
+export const ViewRequest = new RequestType<ViewSpec, ViewContent | null, void>('apiserverLog/view');
+
+export interface ViewChoice {
+  label: string;
+  description: string;
+  filter: ViewSpec['filter'];
+}
+
+/** Client to server: what a view of this log can be narrowed to. */
+export const ViewChoicesRequest = new RequestType<
+  LogParams & { kind: 'incident' | 'client' | 'webhook' },
+  ViewChoice[] | null,
+  void
+>('apiserverLog/viewChoices');
+
+/** The command behind an incident's CodeLens. Its arguments are the log's URI, the lens's position and the incident's key. */
+export const SHOW_EVIDENCE_COMMAND = 'apiserverLog.showEvidence';

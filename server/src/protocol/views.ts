@@ -1,0 +1,55 @@
+// A view is a read-only document made of a log's records. Its URI says all that is needed to make it again.
+
+export const VIEW_SCHEME = 'apiserver-log-view';
+
+export type ViewFilter =
+  | { kind: 'readable' }
+  | { kind: 'without-routine' }
+  /** A few megabytes around one place, for a log that is too large to open whole. */
+  | { kind: 'around'; line: number; character: number }
+  | { kind: 'incident'; key: string; title: string }
+  | { kind: 'client'; client: string }
+  | { kind: 'webhook'; webhook: string }
+  /** On the log's own clock: `HH:MM[:SS[.mmm]]`, optionally after `[YYYY-]MM-DD`. */
+  | { kind: 'time'; from: string; to: string };
+
+export interface ViewSpec {
+  /** The log's URI. */
+  source: string;
+  filter: ViewFilter;
+}
+
+export function viewUriOf(spec: ViewSpec): string {
+  const name = `${fileNameOf(spec.source)} (${describeFilter(spec.filter)})`.replace(/[/\\]/g, '-').slice(0, 160);
+  // Base64url passes through every editor's URI normalisation unchanged.
+  return `${VIEW_SCHEME}:/${encodeURIComponent(name)}?${Buffer.from(JSON.stringify(spec)).toString('base64url')}`;
+}
+
+/** Undefined for a URI that is not a view's. */
+export function viewSpecOf(uri: string): ViewSpec | undefined {
+  if (!uri.startsWith(`${VIEW_SCHEME}:`)) return undefined;
+  return JSON.parse(Buffer.from(uri.slice(uri.indexOf('?') + 1), 'base64url').toString()) as ViewSpec;
+}
+
+export function fileNameOf(uri: string): string {
+  return decodeURIComponent(uri.split(/[?#]/, 1)[0].split(/[/:]/).at(-1) ?? '');
+}
+
+function describeFilter(filter: ViewFilter): string {
+  switch (filter.kind) {
+    case 'readable':
+      return 'readable';
+    case 'without-routine':
+      return 'without routine lines';
+    case 'around':
+      return `around line ${filter.line + 1}`;
+    case 'incident':
+      return filter.title;
+    case 'client':
+      return filter.client;
+    case 'webhook':
+      return filter.webhook;
+    case 'time':
+      return `${filter.from} to ${filter.to}`;
+  }
+}

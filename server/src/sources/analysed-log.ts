@@ -1,0 +1,83 @@
+import type { LogIndex } from '../analysis/index/log-index';
+import { extentOfRow, type Places } from '../analysis/index/tables';
+import type { Summary } from '../analysis/summary';
+import type { Work } from '../analysis/work';
+import type { LogRecord } from '../model/record';
+import type { LogSink } from '../model/sink';
+import type { Span } from '../model/source';
+import type { Trace } from '../model/trace';
+import { LogParser } from '../parse/parser';
+import { CHUNK_SIZE } from './feed';
+
+/** Zero-based, in UTF-16 units, as in LSP. */
+export interface TextPosition {
+  line: number;
+  character: number;
+}
+
+/** A log's text, wherever it is kept. */
+export interface LogText {
+  readonly length: number;
+  slice(start: number, end: number): string;
+  positionAt(offset: number): TextPosition;
+  offsetAt(position: TextPosition): number;
+}
+
+interface Detail extends Span {
+  traces: Map<number, Trace>;
+  records: Map<number, LogRecord>;
+}
+
+/** A log with its analysis. It holds until the log changes, so take a new one for each request. */
+export class AnalysedLog {
+  readonly index: LogIndex;
+  /** One JSON string or CSV cell can hold many records, which then share an extent. */
+  private lastDetail: Detail | undefined;
+
+  constructor(
+    readonly text: LogText,
+    readonly summary: Summary,
+  ) {
+    this.index = summary.context.index;
+  }
+
+  /** Parses a row of `traces` again. Undefined if the text has changed under the index. */
+  traceOf(row: number): Trace | undefined {
+    const { traces } = this.index;
+    return this.detailOf(traces, row).traces.get(traces.offset[row]);
+  }
+
+  recordOf(table: Places, row: number): LogRecord | undefined {
+    return this.detailOf(table, row).records.get(table.offset[row]);
+  }
+
+  rangeOf({ start, end }: Span): { start: TextPosition; end: TextPosition } {
+    return { start: this.text.positionAt(start), end: this.text.positionAt(end) };
+  }
+
+  /** Parses part of the text into `sink`, until `isDone` says so. */
+  *scan({ start, end }: Span, sink: LogSink, isDone: () => boolean = () => false): Work<void> {
+    const parser = new LogParser(sink, start, this.text.positionAt(start).line);
+    for (let at = start; at < end && !isDone(); at += CHUNK_SIZE) {
+      parser.push(this.text.slice(at, Math.min(end, at + CHUNK_SIZE)));
+      yield;
+    }
+    parser.end();
+  }
+
+  private detailOf(table: Places, row: number): Detail {
+    const { start, end } = extentOfRow(table, row);
+    if (this.lastDetail?.start === start && this.lastDetail.end === end) return this.lastDetail;
+    const detail: Detail = { start, end, traces: new Map(), records: new Map() };
+    const offsetOf = (record: LogRecord): number => record.map.startOf(record.index);
+    const sink: LogSink = {
+      record: (record) => detail.records.set(offsetOf(record), record),
+      trace: (trace) => detail.traces.set(offsetOf(trace.lines[0]), trace),
+      skipped: () => {},
+    };
+    const parser = new LogParser(sink, start, table.line[row]);
+    parser.push(this.text.slice(start, end));
+    parser.end();
+    return (this.lastDetail = detail);
+  }
+}

@@ -1,0 +1,119 @@
+import { closeSync, fstatSync, mkdtempSync, openSync, rmSync, type Stats, statSync, writeSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import iconv from 'iconv-lite';
+import { decodeText, encodingOf, HEAD_BYTES, isGzip, readChunks } from './bytes';
+import { LogFeed } from './feed';
+import { FileText } from './file-text';
+import type { Pace } from './pace';
+
+/** This much of the start and of the end of what was read must still be there, or the file was rewritten. */
+const FINGERPRINT_BYTES = 1024;
+const UTF8_BOM = Buffer.from('\ufeff');
+
+/** One file on disk, from its first byte to wherever reading has got. A rotated or truncated file needs a new one. */
+export class FileReading {
+  readonly feed = new LogFeed({ forEditor: false });
+  readonly text: FileText;
+  private readonly descriptor: number;
+  private readonly stats: Stats;
+  private readonly head: Buffer;
+  private readonly decoder: iconv.DecoderStream;
+  /** Text that cannot be read back from the file as UTF-8 is copied here. */
+  private readonly spool: { folder: string; descriptor: number; bytes: number } | undefined;
+  private bytesRead = 0;
+  private fingerprint: Buffer = Buffer.alloc(0);
+
+  constructor(private readonly path: string) {
+    this.descriptor = openSync(path, 'r');
+    try {
+      this.stats = fstatSync(this.descriptor);
+      if (this.stats.isDirectory()) throw Object.assign(new Error(`${path} is a folder`), { code: 'EISDIR' });
+      this.head = this.bytesAt(0, HEAD_BYTES);
+      const encoding = encodingOf(this.head);
+      this.decoder = iconv.getDecoder(encoding);
+      if (isGzip(this.head) || encoding !== 'UTF-8') this.spool = createSpool();
+    } catch (error) {
+      closeSync(this.descriptor);
+      throw error;
+    }
+    this.text = this.spool
+      ? new FileText(this.spool.descriptor, 0)
+      : new FileText(this.descriptor, this.head.equals(UTF8_BOM) ? UTF8_BOM.length : 0);
+  }
+
+  /** Whether the file at the path is still this one, with at most something added at its end. */
+  canGoOn(): boolean {
+    const { ino, size, mtimeMs } = statSync(this.path);
+    if (ino !== this.stats.ino || size < this.bytesRead || this.head.length < HEAD_BYTES) return false;
+    if (isGzip(this.head)) return size === this.bytesRead && mtimeMs === this.stats.mtimeMs;
+    return this.takeFingerprint().equals(this.fingerprint);
+  }
+
+  async readToEnd(pace: Pace, onProgress: (fraction: number) => void): Promise<void> {
+    const { size } = fstatSync(this.descriptor);
+    let position = this.bytesRead;
+    const pause = async (): Promise<void> => {
+      onProgress(position / size);
+      await pace.pause();
+    };
+    function* counting(chunks: Iterable<Buffer>): Generator<Buffer> {
+      for (const chunk of chunks) {
+        position += chunk.length;
+        yield chunk;
+      }
+    }
+    const chunks = counting(readChunks(this.descriptor, position, size));
+    if (isGzip(this.head)) {
+      if (position === size) return;
+      for await (const text of decodeText(chunks)) {
+        this.push(text, false);
+        if (pace.isDue) await pause();
+      }
+      this.bytesRead = position;
+      return;
+    }
+    try {
+      for (const chunk of chunks) {
+        this.bytesRead = position;
+        this.push(this.decoder.write(chunk), chunk[chunk.length - 1] < 0x80);
+        if (pace.isDue) await pause();
+      }
+    } finally {
+      this.fingerprint = this.takeFingerprint();
+    }
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+    if (!this.spool) return;
+    closeSync(this.spool.descriptor);
+    rmSync(this.spool.folder, { recursive: true, force: true });
+  }
+
+  private push(text: string, endsBetweenCharacters: boolean): void {
+    const { feed, spool } = this;
+    feed.push(text);
+    if (spool) spool.bytes += writeSync(spool.descriptor, text, spool.bytes);
+    const bytes = spool ? spool.bytes : this.bytesRead;
+    this.text.extend(bytes, feed.length);
+    if (spool || endsBetweenCharacters) this.text.addCheckpoint(bytes, feed.position);
+  }
+
+  private takeFingerprint(): Buffer {
+    const length = Math.min(FINGERPRINT_BYTES, this.bytesRead);
+    return Buffer.concat([this.bytesAt(0, length), this.bytesAt(this.bytesRead - length, length)]);
+  }
+
+  private bytesAt(start: number, length: number): Buffer {
+    return Buffer.concat([...readChunks(this.descriptor, start, start + length)]);
+  }
+}
+
+function createSpool(): { folder: string; descriptor: number; bytes: number } {
+  const folder = mkdtempSync(join(tmpdir(), 'apiserver-log-'));
+  const descriptor = openSync(join(folder, 'text'), 'w+', 0o600);
+  // Where an open file can be deleted, not even a crash leaves a copy of the log behind.
+  if (process.platform !== 'win32') rmSync(folder, { recursive: true });
+  return { folder, descriptor, bytes: 0 };
+}

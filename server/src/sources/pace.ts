@@ -1,0 +1,31 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Work } from '../analysis/work';
+
+/** The longest stretch of work between two chances for other requests. */
+const SLICE_MS = 10;
+
+/** Slices long work, so that one large log never blocks another. */
+export class Pace {
+  private sliceStartMs = performance.now();
+
+  constructor(private readonly signal?: AbortSignal) {}
+
+  get isDue(): boolean {
+    return performance.now() - this.sliceStartMs >= SLICE_MS;
+  }
+
+  /** Lets waiting events in. Rejects if the work was aborted meanwhile. */
+  async pause(): Promise<void> {
+    await setImmediate();
+    this.signal?.throwIfAborted();
+    this.sliceStartMs = performance.now();
+  }
+
+  async run<Result>(work: Work<Result>): Promise<Result> {
+    for (;;) {
+      const step = work.next();
+      if (step.done) return step.value;
+      if (this.isDue) await this.pause();
+    }
+  }
+}
