@@ -1,0 +1,139 @@
+// `report --follow`: prints each incident once it is over, and the verdict when the input or the user ends the run.
+import { keyOf } from '../analysis/evidence';
+import type { Summary } from '../analysis/summary';
+import { finish } from '../analysis/work';
+import type { Incident } from '../model/incident';
+import { evidenceCount } from '../report/facts';
+import { incidentFacts, toJson } from '../report/json';
+import { incidentText, verdictText } from '../report/text';
+import { describeReadError } from '../sources/bytes';
+import { LogFeed } from '../sources/feed';
+import { FileLog } from '../sources/file-log';
+import { STANDARD_INPUT } from '../sources/input';
+import { Output, refuse, warn } from './output';
+import { readLog } from './read-log';
+import { applyGate, type ReportOptions } from './report';
+
+const TICK_MS = 500;
+/** Summing up costs more as the log grows. It is spaced out, so that it takes no more than this share of the time. */
+const MAX_SUMMARY_SHARE = 0.1;
+
+export interface FollowOptions extends ReportOptions {
+  /** How long after its last record an incident counts as over, in milliseconds. */
+  lateness: number;
+}
+
+export async function follow(path: string, options: FollowOptions): Promise<void> {
+  const printer = new IncidentPrinter(path, options);
+  const stopped = new Promise<void>((resolve) => process.once('SIGINT', resolve).once('SIGTERM', resolve));
+  const summary = await (path === STANDARD_INPUT ? followPipe(printer, stopped) : followFile(path, printer, stopped));
+  if (summary) {
+    applyGate(summary, options.failOn);
+    await printer.finish(summary);
+  }
+  process.stdin.destroy();
+}
+
+async function followPipe(printer: IncidentPrinter, stopped: Promise<void>): Promise<Summary | undefined> {
+  const feed = new LogFeed({ forEditor: false });
+  let latest: { summary: Summary; length: number } | undefined;
+  let nextSummaryMs = 0;
+  const timer = setInterval(() => {
+    if (latest?.length !== feed.length) {
+      const startMs = performance.now();
+      if (startMs < nextSummaryMs) return;
+      latest = { summary: finish(feed.settle()), length: feed.length };
+      nextSummaryMs = startMs + (performance.now() - startMs) / MAX_SUMMARY_SHARE;
+    }
+    printer.printClosed(latest.summary);
+  }, TICK_MS);
+  const summary = await Promise.race([readLog(STANDARD_INPUT, feed), stopped.then(() => finish(feed.settle()))]);
+  clearInterval(timer);
+  return summary;
+}
+
+async function followFile(
+  path: string,
+  printer: IncidentPrinter,
+  stopped: Promise<void>,
+): Promise<Summary | undefined> {
+  let latest: Summary | undefined;
+  const log = new FileLog(path, {
+    analysed: ({ summary }, isAppend) => {
+      if (latest && !isAppend) printer.startOver(latest);
+      latest = summary;
+    },
+    // During rotation the file is gone for a moment.
+    failed: (error) =>
+      latest ? warn(path, `${describeReadError(error)}; waiting for it`) : refuse(path, describeReadError(error)),
+  });
+  if (await log.analysis()) {
+    const timer = setInterval(
+      () => void log.analysis().then((now) => now && printer.printClosed(now.summary)),
+      TICK_MS,
+    );
+    await stopped;
+    clearInterval(timer);
+    log.refresh();
+    await log.analysis();
+  }
+  log.close();
+  return latest;
+}
+
+class IncidentPrinter {
+  private readonly output = new Output();
+  /** By key: how much evidence an incident had, since when, and how much of it was printed. */
+  private seen = new Map<string, { count: number; sinceMs: number; printedCount: number }>();
+  private readonly saidNotices = new Set<string>();
+
+  constructor(
+    private readonly path: string,
+    private readonly options: FollowOptions,
+  ) {}
+
+  /** An incident is over once the log's clock, or on a quiet log the real one, has gone past it by the lateness. */
+  printClosed(summary: Summary, isLastCall = false): void {
+    const { lateness } = this.options;
+    const nowMs = performance.now();
+    const closed: { incident: Incident; isAgain: boolean }[] = [];
+    for (const incident of summary.incidents) {
+      const key = keyOf(summary.context.index, incident);
+      const count = evidenceCount(incident);
+      const state = this.seen.get(key) ?? { count, sinceMs: nowMs, printedCount: 0 };
+      this.seen.set(key, state);
+      if (state.count !== count) Object.assign(state, { count, sinceMs: nowMs });
+      const isOver =
+        isLastCall || summary.context.lastMs - incident.endMs >= lateness || nowMs - state.sinceMs >= lateness;
+      if (!isOver || state.printedCount === count) continue;
+      closed.push({ incident, isAgain: state.printedCount > 0 });
+      state.printedCount = count;
+    }
+    for (const { incident, isAgain } of closed.sort((a, b) => a.incident.endMs - b.incident.endMs)) {
+      if (this.options.format === 'json')
+        this.output.add(`${toJson({ ...incidentFacts(summary, incident), update: isAgain })}\n`);
+      else this.output.add(`${isAgain ? '  Update:\n' : ''}${incidentText(summary, incident, this.output.terminal)}\n`);
+    }
+    // A block that is half written is not cut off yet.
+    for (const { code, message } of summary.notices) {
+      if (code !== 'blocks-cut-off' && !this.saidNotices.has(code)) warn(this.path, message);
+      this.saidNotices.add(code);
+    }
+    void this.output.flush();
+  }
+
+  startOver(last: Summary): void {
+    this.printClosed(last, true);
+    applyGate(last, this.options.failOn);
+    this.seen = new Map();
+    warn(this.path, 'truncated or replaced; reading it from the start');
+  }
+
+  async finish(summary: Summary): Promise<void> {
+    this.printClosed(summary, true);
+    const verdict = summary.verdict.map((sentence) => sentence.text);
+    await this.output.writeAll([
+      this.options.format === 'json' ? `${toJson({ verdict })}\n` : verdictText(summary, this.output.terminal).slice(1),
+    ]);
+  }
+}

@@ -1,0 +1,42 @@
+import type { Summary } from '../analysis/summary';
+import { compareSeverity, type Severity } from '../model/finding';
+import type { ReportedLog } from '../report/facts';
+import { jsonReport } from '../report/json';
+import { markdownReport } from '../report/markdown';
+import { textReport } from '../report/text';
+import { LogFeed } from '../sources/feed';
+import { ExitStatus, Output } from './output';
+import { readLog } from './read-log';
+
+/** About two screens. */
+const DEFAULT_MOST = 10;
+
+export interface ReportOptions {
+  format: 'text' | 'markdown' | 'md' | 'json';
+  failOn?: Severity;
+  all?: boolean;
+  brief?: boolean;
+}
+
+export async function report(paths: string[], options: ReportOptions): Promise<void> {
+  const logs: ReportedLog[] = [];
+  for (const path of paths) {
+    const summary = await readLog(path, new LogFeed({ forEditor: false }));
+    if (summary) logs.push({ path, summary });
+  }
+  // Before printing, since a reader that leaves early ends the process.
+  for (const { summary } of logs) applyGate(summary, options.failOn);
+  if (logs.length === 0) return;
+  const output = new Output();
+  const most = options.all ? Infinity : options.brief ? 0 : undefined;
+  if (options.format === 'json') await output.writeAll(jsonReport(logs));
+  else if (options.format === 'text') await output.writeAll(textReport(logs, output.terminal, most ?? DEFAULT_MOST));
+  else await output.writeAll([markdownReport(logs, most)]);
+}
+
+/** An input that could not be read outranks the gate. */
+export function applyGate({ incidents, findings }: Summary, failOn: Severity | undefined): void {
+  const isMet =
+    failOn && [incidents[0], findings[0]].some((worst) => worst && compareSeverity(worst.severity, failOn) <= 0);
+  if (isMet) process.exitCode ||= ExitStatus.GateFailed;
+}

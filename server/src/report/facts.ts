@@ -1,0 +1,141 @@
+// What every format of the report says, as plain data.
+import { evidenceOf } from '../analysis/evidence';
+import { clientsOf, resourcesOf } from '../analysis/incidents/affected';
+import type { LogIndex } from '../analysis/index/log-index';
+import { TraceRole } from '../analysis/index/tables';
+import type { Summary } from '../analysis/summary';
+import { countCauses, outcomeOfRow } from '../analysis/webhooks/failures';
+import { countOf, formatCount, formatDuration, listOf } from '../analysis/words';
+import type { Evidence } from '../model/finding';
+import type { Incident } from '../model/incident';
+
+export interface ReportedLog {
+  path: string;
+  summary: Summary;
+}
+
+/** Counted from 1. */
+export interface Place {
+  line: number;
+  column: number;
+}
+
+export interface WebhookFacts {
+  name: string;
+  failures: number;
+  causes: Record<string, number>;
+  failedClosed: number;
+  failedOpen: number;
+  first: string | null;
+  last: string | null;
+}
+
+/** A prefix is never this long, so a record further right shares its line with others. */
+const MAX_PREFIX_CHARS = 300;
+
+export function placeOf(index: LogIndex, { table, row }: Evidence): Place {
+  return { line: index[table].line[row] + 1, column: index[table].column[row] + 1 };
+}
+
+export function formatPlace({ line, column }: Place): string {
+  return column > MAX_PREFIX_CHARS ? `${line}:${column}` : String(line);
+}
+
+export function evidenceCount({ traceRows, records }: Incident): number {
+  return traceRows.length + (records.messages?.length ?? 0) + (records.webhookLines?.length ?? 0);
+}
+
+/** "lines 12, 40 and 7 more". */
+export function describeEvidence(index: LogIndex, incident: Incident): string {
+  const places = evidenceOf(index, incident, 4).map((evidence) => formatPlace(placeOf(index, evidence)));
+  const more = evidenceCount(incident) - places.length;
+  return `${places.length > 1 ? 'lines' : 'line'} ${listOf(more > 0 ? [...places, `${formatCount(more)} more`] : places)}`;
+}
+
+export function describeAffected({ context }: Summary, incident: Incident): { clients: string; resources: string } {
+  const describe = (tallies: { name: string; count: number }[]): string =>
+    listOf(
+      tallies.map(({ name, count }) => `${name} (${formatCount(count)})`),
+      5,
+    );
+  return {
+    clients: describe(clientsOf(context, incident.traceRows)),
+    resources: describe(resourcesOf(context, incident.traceRows)),
+  };
+}
+
+/** Those that failed closed first, then by the number of failures. */
+export function webhooksOf({ context: { index, failures } }: Summary): WebhookFacts[] {
+  const webhooks = Array.from(failures.byWebhook, ([name, rows]): WebhookFacts => {
+    const outcomes = { closed: 0, open: 0, 'caller-left': 0 };
+    for (const row of rows) outcomes[outcomeOfRow(index, row)]++;
+    return {
+      name,
+      failures: rows.length,
+      causes: Object.fromEntries(countCauses(index, rows).map(({ cause, count }) => [cause.code, count])),
+      failedClosed: outcomes.closed,
+      failedOpen: outcomes.open,
+      first: index.clock.format(index.webhookLines.timeMs[rows[0]]),
+      last: index.clock.format(index.webhookLines.timeMs[rows[rows.length - 1]]),
+    };
+  });
+  return webhooks.sort(
+    (a, b) =>
+      Math.sign(b.failedClosed) - Math.sign(a.failedClosed) || b.failures - a.failures || (a.name < b.name ? -1 : 1),
+  );
+}
+
+export function versionsOf({ context }: Summary): string[] {
+  return [...new Set(context.messagesOf('process-start').map((row) => context.subjectOf(row)))];
+}
+
+/** "v1.29.4 · 2026-05-29 05:47:53 to 05:50:57 (183 s) · 180 records · 13 traces". */
+export function describeScope(summary: Summary): string {
+  const { index, counts, firstMs, lastMs } = summary.context;
+  const first = index.clock.format(firstMs)?.replace('T', ' ').slice(0, -4);
+  const period = first && `${first} to ${summary.context.timeOf(lastMs, 's')} (${formatDuration(lastMs - firstMs)})`;
+  return [listOf(versionsOf(summary), 3), period, countOf(counts.records, 'record'), countOf(counts.traces, 'trace')]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+/** Of the apiserver's own traces; NaN if it has none. */
+export function slowestTraceMs({
+  context: {
+    index: { traces },
+    writers,
+  },
+}: Summary): number {
+  let slowestMs = -1;
+  for (let row = 0; row < traces.length; row++) {
+    if (
+      traces.totalMs[row] > slowestMs &&
+      traces.role[row] !== TraceRole.Client &&
+      !writers.isForeign[traces.stream[row]]
+    )
+      slowestMs = traces.totalMs[row];
+  }
+  return slowestMs < 0 ? NaN : slowestMs;
+}
+
+export function webhookTable(summary: Summary): string[][] {
+  const rows = webhooksOf(summary).map(({ name, failures, failedClosed, failedOpen, causes }) => [
+    name,
+    ...[failures, failedClosed, failedOpen].map(formatCount),
+    Object.entries(causes)
+      .map(([cause, count]) => (count === failures ? cause : `${cause} (${formatCount(count)})`))
+      .join(', '),
+  ]);
+  return [['Webhook', 'Failed', 'Closed', 'Open', 'Causes'], ...rows];
+}
+
+export function findingTable({ findings, context: { index } }: Summary): string[][] {
+  const rows = findings.map(({ severity, code, title, subject, rows: lines }) => [
+    severity,
+    code,
+    formatCount(lines.length),
+    formatPlace(placeOf(index, { table: 'messages', row: lines[0] })),
+    code === 'unknown-message' ? subject : `${title}${subject && `: ${subject}`}`,
+  ]);
+  return [['Severity', 'Code', 'Lines', 'First', 'Message'], ...rows];
+}

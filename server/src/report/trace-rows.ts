@@ -1,0 +1,116 @@
+// The output of `apiserver-log traces`: one row for each block.
+import { stringify } from 'csv-stringify/sync';
+import type { LogIndex } from '../analysis/index/log-index';
+import { attribute, dominantShare } from '../analysis/traces/attribution';
+import { isInformerTrace } from '../analysis/traces/catalogue';
+import { phasesOf } from '../analysis/traces/phases';
+import { describeRequest, nameOf, objectOf } from '../analysis/traces/request';
+import { txnPhases } from '../analysis/traces/txn';
+import { formatDuration, formatPercent, printable } from '../analysis/words';
+import type { Trace } from '../model/trace';
+import { formatPlace, type Place, placeOf } from './facts';
+
+export interface TraceRow extends Place {
+  id: string;
+  name: string | null;
+  kind: 'apiserver' | 'client';
+  totalMs: number | null;
+  txnMs: number[];
+  file: string;
+  start: string | null;
+  verb: string | null;
+  resource: string | null;
+  namespace: string | null;
+  objectName: string | null;
+  object: string | null;
+  client: string | null;
+  address: string | null;
+  auditId: string | null;
+  dominantPhase: string | null;
+  phases: { phase: string; category: string; ms: number }[];
+  cutOff: boolean;
+  fields: Record<string, string>;
+}
+
+export function traceRow(file: string, index: LogIndex, row: number, trace: Trace): TraceRow {
+  const request = describeRequest(trace);
+  const phases = phasesOf(trace);
+  const shares = attribute(trace, phases);
+  return {
+    id: trace.id,
+    name: trace.name,
+    kind:
+      isInformerTrace(trace.name) || trace.items.some((item) => item.name === 'Objects listed')
+        ? 'client'
+        : 'apiserver',
+    totalMs: trace.totalMs,
+    txnMs: txnPhases(phases).map((phase) => phase.item.printedMs),
+    ...placeOf(index, { table: 'traces', row }),
+    file,
+    start: trace.name === null ? null : index.clock.format(index.traces.timeMs[row]),
+    verb: request.verb || null,
+    resource: request.resource || null,
+    namespace: request.namespace || null,
+    objectName: nameOf(trace, request) || null,
+    object: objectOf(trace, request) || null,
+    client: request.client || null,
+    address: request.address || null,
+    auditId: request.auditId || null,
+    dominantPhase: dominantShare(shares)?.label ?? null,
+    phases: shares.map(({ label, category, durationMs }) => ({
+      phase: label,
+      category,
+      ms: Number(durationMs.toFixed(6)),
+    })),
+    cutOff: trace.isCutOff,
+    fields: Object.fromEntries(trace.fields.all()),
+  };
+}
+
+const CSV_COLUMNS = [
+  'id',
+  'name',
+  'kind',
+  'totalMs',
+  'txnMs',
+  'line',
+  'column',
+  'file',
+  'start',
+  'verb',
+  'resource',
+  'namespace',
+  'objectName',
+  'client',
+  'address',
+  'auditId',
+  'dominantPhase',
+] as const;
+
+export const CSV_HEADING = `${CSV_COLUMNS.join(',')}\n`;
+
+/** A cell that a spreadsheet would run as a formula gets a leading apostrophe. */
+export function csvLine(row: TraceRow): string {
+  const cells = CSV_COLUMNS.map((column) => {
+    const value = row[column];
+    return Array.isArray(value) ? value.join(' ') : typeof value === 'string' ? printable(value).trim() : value;
+  });
+  return stringify([cells], { escape_formulas: true, quoted_match: /[;]/ });
+}
+
+export function tableHeading(hasSeveralFiles: boolean): string[] {
+  return [...(hasSeveralFiles ? ['File'] : []), 'Line', 'Start', 'Total', 'Trace', 'Client', 'Mostly'];
+}
+
+export function tableCells(row: TraceRow, hasSeveralFiles: boolean): string[] {
+  const dominantMs = row.phases.find(({ phase }) => phase === row.dominantPhase)?.ms;
+  return [
+    ...(hasSeveralFiles ? [row.file] : []),
+    formatPlace(row),
+    row.start?.replace(/^\d{4}-/, '').replace('T', ' ') ?? '-',
+    row.totalMs === null ? '-' : formatDuration(row.totalMs),
+    printable(row.name === null ? `Trace[${row.id}] (header missing)` : `${row.name} ${row.object ?? ''}`, 70),
+    printable(row.client ?? '-', 30),
+    dominantMs === undefined ? '-' : `${row.dominantPhase} ${formatPercent(dominantMs, row.totalMs ?? 0)}`,
+  ];
+}
