@@ -1,0 +1,127 @@
+import {
+  commands,
+  type Disposable,
+  env,
+  Location,
+  Position,
+  Selection,
+  type TextEditor,
+  TextEditorRevealType,
+  Uri,
+  window,
+} from 'vscode';
+import * as messages from '../../../server/src/protocol/messages';
+import { activeLog, explainNoAnswer } from './active-log';
+import { isInLargeFileMode } from './middleware';
+import { asPlainMessage } from './plain-text';
+import type { Server } from './server';
+import type { StreamedFiles } from './streamed-files';
+
+const BRIEF_MESSAGE_MS = 4000;
+
+export function registerCommands(server: Server, files: StreamedFiles): Disposable[] {
+  const inEditor = (name: string, run: (editor: TextEditor) => Promise<void>): Disposable =>
+    commands.registerCommand(`apiserverLog.${name}`, () => window.activeTextEditor && run(window.activeTextEditor));
+  return [
+    inEditor('nextTrace', (editor) => jump(server, editor, 'next')),
+    inEditor('previousTrace', (editor) => jump(server, editor, 'previous')),
+    inEditor('slowestTrace', (editor) => jump(server, editor, 'slowest')),
+    inEditor('nextTraceInIncident', (editor) => jump(server, editor, 'next-in-incident')),
+    inEditor('foldTraces', (editor) => fold(server, editor, 'traces')),
+    inEditor('foldRoutineLines', (editor) => fold(server, editor, 'routine')),
+    inEditor('copyTraceAsMarkdown', (editor) => copyTrace(server, editor)),
+    commands.registerCommand('apiserverLog.copyReportAsMarkdown', (log?: Uri) =>
+      copyReport(server, log ?? activeLog(server)),
+    ),
+    commands.registerCommand('apiserverLog.analyzeFile', (file?: Uri) => analyzeFile(files, file)),
+    commands.registerCommand(messages.SHOW_EVIDENCE_COMMAND, (uri: string, at: Position, incident: string) =>
+      showEvidence(server, uri, at, incident),
+    ),
+  ];
+}
+
+function cursorOf({ document, selection }: TextEditor): messages.CursorParams {
+  return {
+    uri: document.uri.toString(),
+    position: { line: selection.active.line, character: selection.active.character },
+  };
+}
+
+function say(message: string): void {
+  void window.showInformationMessage(asPlainMessage(message));
+}
+
+async function jump(server: Server, editor: TextEditor, target: messages.TraceTarget): Promise<void> {
+  const client = await server.start();
+  const answer = await client.sendRequest(messages.FindTraceRequest, { ...cursorOf(editor), target });
+  if (!answer || 'message' in answer) return say(answer?.message ?? explainNoAnswer(server, editor.document.uri));
+  const range = client.protocol2CodeConverter.asRange(answer.range);
+  editor.selection = new Selection(range.start, range.start);
+  editor.revealRange(range, TextEditorRevealType.InCenterIfOutsideViewport);
+}
+
+async function fold(server: Server, { document }: TextEditor, kind: 'traces' | 'routine'): Promise<void> {
+  const lines = await (
+    await server.start()
+  ).sendRequest(messages.FoldLinesRequest, { uri: document.uri.toString(), kind });
+  const status = server.statusOf(document.uri);
+  const needsView =
+    isInLargeFileMode(document) || (lines?.length === 0 && status?.state === 'ready' && status.hasLostLineBreaks);
+  if (needsView) {
+    const choice = await window.showInformationMessage(
+      'This log cannot fold as it stands, but its readable view can.',
+      'Open Readable View',
+    );
+    if (choice) await commands.executeCommand('apiserverLog.openReadableView', document.uri);
+  } else if (!lines) say(explainNoAnswer(server, document.uri));
+  else if (lines.length === 0)
+    say(`This log has no ${kind === 'traces' ? 'trace block' : 'run of routine lines'} to fold.`);
+  else await commands.executeCommand('editor.fold', { selectionLines: lines, levels: 1, direction: 'down' });
+}
+
+async function copyTrace(server: Server, editor: TextEditor): Promise<void> {
+  const markdown = await (await server.start()).sendRequest(messages.TraceMarkdownRequest, cursorOf(editor));
+  await (markdown === null ? say('Put the cursor in a Trace block first.') : copy(markdown, 'trace'));
+}
+
+async function copyReport(server: Server, log: Uri | undefined): Promise<void> {
+  if (!log) return;
+  const markdown = await (await server.start()).sendRequest(messages.ReportMarkdownRequest, { uri: log.toString() });
+  await (markdown === null ? say(explainNoAnswer(server, log)) : copy(markdown, 'report'));
+}
+
+async function copy(markdown: string, what: string): Promise<void> {
+  await env.clipboard.writeText(markdown);
+  window.setStatusBarMessage(`$(check) Copied the ${what} as Markdown`, BRIEF_MESSAGE_MS);
+}
+
+async function analyzeFile(files: StreamedFiles, given: Uri | undefined): Promise<void> {
+  const file =
+    given ?? (await window.showOpenDialog({ title: 'Analyze an API server log', openLabel: 'Analyze' }))?.[0];
+  if (!file) return;
+  if (file.scheme !== 'file') return say('Only a file on disk can be analysed without opening it.');
+  const hold = await files.hold(file);
+  try {
+    await files.stream(file);
+    await commands.executeCommand('apiserverLog.showOverview', file);
+  } finally {
+    hold.dispose();
+  }
+}
+
+async function showEvidence(
+  server: Server,
+  uri: string,
+  { line, character }: Position,
+  incident: string,
+): Promise<void> {
+  const client = await server.start();
+  const ranges = (await client.sendRequest(messages.EvidenceRequest, { uri, incident })) ?? [];
+  const locations = ranges.map((range) => new Location(Uri.parse(uri), client.protocol2CodeConverter.asRange(range)));
+  await commands.executeCommand(
+    'editor.action.showReferences',
+    Uri.parse(uri),
+    new Position(line, character),
+    locations,
+  );
+}

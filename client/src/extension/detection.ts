@@ -1,0 +1,74 @@
+// Finds apiserver logs by their content, under any name.
+import { type Disposable, languages, type Memento, Position, Range, type TextDocument, workspace } from 'vscode';
+import { LANGUAGE_ID } from '../../../server/src/protocol/messages';
+import { isApiserverLog, RECOGNIZE_CHARS } from '../../../server/src/protocol/recognize';
+import type { Server } from './server';
+
+/** What VS Code takes a log or an export of one for. package.json wakes the extension for each. */
+const CANDIDATE_LANGUAGES = new Set(['log', 'plaintext', 'json', 'jsonl', 'csv']);
+/** Editors that are not files of the user's: output channels, settings, input boxes. */
+const OTHER_SCHEMES = /^(?:output|debug|comment|chat.*|vscode(?:-(?!remote$|vfs$).*)?)$/;
+const DECLINED_KEY = 'declinedLogs';
+const MAX_DECLINED = 200;
+
+export function detectLogs(state: Memento, server: Server): Disposable[] {
+  /** A change of language closes a document and opens it again, so this is kept until it really closes. */
+  const languageOf = new Map<string, string>();
+  const chosen = new Set<string>();
+  const declined = (): string[] => state.get<string[]>(DECLINED_KEY, []);
+
+  function consider(document: TextDocument, text: () => string): void {
+    const uri = document.uri.toString();
+    if (!CANDIDATE_LANGUAGES.has(document.languageId) || OTHER_SCHEMES.test(document.uri.scheme)) return;
+    if (chosen.has(uri) || declined().includes(uri) || isAssociated(document)) return;
+    if (isApiserverLog(text())) void languages.setTextDocumentLanguage(document, LANGUAGE_ID);
+  }
+
+  function onOpen(document: TextDocument): void {
+    const uri = document.uri.toString();
+    const before = languageOf.get(uri);
+    const isLog = document.languageId === LANGUAGE_ID;
+    languageOf.set(uri, document.languageId);
+    if (isLog) void server.start();
+    if (before === undefined) return consider(document, () => headOf(document));
+
+    chosen.add(uri);
+    // The editor restores the user's choice after a reload, and that must not be undone either.
+    if (!document.isUntitled && (before === LANGUAGE_ID || (isLog && declined().includes(uri)))) {
+      const others = declined().filter((other) => other !== uri);
+      void state.update(DECLINED_KEY, (isLog ? others : [...others, uri]).slice(-MAX_DECLINED));
+    }
+  }
+
+  workspace.textDocuments.forEach(onOpen);
+  return [
+    workspace.onDidOpenTextDocument(onOpen),
+    workspace.onDidCloseTextDocument(({ uri, isClosed }) => {
+      if (!isClosed) return;
+      languageOf.delete(uri.toString());
+      chosen.delete(uri.toString());
+    }),
+    workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+      // A paste into a new editor, or a file that something else is writing. Not a line pasted into the user's notes.
+      if (document.isUntitled || !document.isDirty)
+        consider(document, () => contentChanges.map((change) => change.text).join('\n'));
+    }),
+  ];
+}
+
+function headOf(document: TextDocument): string {
+  return document.getText(new Range(new Position(0, 0), document.positionAt(RECOGNIZE_CHARS)));
+}
+
+/** `files.associations` is a choice of language too. */
+function isAssociated(document: TextDocument): boolean {
+  const inspected = workspace.getConfiguration('files', document.uri).inspect<Record<string, string>>('associations');
+  const patterns = Object.keys({
+    ...inspected?.globalValue,
+    ...inspected?.workspaceValue,
+    ...inspected?.workspaceFolderValue,
+  });
+  return patterns.some(
+    (pattern) => languages.match({ pattern: pattern.includes('/') ? pattern : `**/${pattern}` }, document) > 0,
+  );
+}

@@ -1,0 +1,11 @@
+// VS Code finds markup in places that look like plain text.
+
+/** A notification turns `[text](command:…)` into a link. */
+export function asPlainMessage(text: string): string {
+  return text.replaceAll('](', '] (');
+}
+
+/** A pick list and the status bar draw `$(name)` as an icon. */
+export function asPlainLabel(text: string): string {
+  return text.replaceAll('$(', '\\$(');
+}

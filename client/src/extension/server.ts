@@ -1,0 +1,66 @@
+import { EventEmitter, type ExtensionContext, type Uri } from 'vscode';
+import type { LanguageClient } from 'vscode-languageclient/node';
+import {
+  type InitializationOptions,
+  LANGUAGE_ID,
+  type LogStatus,
+  StatusNotification,
+} from '../../../server/src/protocol/messages';
+import { createMiddleware } from './middleware';
+
+/** The language server, started when the first log needs it, with what it last said of each log. */
+export class Server {
+  private client: Promise<LanguageClient> | undefined;
+  private readonly statuses = new Map<string, LogStatus>();
+  private readonly statusChanged = new EventEmitter<LogStatus>();
+  private readonly restarted = new EventEmitter<void>();
+  readonly onStatus = this.statusChanged.event;
+  /** After a crash. The library opens the documents again by itself. */
+  readonly onRestart = this.restarted.event;
+
+  constructor(private readonly context: ExtensionContext) {}
+
+  start(): Promise<LanguageClient> {
+    return (this.client ??= this.launch());
+  }
+
+  async stop(): Promise<void> {
+    await (await this.client)?.stop();
+  }
+
+  statusOf(uri: Uri): LogStatus | undefined {
+    return this.statuses.get(uri.toString());
+  }
+
+  private async launch(): Promise<LanguageClient> {
+    // Loaded only now, as the extension also wakes for every text file that turns out to be no log.
+    const { LanguageClient, State, TransportKind } = await import('vscode-languageclient/node');
+    const run = { module: this.context.asAbsolutePath('dist/server.js'), transport: TransportKind.stdio };
+    const client = new LanguageClient(
+      'apiserverLog',
+      'API Server Log',
+      { run, debug: { ...run, options: { execArgv: ['--inspect=6009'] } } },
+      {
+        documentSelector: [{ language: LANGUAGE_ID }],
+        initializationOptions: { isOwnClient: true } satisfies InitializationOptions,
+        middleware: createMiddleware(this.context),
+      },
+    );
+    client.onNotification(StatusNotification, (status) => {
+      if (status.state === 'closed') this.statuses.delete(status.uri);
+      else this.statuses.set(status.uri, status);
+      this.statusChanged.fire(status);
+    });
+    await client.start();
+    client.onDidChangeState(({ newState }) => {
+      if (newState === State.Running) this.restarted.fire();
+      if (newState !== State.Stopped) return;
+      for (const uri of this.statuses.keys()) {
+        const status: LogStatus = { uri, state: 'failed', message: 'the language server stopped', isServerDown: true };
+        this.statuses.set(uri, status);
+        this.statusChanged.fire(status);
+      }
+    });
+    return client;
+  }
+}

@@ -1,0 +1,110 @@
+// Logs that the server reads from disk: VS Code hands no file above 50 MiB to an extension.
+import { open, stat } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { Disposable, type Tab, type Uri, window } from 'vscode';
+import { CloseFileNotification, type LogStatus, OpenFileNotification } from '../../../server/src/protocol/messages';
+import { isApiserverLog, RECOGNIZE_CHARS } from '../../../server/src/protocol/recognize';
+import { sourceOf, uriOfTab } from './active-log';
+import type { Server } from './server';
+import { asPlainMessage } from './plain-text';
+
+const MAX_DOCUMENT_BYTES = 50 * 1024 * 1024;
+
+/** A file is streamed for as long as its tab, a view of it or a holder is there. */
+export class StreamedFiles implements Disposable {
+  private readonly streamed = new Set<string>();
+  private readonly holders = new Set<{ uri: string }>();
+  private readonly subscriptions: Disposable[];
+
+  constructor(private readonly server: Server) {
+    this.subscriptions = [
+      window.tabGroups.onDidChangeTabs(({ opened, changed, closed }) => {
+        for (const tab of [...opened, ...changed]) void this.noticeTab(tab);
+        if (closed.length + changed.length > 0) this.closeUnused();
+      }),
+      server.onRestart(() => this.streamed.forEach((uri) => void this.send(OpenFileNotification, uri))),
+      server.onStatus((status) => this.reportFailure(status)),
+    ];
+    for (const tab of allTabs()) void this.noticeTab(tab);
+  }
+
+  /** Keeps a log analysed until the result is disposed of, from disk if it is not open in an editor. */
+  async hold(uri: Uri): Promise<Disposable> {
+    const holder = { uri: uri.toString() };
+    this.holders.add(holder);
+    if (uri.scheme === 'file' && !this.streamed.has(holder.uri)) await this.stream(uri);
+    await this.server.start();
+    return new Disposable(() => {
+      this.holders.delete(holder);
+      this.closeUnused();
+    });
+  }
+
+  /** Also goes on with an analysis that was cancelled or has failed. */
+  async stream(uri: Uri): Promise<void> {
+    this.streamed.add(uri.toString());
+    await this.send(OpenFileNotification, uri.toString());
+  }
+
+  dispose(): void {
+    Disposable.from(...this.subscriptions).dispose();
+  }
+
+  private async noticeTab(tab: Tab): Promise<void> {
+    const uri = uriOfTab(tab);
+    const isNew = (): boolean => uri !== undefined && !this.streamed.has(uri.toString());
+    if (uri?.scheme !== 'file' || !isNew() || !(await isLargeLog(uri.fsPath).catch(() => false)) || !isNew()) return;
+    await this.stream(uri);
+    this.closeUnused();
+  }
+
+  private closeUnused(): void {
+    const inTabs = allTabs()
+      .flatMap((tab) => uriOfTab(tab) ?? [])
+      .map((uri) => sourceOf(uri).toString());
+    const used = new Set([...inTabs, ...Array.from(this.holders, (holder) => holder.uri)]);
+    for (const uri of this.streamed) {
+      if (used.has(uri)) continue;
+      this.streamed.delete(uri);
+      void this.send(CloseFileNotification, uri);
+    }
+  }
+
+  private reportFailure(status: LogStatus): void {
+    if (status.state !== 'failed' || !this.streamed.has(status.uri) || status.isServerDown) return;
+    void window.showErrorMessage(
+      asPlainMessage(`Cannot read ${decodeURIComponent(basename(status.uri))}: ${status.message}.`),
+    );
+  }
+
+  private async send(type: typeof OpenFileNotification, uri: string): Promise<void> {
+    await (await this.server.start()).sendNotification(type, { uri });
+  }
+}
+
+function allTabs(): Tab[] {
+  return window.tabGroups.all.flatMap((group) => group.tabs);
+}
+
+/** By path. Tabs change often, and each look reads 16 MB. */
+const verdicts = new Map<string, Promise<boolean>>();
+
+async function isLargeLog(path: string): Promise<boolean> {
+  const { size, ino } = await stat(path);
+  if (size <= MAX_DOCUMENT_BYTES) return false;
+  const key = `${ino} ${path}`;
+  const verdict = verdicts.get(key) ?? startsLikeLog(path);
+  verdicts.set(key, verdict);
+  return verdict;
+}
+
+async function startsLikeLog(path: string): Promise<boolean> {
+  const file = await open(path);
+  try {
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(RECOGNIZE_CHARS));
+    // What is looked for is ASCII, which UTF-16 only pads with NULs.
+    return isApiserverLog(buffer.toString('latin1', 0, bytesRead).replaceAll('\0', ''));
+  } finally {
+    await file.close();
+  }
+}
