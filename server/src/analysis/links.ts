@@ -1,7 +1,7 @@
 // Before 1.26 nothing nests: one slow request prints a block each for its handler, its store call and its webhooks.
 import type { LogIndex } from './index/log-index';
 import { TraceRole } from './index/tables';
-import { isTimeToYield, partitionPoint, selectRows, sortRows, type Work } from './work';
+import { allRows, isTimeToYield, partitionPoint, selectRows, sortRows, type Work } from './work';
 import type { Writers } from './writers';
 
 const SLACK_MS = 2;
@@ -11,11 +11,11 @@ const MAX_CANDIDATES = 512;
 /** For each trace, the row of the request that it is part of. A trace that is part of none has its own row. */
 export function* linkParts(index: LogIndex, writers: Writers): Work<Uint32Array> {
   const { traces } = index;
-  const requestOf = yield* selectRows(traces.length, () => true);
+  const requestOf = allRows(traces.length);
+  if (!traces.role.subarray(0, traces.length).includes(TraceRole.Part)) return requestOf;
   const withRole = (role: TraceRole): Work<Uint32Array> =>
     selectRows(traces.length, (row) => traces.role[row] === role && !Number.isNaN(traces.timeMs[row]));
   const parts = yield* withRole(TraceRole.Part);
-  if (parts.length === 0) return requestOf;
   const requests = yield* sortRows(yield* withRole(TraceRole.Request), traces.timeMs);
   yield* sortRows(parts, traces.timeMs);
 

@@ -76,6 +76,7 @@ const ROUTINE = [
 
 const startsRoutinely = startingWith(ROUTINE);
 
+export const VERBOSE_START = `"?(?:${VERBOSE.join('|')})`;
 export const isVerboseMessage = startingWith(VERBOSE);
 
 export function isRoutine(record: LogRecord): boolean {

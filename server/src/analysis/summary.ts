@@ -12,7 +12,7 @@ import { findWebhookOutages } from './incidents/webhook-outage';
 import type { LogIndex } from './index/log-index';
 import { findNotices } from './notices';
 import { writeVerdict } from './verdict';
-import { selectRows, sortRows, type Work } from './work';
+import { allRows, sortRows, type Work } from './work';
 
 const INCIDENT_FINDERS = [
   findStorageStalls,
@@ -47,7 +47,7 @@ export function* summarize(index: LogIndex): Work<Summary> {
 
 /** Most serious first, and among equals the earliest. */
 function* rank(incidents: Incident[]): Work<Incident[]> {
-  const order = yield* selectRows(incidents.length, () => true);
+  const order = allRows(incidents.length);
   yield* sortRows(
     order,
     incidents.map((incident) => incident.startMs),

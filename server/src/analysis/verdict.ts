@@ -2,12 +2,12 @@ import { compareSeverity, type Finding, type Notice } from '../model/finding';
 import type { Incident, IncidentKind, Sentence } from '../model/incident';
 import type { Context } from './context';
 import { firstEvidence } from './evidence';
-import { clientsOf, namesOf, resourcesOf } from './incidents/affected';
+import { clientsOf, namesOf, resourcesOf, traceRowsOf } from './incidents/affected';
 import { coveredMs, describeCaught, describeSlowestLease, StorageStall } from './incidents/storage-stall';
 import { times, WebhookOutage } from './incidents/webhook-outage';
 import { TraceRole } from './index/tables';
 import { countOf, formatCount, formatDuration, listOf } from './words';
-import { isTimeToYield, type Work } from './work';
+import { inStretches, type Work } from './work';
 
 const MAX_SENTENCES = 7;
 /** Findings that an incident already speaks for. */
@@ -45,10 +45,7 @@ export function* writeVerdict(
     yield;
   }
   const stalls = incidents.filter((incident) => incident.kind === 'storage-stall');
-  const lease = describeSlowestLease(
-    context,
-    stalls.flatMap((stall) => stall.traceRows),
-  );
+  const lease = describeSlowestLease(context, traceRowsOf(stalls));
   if (lease)
     candidates.push({
       ...describeGroup(context, [stalls[0]]),
@@ -140,7 +137,7 @@ function describeMany(context: Context, group: Incident[], brief: string): strin
   if (worst instanceof StorageStall && !worst.window.isApproximate) {
     const stalls = group as StorageStall[];
     const longest = stalls.reduce((a, b) => (b.durationMs > a.durationMs ? b : a));
-    const traceRows = stalls.flatMap((stall) => stall.traceRows);
+    const traceRows = traceRowsOf(stalls);
     const [resource] = resourcesOf(context, traceRows);
     const clients = namesOf(clientsOf(context, traceRows));
     const notes = [
@@ -204,29 +201,22 @@ function* describeOtherTraces(
   incidents: Incident[],
 ): Work<Candidate[]> {
   const isExplained = new Uint8Array(traces.length);
-  for (const [at, incident] of incidents.entries()) {
-    for (const row of incident.traceRows) isExplained[row] = 1;
-    if (isTimeToYield(at)) yield;
-  }
+  const explained = traceRowsOf(incidents);
+  yield* inStretches(explained.length, (start, end) => {
+    for (let at = start; at < end; at++) isExplained[explained[at]] = 1;
+  });
   let count = 0;
   let slowest = -1;
-  for (let row = 0; row < traces.length; row++) {
-    if (
-      isExplained[row] ||
-      requestOf[row] !== row ||
-      traces.role[row] === TraceRole.Client ||
-      writers.isForeign[traces.stream[row]] ||
-      !(traces.totalMs[row] >= 500)
-    )
-      continue;
-    count++;
-    if (slowest < 0 || traces.totalMs[row] > traces.totalMs[slowest]) slowest = row;
-  }
+  yield* inStretches(traces.length, (start, end) => {
+    for (let row = start; row < end; row++) {
+      if (isExplained[row] || requestOf[row] !== row || !(traces.totalMs[row] >= 500)) continue;
+      if (traces.role[row] === TraceRole.Client || writers.isForeign[traces.stream[row]]) continue;
+      count++;
+      if (slowest < 0 || traces.totalMs[row] > traces.totalMs[slowest]) slowest = row;
+    }
+  });
   if (count === 0) return [];
-  const brief = countOf(
-    count,
-    incidents.some((incident) => incident.traceRows.length > 0) ? 'other slow request' : 'slow request',
-  );
+  const brief = countOf(count, explained.length > 0 ? 'other slow request' : 'slow request');
   const text = `${brief} took ${count > 1 ? 'up to ' : ''}${formatDuration(traces.totalMs[slowest])}, for reasons that the log does not tie to an incident.`;
   return [
     { text, severity: 'info', weight: 100, evidence: { table: 'traces', row: slowest }, incident: undefined, brief },

@@ -13,14 +13,29 @@ export function finish<Result>(work: Work<Result>): Result {
   }
 }
 
+/** Loops run in plain functions over a stretch of this many rows: V8 is slow to optimise a loop in a generator. */
+const STRETCH = 16_384;
+
+export function* inStretches(count: number, run: (start: number, end: number) => void): Work<void> {
+  for (let start = 0; start < count; start += STRETCH) {
+    run(start, Math.min(count, start + STRETCH));
+    yield;
+  }
+}
+
+export function allRows(count: number): Uint32Array {
+  const rows = new Uint32Array(count);
+  for (let row = 0; row < count; row++) rows[row] = row;
+  return rows;
+}
+
 /** The rows below `count` that pass `test`. */
 export function* selectRows(count: number, test: (row: number) => boolean): Work<Uint32Array> {
   const rows = new Uint32Array(count);
   let length = 0;
-  for (let row = 0; row < count; row++) {
-    if (test(row)) rows[length++] = row;
-    if (isTimeToYield(row)) yield;
-  }
+  yield* inStretches(count, (start, end) => {
+    for (let row = start; row < end; row++) if (test(row)) rows[length++] = row;
+  });
   return rows.subarray(0, length);
 }
 
@@ -29,28 +44,38 @@ export function* selectRows(count: number, test: (row: number) => boolean): Work
  * and this merge sort is near linear on a log's times, which are nearly in order.
  */
 export function* sortRows(rows: Uint32Array, keys: ArrayLike<number>): Work<Uint32Array> {
+  const values = keys instanceof Float64Array ? keys : new Float64Array(keys);
   const spare = new Uint32Array(rows.length);
-  let effort = 0;
   for (let width = 1; width < rows.length; width *= 2) {
-    for (let start = 0; start + width < rows.length; start += 2 * width) {
-      const middle = start + width;
-      const end = Math.min(middle + width, rows.length);
-      const firstKey = keys[rows[middle]];
-      let to = middle;
-      while (to > start && keys[rows[to - 1]] > firstKey) to--;
-      const count = middle - to;
-      for (let left = 0; left < count; left++) spare[left] = rows[to + left];
-      for (let left = 0, right = middle; left < count;) {
-        rows[to++] = right < end && keys[rows[right]] < keys[spare[left]] ? rows[right++] : spare[left++];
-      }
-      effort += count + 1;
-      if (effort > 0xffff) {
-        effort = 0;
-        yield;
-      }
+    const stretch = Math.max(2 * width, 4 * STRETCH);
+    for (let start = 0; start < rows.length; start += stretch) {
+      mergePairs(rows, values, spare, start, Math.min(rows.length, start + stretch), width);
+      yield;
     }
   }
   return rows;
+}
+
+/** Merges each two neighbouring sorted runs of `width` rows, moving only those that are out of place. */
+function mergePairs(
+  rows: Uint32Array,
+  keys: Float64Array,
+  spare: Uint32Array,
+  from: number,
+  to: number,
+  width: number,
+): void {
+  for (let middle = from + width; middle < to; middle += 2 * width) {
+    const end = Math.min(middle + width, to);
+    const firstKey = keys[rows[middle]];
+    let at = middle;
+    while (at > middle - width && keys[rows[at - 1]] > firstKey) at--;
+    const count = middle - at;
+    for (let left = 0; left < count; left++) spare[left] = rows[at + left];
+    for (let left = 0, right = middle; left < count;) {
+      rows[at++] = right < end && keys[rows[right]] < keys[spare[left]] ? rows[right++] : spare[left++];
+    }
+  }
 }
 
 /** Rows by key, in the order given. */

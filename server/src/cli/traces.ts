@@ -1,4 +1,5 @@
 import type { Clock } from '../analysis/index/clock';
+import { copyOf } from '../model/text';
 import { toJson } from '../report/json';
 import { CSV_HEADING, csvLine, tableCells, tableHeading, traceRow, type TraceRow } from '../report/trace-rows';
 import { LogFeed } from '../sources/feed';
@@ -35,7 +36,7 @@ export async function listTraces(paths: string[], options: TracesOptions): Promi
   const canStream = format !== 'table' && sort === 'line' && !hasPeriod;
   const render = (row: TraceRow): string =>
     format === 'csv'
-      ? structuredClone(csvLine(row))
+      ? copyOf(csvLine(row))
       : format === 'jsonl'
         ? `${toJson(row)}\n`
         : JSON.stringify(tableCells(row, paths.length > 1));

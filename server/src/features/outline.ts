@@ -3,7 +3,7 @@ import { firstEvidence, offsetOf } from '../analysis/evidence';
 import { phasesOf } from '../analysis/traces/phases';
 import { describeRequest, labelOf } from '../analysis/traces/request';
 import { countOf, formatCount, formatDuration, printable } from '../analysis/words';
-import { selectRows, sortRows, type Work } from '../analysis/work';
+import { allRows, sortRows, type Work } from '../analysis/work';
 import { type Span, spanOf } from '../model/source';
 import type { Phase } from '../model/trace';
 import type { AnalysedLog } from '../sources/analysed-log';
@@ -60,7 +60,7 @@ export function* outline(log: AnalysedLog): Work<DocumentSymbol[]> {
       ),
     );
   }
-  let rows = yield* selectRows(traces.length, () => true);
+  let rows = allRows(traces.length);
   if (rows.length > MAX_TRACES) {
     rows = (yield* sortRows(
       rows,

@@ -1,4 +1,4 @@
-import type { LogRecord } from './record';
+import type { Level, LogRecord } from './record';
 import type { Trace } from './trace';
 
 /** Text that the parser could make nothing of. */
@@ -14,6 +14,21 @@ export interface LogSink {
   record(record: LogRecord): void;
   trace(trace: Trace): void;
   skipped(skipped: Skipped): void;
+  /** For a sink that has no use for some records but to count them. */
+  readonly quiet?: {
+    /** Each list holds the kinds that may share a run. */
+    messages: readonly QuietMessages[][];
+    /** Stands for `count` such records, which follow the last one given, in the same second and process. */
+    count(count: number): void;
+  };
+}
+
+/** A kind of klog record, in the source of regular expressions without groups that capture. */
+export interface QuietMessages {
+  level: Level;
+  /** What its message starts with, and what holds at its end. */
+  start: string;
+  end?: string;
 }
 
 /** Past these, a record is skipped with a notice. Real ones stay far below. */

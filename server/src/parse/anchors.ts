@@ -2,11 +2,14 @@
 
 const CALLER = String.raw`[\w.<>-]{1,80}:\d{1,7}\](?: |$)`;
 const KLOG_HEADER = String.raw`[IWEF][01]\d[0-3]\d \d\d:\d\d:\d\d\.\d{3,9}[ \t]{1,16}\d{1,10}[ \t]${CALLER}`;
+const MAX_TRACE_ANCHOR_CHARS = 'Trace[]:'.length + 19;
 const TRACE = String.raw`Trace\[\d{1,19}\]:`;
 
+/** Counted repeats make a pattern several times slower. They are only needed to keep a search linear. */
+const UNTOUCHED_HEADER = /[IWEF][01]\d[0-3]\d \d\d:\d\d:\d\d\.\d\d\d\d\d\d +\d+ [\w.]+:\d+\] /y;
 const klogHeaderAt = new RegExp(KLOG_HEADER, 'y');
 const klogHeaders = new RegExp(KLOG_HEADER, 'g');
-const traceAt = new RegExp(TRACE, 'y');
+const traceAt = /Trace\[\d+\]:/y;
 const anchors = new RegExp(`${KLOG_HEADER}|${TRACE}`, 'g');
 /** What is left of a header whose severity, time and pid were cut off. */
 const clippedHeader = /(?<![\w.-])[\w.-]{1,80}\.go:\d{1,7}\] /;
@@ -23,12 +26,15 @@ function startOfMatch(pattern: RegExp, text: string, from: number): number {
 
 /** Where the message starts if a klog header stands at `at`, or -1. */
 export function klogHeaderEnd(text: string, at: number): number {
-  return endOfMatch(klogHeaderAt, text, at);
+  UNTOUCHED_HEADER.lastIndex = at;
+  return UNTOUCHED_HEADER.test(text) ? UNTOUCHED_HEADER.lastIndex : endOfMatch(klogHeaderAt, text, at);
 }
 
 /** Where `Trace[ID]:` ends if it stands at `at`, or -1. */
 export function traceAnchorEnd(text: string, at: number): number {
-  return text.charCodeAt(at) === 84 ? endOfMatch(traceAt, text, at) : -1;
+  if (at >= text.length || text[at] !== 'T') return -1;
+  traceAt.lastIndex = at;
+  return traceAt.test(text) && traceAt.lastIndex - at <= MAX_TRACE_ANCHOR_CHARS ? traceAt.lastIndex : -1;
 }
 
 export function findKlogHeader(text: string, from: number): number {

@@ -88,6 +88,12 @@ export class Assembler {
     if (role !== 'continuation' || lastKind) this.skip('not-understood', line, source);
   }
 
+  quietRecords(count: number): void {
+    this.release();
+    this.blocks.pass(count);
+    this.sink.quiet?.count(count);
+  }
+
   tooLong(offset: number, line: number): void {
     this.release();
     this.sink.skipped({ reason: 'too-long', offset, line, source: this.section });
@@ -126,7 +132,7 @@ export class Assembler {
     this.last = this.lastKind = undefined;
     if (lastKind) this.blocks.add(last as TraceLine);
     else {
-      this.blocks.pass(last);
+      this.blocks.pass(1);
       this.sink.record(last);
     }
   }

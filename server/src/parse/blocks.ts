@@ -1,5 +1,4 @@
 import { readGoDurationMs } from '../model/duration';
-import type { LogRecord } from '../model/record';
 import { LIMITS, type LogSink } from '../model/sink';
 import { clockDifferenceMs, DAY_MS } from '../model/time';
 import type { TraceLine } from '../model/trace';
@@ -9,7 +8,9 @@ import { readHeaderTail, readItemTail } from './trace-line';
 
 /** A block stays open until this much else has gone by, which leaves room for interleaving and reordering. */
 const IDLE_LINES = 1000;
-const IDLE_CHARS = 2 * LIMITS.recordChars;
+const LONG_LINE_BITS = 12;
+/** One that has its header and its END only waits for stragglers. The sooner it goes, the less there is to collect. */
+const WHOLE_IDLE_LINES = 32;
 /** However busy it is, a block closes after this many windows, since all later blocks wait behind it. */
 const MAX_WINDOWS = 20;
 
@@ -50,15 +51,20 @@ export class BlockWindow {
     if (!isTooLong(block)) block.lines.push(line);
     if (line.kind === 'header') block.header = line;
     else if (line.kind === 'end') block.end = line;
-    this.pass(line);
+    // Held lines take memory, so a long one counts as many.
+    this.pass(1 + (line.text.length >> LONG_LINE_BITS));
   }
 
-  /** Moves the window past a line, whether of a trace or not. */
-  pass(line: LogRecord): void {
-    this.now += 1 + Math.floor((line.text.length * IDLE_LINES) / IDLE_CHARS);
+  /** Moves the window past so many lines, whether of traces or not. */
+  pass(lines: number): void {
+    this.now += lines;
     while (this.head < this.queue.length) {
-      const { touchedAt, openedAt } = this.queue[this.head];
-      if (this.now - touchedAt <= IDLE_LINES && this.now - openedAt <= IDLE_LINES * MAX_WINDOWS) break;
+      const { touchedAt, openedAt, header, end } = this.queue[this.head];
+      if (
+        this.now - touchedAt <= (header && end ? WHOLE_IDLE_LINES : IDLE_LINES) &&
+        this.now - openedAt <= IDLE_LINES * MAX_WINDOWS
+      )
+        break;
       this.closeOldest();
     }
   }
@@ -77,7 +83,7 @@ export class BlockWindow {
 
   private closeOldest(): void {
     const block = this.queue[this.head++];
-    if (this.head >= 256) {
+    if (this.head >= 32 && this.head * 2 >= this.queue.length) {
       this.queue = this.queue.slice(this.head);
       this.head = 0;
     }

@@ -8,6 +8,7 @@ import { findClosingQuote } from './wrappers/escapes';
 
 /** Longer than any real trace line: a user agent is cut at 1,024 bytes. */
 const LOOKAHEAD_CHARS = 16_384;
+const WHOLE_END = /[^E]*END$/y;
 const FIELDLESS_STEP = /^---"[^"]*" -?\d+ms \([\d:.]{12}\)\]*\s/;
 
 /** After an ordinary message: the next klog header or line of an unfinished block, outside any quoted value. */
@@ -31,14 +32,15 @@ function quoteCloses(text: string, from: number): boolean {
   return quote >= 0 && /^(?:[\s,:;)}\]]|$)/.test(text.slice(quote + 1, quote + 2)) && text[quote - 1] !== '=';
 }
 
-/** After a trace line that starts at `start`, with its anchor at `anchorStart` and its body at `bodyStart`. */
+/** After a trace line with its anchor at `anchorStart` and its body at `bodyStart`. */
 export function findEndOfTraceLine(
   text: string,
   kind: TraceLine['kind'],
-  start: number,
   anchorStart: number,
   bodyStart: number,
 ): number {
+  WHOLE_END.lastIndex = bodyStart;
+  if (kind === 'end' && WHOLE_END.test(text)) return text.length;
   const next = findAnchor(text, bodyStart);
   if (next < 0) return text.length;
   if (!hasFixedTail(kind)) return next;
@@ -49,7 +51,7 @@ export function findEndOfTraceLine(
   if (FIELDLESS_STEP.test(text.slice(bodyStart, next))) return next;
   const ahead = text.slice(0, bodyStart + LOOKAHEAD_CHARS);
   const header = findKlogHeader(ahead, next);
-  if (header >= 0 && kind === 'header' && isWholeHeader(text, start, header)) return header;
+  if (header >= 0 && kind === 'header' && isWholeHeader(text, header)) return header;
   const ownNext = ahead.indexOf(ownAnchor, next);
   const startsNewBlock = ownNext >= 0 && text[ownNext + ownAnchor.length + 1] === '"';
   if (ownNext >= 0 && !startsNewBlock) return ownNext;
@@ -61,9 +63,8 @@ export function findEndOfTraceLine(
 }
 
 /** A header with no END after it, as old versions and `grep` leave it, followed by a record of the same day. */
-function isWholeHeader(text: string, start: number, nextHeader: number): boolean {
-  const line = text.slice(start, nextHeader).trimEnd();
-  const isSameDay =
-    klogHeaderEnd(text, start) >= 0 && text.startsWith(text.slice(start + 1, start + 5), nextHeader + 1);
+function isWholeHeader(text: string, nextHeader: number): boolean {
+  const line = text.slice(0, nextHeader).trimEnd();
+  const isSameDay = klogHeaderEnd(text, 0) >= 0 && text.startsWith(text.slice(1, 5), nextHeader + 1);
   return isSameDay && readHeaderTail(line)?.end === line.length;
 }

@@ -7,6 +7,9 @@ import { hasDebris } from './debris';
 export interface LineConsumer {
   line(line: Line, mayHoldDebris: boolean): void;
   tooLong(offset: number, line: number): void;
+  /** Where a run of lines ends, of which it needs only the first and the last. -1 if none starts at `start`. */
+  endOfQuietRun(chunk: string, start: number): number;
+  quietLines(count: number): void;
 }
 
 const NUL_RUN = '\0'.repeat(64);
@@ -38,7 +41,9 @@ export class LineSplitter {
       this.finishLine(this.pending + chunk.slice(0, newline), mayHoldDebris || hasDebris(this.pending));
       this.pending = '';
       for (start = newline + 1; (newline = chunk.indexOf('\n', start)) >= 0; start = newline + 1) {
+        const runEnd = mayHoldDebris ? -1 : this.consumer.endOfQuietRun(chunk, start);
         this.finishLine(chunk.slice(start, newline), mayHoldDebris);
+        if (runEnd >= 0) newline = this.passQuietLines(chunk, newline + 1, runEnd) - 1;
       }
     }
     this.pending = this.shorten(this.pending + chunk.slice(start));
@@ -54,7 +59,7 @@ export class LineSplitter {
   }
 
   private finishLine(wholeText: string, mayHoldDebris: boolean): void {
-    let text = this.shorten(wholeText);
+    let text = wholeText.length > LIMITS.recordChars ? this.shorten(wholeText) : wholeText;
     if (this.isSkipping) {
       const header = findKlogHeader(text, 0);
       text = this.drop(text, header < 0 ? text.length : header);
@@ -65,6 +70,20 @@ export class LineSplitter {
     this.emit(end < text.length ? text.slice(0, end) : text, mayHoldDebris);
     this.lineOffset = this.pendingOffset += text.length + 1;
     this.line++;
+  }
+
+  /** Passes all lines from `start` to `end` but the last, and returns where that one starts. */
+  private passQuietLines(chunk: string, start: number, end: number): number {
+    let count = 0;
+    let last = start;
+    for (let next = chunk.indexOf('\n', last) + 1; next < end; next = chunk.indexOf('\n', last) + 1) {
+      last = next;
+      count++;
+    }
+    this.consumer.quietLines(count);
+    this.line += count;
+    this.lineOffset = this.pendingOffset += last - start;
+    return last;
   }
 
   /** Hands on or drops the front of an over-long line, and returns the rest. */

@@ -2,6 +2,7 @@ import type { LogSink } from '../model/sink';
 import { Assembler } from './assembler';
 import { withoutDebris } from './debris';
 import { type LineConsumer, LineSplitter } from './lines';
+import { QuietRuns } from './quiet-runs';
 import { Segmenter } from './segmenter';
 import { Unwrapper } from './unwrapper';
 import type { Envelope } from './wrappers/wrapper';
@@ -16,9 +17,11 @@ export class LogParser {
   private assembler: Assembler;
   private unwrapper: Unwrapper;
   private lines: LineSplitter;
+  private readonly quietRuns: QuietRuns | undefined;
 
   /** `offset` and `line` say where the first chunk stands, when it is not the start of the log. */
   constructor(sink: LogSink, offset = 0, line = 0) {
+    this.quietRuns = sink.quiet && new QuietRuns(sink.quiet.messages);
     this.assembler = new Assembler(sink);
     this.unwrapper = new Unwrapper(new Segmenter(this.assembler));
     this.lines = new LineSplitter(this.consumer, offset, line);
@@ -51,5 +54,8 @@ export class LogParser {
   private readonly consumer: LineConsumer = {
     line: (line, mayHoldDebris) => this.unwrapper.read(mayHoldDebris ? withoutDebris(line) : line, NO_ENVELOPE),
     tooLong: (offset, line) => this.assembler.tooLong(offset, line),
+    endOfQuietRun: (chunk, start) =>
+      this.quietRuns && chunk[start] !== 'T' && !this.unwrapper.isOpen ? this.quietRuns.endOfRun(chunk, start) : -1,
+    quietLines: (count) => this.assembler.quietRecords(count),
   };
 }

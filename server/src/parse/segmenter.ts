@@ -15,65 +15,40 @@ const SPACE = 32;
 /** A record of etcd's client, which has no klog header to be found by. */
 const JSON_RECORD = ' {"level":"';
 
+/** Records and trace lines have one shape, which keeps the code that takes both fast. */
+type Entry = LogRecord & { kind: TraceLine['kind'] | undefined; bodyStart: number };
+
 /** Cuts an unwrapped line into its prefix and its records: usually one, but all of them if the line breaks were lost. */
 export class Segmenter {
   constructor(private readonly assembler: Assembler) {}
 
-  read(line: Line, envelope: Envelope, unwrap: Unwrapped): void {
-    const { text } = line;
-    let headerEnd = text.charCodeAt(0) === 84 ? -1 : klogHeaderEnd(text, 0);
-    const hasNoPrefix = headerEnd >= 0 || envelope.header !== undefined || traceAnchorEnd(text, 0) >= 0;
-    let start = hasNoPrefix ? 0 : findFirstAnchor(text);
-    if (start < 0) return this.readLoose(line, envelope.source);
-    const prefix = start === 0 ? '' : text.slice(0, start);
-    const source = start === 0 ? envelope.source : joinSources(envelope.source, sourceOfPrefix(prefix));
+  /** Returns false, and does nothing, unless the line starts with an anchor. Nearly every line does. */
+  readPlain(line: Line, source: string, unwrap: Unwrapped): boolean {
+    const entry = readEntry(line, 0, source);
+    if (entry) this.readEntries(line, entry, '', unwrap);
+    return entry !== undefined;
+  }
 
-    for (let isFirst = true; isFirst || start < text.length; isFirst = false) {
-      if (start > 0) headerEnd = klogHeaderEnd(text, start);
-      const header = isFirst ? envelope.header : undefined;
-      const isBare = header !== undefined || (headerEnd < 0 && traceAnchorEnd(text, start) >= 0);
-      const messageStart = headerEnd >= 0 ? headerEnd : isBare ? start : text.indexOf('] ', start) + 2;
+  readPrefixed(line: Line, source: string, unwrap: Unwrapped): void {
+    const start = findFirstAnchor(line.text);
+    if (start < 0) return this.readLoose(line, source);
+    const prefix = line.text.slice(0, start);
+    const writer = joinSources(source, sourceOfPrefix(prefix));
+    // What is neither anchor is a header that lost all but its caller.
+    const entry =
+      readEntry(line, start, writer) ?? createEntry(line, start, line.text.indexOf('] ', start) + 2, writer);
+    entry.prefixLength = start;
+    this.readEntries(line, entry, prefix, unwrap);
+  }
 
-      const anchorEnd = traceAnchorEnd(text, messageStart);
-      let bodyStart = anchorEnd;
-      while (anchorEnd >= 0 && bodyStart < text.length && text.charCodeAt(bodyStart) <= SPACE) bodyStart++;
-      const kind = anchorEnd < 0 ? undefined : kindOfBody(text, bodyStart);
-      const next = kind
-        ? findEndOfTraceLine(text, kind, start, messageStart, bodyStart)
-        : header
-          ? text.length
-          : findEndOfMessage(text, messageStart, this.assembler.isBlockOpen);
-
-      let end = next;
-      let json = -1;
-      if (!isFirst || next < text.length) {
-        if (next < text.length && prefix !== '') end = withoutTrailingPrefix(text, messageStart, next, prefix);
-        if (!kind || kind === 'end') json = text.slice(0, end).indexOf(JSON_RECORD, messageStart);
-        end = start + text.slice(start, json < 0 ? end : json).trimEnd().length;
-      }
-
-      const entry: LogRecord & { kind: TraceLine['kind'] | undefined; bodyStart: number } = {
-        text: end - start === text.length ? text : text.slice(start, end),
-        map: line.map,
-        index: line.index + start,
-        line: line.line,
-        lineOffset: line.lineOffset,
-        messageStart: Math.min(messageStart, end) - start,
-        prefixLength: isFirst ? start : 0,
-        level: headerEnd >= 0 ? (text[start] as Level) : header?.level,
-        stamp: headerEnd >= 0 ? readKlogStamp(text, start) : (header?.stamp ?? NaN),
-        pid: headerEnd >= 0 ? readKlogPid(text, start) : (header?.pid ?? 0),
-        caller: header?.caller,
-        source,
-        continuation: undefined,
-        kind,
-        bodyStart: bodyStart - start,
-      };
-      if (kind) this.assembler.traceLine(entry as TraceLine, prefix);
-      else this.assembler.record(entry, prefix);
-      if (json >= 0) unwrap(sliceLine(line, json + 1, next), { source });
-      start = next;
-    }
+  /** A message whose header came in the fields of its wrapper. The wrapper also marked where it ends. */
+  readBare(line: Line, { source, header }: Required<Envelope>): void {
+    const entry = createEntry(line, 0, 0, source);
+    entry.level = header.level;
+    entry.stamp = header.stamp;
+    entry.pid = header.pid;
+    entry.caller = header.caller;
+    this.emit(entry, '');
   }
 
   readLoose(line: Line, source: string): void {
@@ -83,25 +58,108 @@ export class Segmenter {
   continuesValue(line: Line): boolean {
     return this.assembler.continuesValue(line);
   }
+
+  private readEntries(line: Line, first: Entry, prefix: string, unwrap: Unwrapped): void {
+    const length = this.lengthOf(first);
+    if (length === first.text.length) this.emit(first, prefix);
+    else this.readFlattened(line, first, length, prefix, unwrap);
+  }
+
+  private readFlattened(line: Line, first: Entry, firstLength: number, prefix: string, unwrap: Unwrapped): void {
+    for (let entry: Entry | undefined = first; entry;) {
+      const { text, messageStart, kind, source }: Entry = entry;
+      const start: number = entry.index - line.index;
+      const length: number = entry === first ? firstLength : this.lengthOf(entry);
+      const own = text.slice(
+        0,
+        length < text.length ? withoutTrailingPrefix(text, messageStart, length, prefix) : length,
+      );
+      const json = kind === undefined || kind === 'end' ? own.indexOf(JSON_RECORD, messageStart) : -1;
+      entry.text = (json < 0 ? own : own.slice(0, json)).trimEnd();
+      entry.messageStart = Math.min(messageStart, entry.text.length);
+      this.emit(entry, prefix);
+      if (json >= 0) unwrap(sliceLine(line, start + json + 1, start + length), { source });
+      entry = length < text.length ? readEntry(line, start + length, source) : undefined;
+    }
+  }
+
+  /** How much of the rest of the line, which is the entry's text so far, is really its own. */
+  private lengthOf({ text, kind, messageStart, bodyStart }: Entry): number {
+    return kind
+      ? findEndOfTraceLine(text, kind, messageStart, bodyStart)
+      : findEndOfMessage(text, messageStart, this.assembler.isBlockOpen);
+  }
+
+  private emit(entry: Entry, prefix: string): void {
+    if (entry.kind) this.assembler.traceLine(entry as TraceLine, prefix);
+    else this.assembler.record(entry, prefix);
+  }
 }
 
-function readKlogStamp(text: string, start: number): number {
-  return yearlessStamp(
+/** The entry whose anchor is at `start`, with all the rest of the line as its text. */
+function readEntry(line: Line, start: number, source: string): Entry | undefined {
+  const { text } = line;
+  const first = text[start];
+  if (first === 'T') {
+    const entry = createEntry(line, start, start, source);
+    return entry.kind && entry;
+  }
+  const messageStart = klogHeaderEnd(text, start);
+  if (messageStart < 0) return undefined;
+  const entry = createEntry(line, start, messageStart, source);
+  entry.level = first as Level;
+  entry.stamp = yearlessStamp(
     readTwoDigits(text, start + 1),
     readTwoDigits(text, start + 3),
     readTimeOfDayMs(text, start + 6),
   );
+  entry.pid = readKlogPid(text, start);
+  return entry;
 }
 
+function createEntry(line: Line, start: number, messageStart: number, source: string): Entry {
+  const { text } = line;
+  let bodyStart = traceAnchorEnd(text, messageStart);
+  while (bodyStart >= 0 && bodyStart < text.length && text.charCodeAt(bodyStart) <= SPACE) bodyStart++;
+  return {
+    text: start === 0 ? text : text.slice(start),
+    map: line.map,
+    index: line.index + start,
+    line: line.line,
+    lineOffset: line.lineOffset,
+    messageStart: messageStart - start,
+    prefixLength: 0,
+    level: undefined,
+    stamp: NaN,
+    pid: 0,
+    caller: undefined,
+    source,
+    continuation: undefined,
+    kind: bodyStart < 0 ? undefined : kindOfBody(text, bodyStart),
+    bodyStart: bodyStart - start,
+  };
+}
+
+/** klog pads the pid to seven columns, so in an untouched header its last digit is at a known place. */
+const PID_END = 'I0102 15:04:05.000000 1234567'.length;
+
 function readKlogPid(text: string, start: number): number {
-  let at = start + 18;
-  while (text.charCodeAt(at) > SPACE) at++;
-  while (text.charCodeAt(at) <= SPACE) at++;
+  let at = start + PID_END - 1;
+  if (
+    text.charCodeAt(at + 1) === SPACE &&
+    text.charCodeAt(start + 22) === SPACE &&
+    text.charCodeAt(start + 23) === SPACE
+  ) {
+    while (text.charCodeAt(at - 1) > SPACE) at--;
+  } else {
+    for (at = start + 18; text.charCodeAt(at) > SPACE;) at++;
+    while (text.charCodeAt(at) <= SPACE) at++;
+  }
   return readInteger(text, at);
 }
 
 /** When a prefixed log is flattened, each record is followed by the next one's prefix. */
 function withoutTrailingPrefix(text: string, from: number, to: number, prefix: string): number {
   const start = to - prefix.length;
-  return start >= from && matchPrefix(prefix, text.slice(start, to)) === prefix.length ? start : to;
+  return prefix !== '' && start >= from && matchPrefix(prefix, text.slice(start, to)) === prefix.length ? start : to;
 }

@@ -22,7 +22,7 @@ export function kindOfBody(text: string, bodyStart: number): TraceLine['kind'] {
   }
 }
 
-const BRACKETS = /\[-?\d[^\s\]]{1,30}\] \[-?\d[^\s\]]{1,30}\] /y;
+const BRACKETS = /\[-?\d[^ \]]+\] \[-?\d[^ \]]+\] /y;
 
 /** Where the name starts in `[since start] [since previous step] NAME`, or -1. */
 export function bracketStepNameStart(text: string, bodyStart: number): number {
@@ -41,7 +41,7 @@ export interface HeaderTail {
 }
 
 const TOTAL = '(total time: ';
-const DATE = / \(\d\d-[A-Z][a-z]{2}-\d{4} \d\d:\d\d:\d\d\.\d{3}\) /y;
+const DATE = / \(\d\d-[A-Z][a-z][a-z]-\d\d\d\d \d\d:\d\d:\d\d\.\d\d\d\) /y;
 const DATE_LENGTH = ' (02-Jan-2006 15:04:05.000) '.length;
 const MONTHS = 'JanFebMarAprMayJunJulAugSepOctNovDec';
 let lastDate = { text: '?', midnight: NaN };
@@ -66,10 +66,13 @@ export function readHeaderTail(text: string): HeaderTail | undefined {
 }
 
 function midnightOf(text: string, at: number): Stamp {
-  if (!text.startsWith(lastDate.text, at)) {
-    const month = MONTHS.indexOf(text.slice(at + 3, at + 6)) / 3;
-    const midnight = month < 0 ? NaN : Date.UTC(readInteger(text, at + 7), month, readTwoDigits(text, at));
-    lastDate = { text: text.slice(at, at + 11), midnight };
+  const date = text.slice(at, at + 11);
+  if (date !== lastDate.text) {
+    const month = MONTHS.indexOf(date.slice(3, 6)) / 3;
+    lastDate = {
+      text: date,
+      midnight: month < 0 ? NaN : Date.UTC(readInteger(date, 7), month, readTwoDigits(date, 0)),
+    };
   }
   return lastDate.midnight;
 }
@@ -85,7 +88,7 @@ export interface ItemTail {
   closes: number;
 }
 
-const CLOCK = /ms \(\d\d:\d\d:\d\d\.\d{3}\)/y;
+const CLOCK = /ms \(\d\d:\d\d:\d\d\.\d\d\d\)/y;
 
 /** The last ` 521ms (03:26:43.192)]` in `text`. */
 export function readItemTail(text: string): ItemTail | undefined {
@@ -97,7 +100,7 @@ export function readItemTail(text: string): ItemTail | undefined {
     if (digits === unit || unit - digits > 12) continue;
     const isNegative = text[digits - 1] === '-';
     let end = CLOCK.lastIndex;
-    while (text[end] === ']') end++;
+    while (end < text.length && text[end] === ']') end++;
     return {
       start: digits - (isNegative ? 2 : 1),
       durationEnd: unit + 2,

@@ -23,16 +23,29 @@ export class Unwrapper {
   }
 
   read(line: Line, envelope: Envelope): void {
-    if (this.hasOpenWrapper && envelope.header) this.flush();
-    const isPlain = envelope.header !== undefined || (!this.hasOpenWrapper && startsWithAnchor(line.text));
-    if (!isPlain) {
-      if (this.segmenter.continuesValue(line)) return;
-      const isWrapped = this.wrappers.some((wrapper) => wrapper.read(line, envelope.source, this.unwrapped));
-      this.hasOpenWrapper = this.wrappers.some((wrapper) => wrapper.isOpen);
-      if (isWrapped) return;
+    const { source, header } = envelope;
+    if (header) {
+      this.flush();
+      return this.segmenter.readBare(line, { source, header });
     }
+    // What an inner wrapper still holds came first.
+    if (this.inner?.isOpen && !this.hasOpenWrapper && startsWithAnchor(line.text)) this.inner.flush();
+    if (!this.hasOpenWrapper && this.segmenter.readPlain(line, source, this.unwrapped)) return;
+    if (this.segmenter.continuesValue(line)) return;
+
+    let isWrapped = false;
+    this.hasOpenWrapper = false;
+    for (const wrapper of this.wrappers) {
+      isWrapped ||= wrapper.read(line, source, this.unwrapped);
+      this.hasOpenWrapper ||= wrapper.isOpen;
+    }
+    if (isWrapped) return;
     this.inner?.flush();
-    this.segmenter.read(line, envelope, this.unwrapped);
+    this.segmenter.readPrefixed(line, source, this.unwrapped);
+  }
+
+  get isOpen(): boolean {
+    return this.hasOpenWrapper || this.inner?.isOpen === true;
   }
 
   flush(): void {

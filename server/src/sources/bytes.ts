@@ -19,11 +19,11 @@ export function encodingOf(head: Buffer): string {
   return getEncoding(head.subarray(0, HEAD_BYTES), { defaultEncoding: 'UTF-8' });
 }
 
-/** Blocking reads: a thread and a promise for every chunk would cost a fifth as much as the whole analysis. */
+/** Each chunk holds until the next is asked for. Reads block, as a thread and a new buffer for each would cost more than they do. */
 export function* readChunks(descriptor: number, start: number, end: number): Generator<Buffer> {
+  const buffer = Buffer.allocUnsafe(Math.min(CHUNK_SIZE, Math.max(0, end - start)));
   for (let at = start; at < end;) {
-    const buffer = Buffer.allocUnsafe(Math.min(CHUNK_SIZE, end - at));
-    const length = readSync(descriptor, buffer, 0, buffer.length, at);
+    const length = readSync(descriptor, buffer, 0, Math.min(buffer.length, end - at), at);
     if (length === 0) return;
     at += length;
     yield buffer.subarray(0, length);
@@ -33,10 +33,16 @@ export function* readChunks(descriptor: number, start: number, end: number): Gen
 /** The text of a whole input, gzipped or not, in the encoding that its byte-order mark names. */
 export async function* decodeText(input: Bytes): AsyncGenerator<string, void> {
   let { head, all } = await peek(input);
-  if (isGzip(head)) ({ head, all } = await peek(pipeline(all, createGunzip({ chunkSize: CHUNK_SIZE }), () => {})));
+  if (isGzip(head))
+    ({ head, all } = await peek(pipeline(copies(all), createGunzip({ chunkSize: CHUNK_SIZE }), () => {})));
   const decoder = iconv.getDecoder(encodingOf(head));
   for await (const chunk of all) yield decoder.write(chunk);
   yield decoder.end() ?? '';
+}
+
+/** A stream reads ahead, so it must not be given a buffer that is used again. */
+async function* copies(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  for await (const chunk of chunks) yield Buffer.from(chunk);
 }
 
 async function peek(input: Bytes): Promise<{ head: Buffer; all: AsyncIterable<Buffer> }> {

@@ -1,4 +1,6 @@
+import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
+import type { Names } from '../index/names';
 import { TraceRole } from '../index/tables';
 
 export interface Tally {
@@ -6,35 +8,53 @@ export interface Tally {
   count: number;
 }
 
-/** The rows that stand for a request or a piece of the apiserver's own work, and not for a part of one. */
-export function wholeRequests(context: Context, traceRows: readonly number[]): number[] {
-  return traceRows.filter((row) => context.requestOf[row] === row);
+type Rows = ArrayLike<number>;
+
+/** The traces of all these incidents, in one list. */
+export function traceRowsOf(incidents: readonly Incident[]): Uint32Array {
+  const rows = new Uint32Array(incidents.reduce((count, incident) => count + incident.traceRows.length, 0));
+  let length = 0;
+  for (const { traceRows } of incidents) for (let at = 0; at < traceRows.length; at++) rows[length++] = traceRows[at];
+  return rows;
 }
 
-export function isApiRequest(context: Context, row: number): boolean {
-  return context.index.traces.role[row] !== TraceRole.Internal;
+/** Each once, however many blocks it printed. */
+export function countRequests({ index, requestOf }: Context, traceRows: Rows): { requests: number; internal: number } {
+  const { role } = index.traces;
+  let requests = 0;
+  let internal = 0;
+  for (let at = 0; at < traceRows.length; at++) {
+    const row = traceRows[at];
+    if (requestOf[row] !== row) continue;
+    if (role[row] === TraceRole.Internal) internal++;
+    else requests++;
+  }
+  return { requests, internal };
 }
 
 /** Who sent the requests among these traces, most frequent first. */
-export function clientsOf(context: Context, traceRows: readonly number[]): Tally[] {
-  const { traces, clients } = context.index;
-  return tally(wholeRequests(context, traceRows), (row) => clients.nameOf(traces.client[row]));
+export function clientsOf(context: Context, traceRows: Rows): Tally[] {
+  return tally(context, traceRows, context.index.traces.client, context.index.clients);
 }
 
-export function resourcesOf(context: Context, traceRows: readonly number[]): Tally[] {
-  const { traces, words } = context.index;
-  return tally(wholeRequests(context, traceRows), (row) => words.nameOf(traces.resource[row]));
+export function resourcesOf(context: Context, traceRows: Rows): Tally[] {
+  return tally(context, traceRows, context.index.traces.resource, context.index.words);
 }
 
-function tally(rows: readonly number[], nameOf: (row: number) => string): Tally[] {
-  const counts = new Map<string, number>();
-  for (const row of rows) {
-    const name = nameOf(row);
-    if (name !== '') counts.set(name, (counts.get(name) ?? 0) + 1);
+/** By name's number. It is all zeros between calls, since a report tallies thousands of small incidents. */
+let counts = new Uint32Array(0);
+
+function tally({ requestOf }: Context, traceRows: Rows, column: Rows, names: Names): Tally[] {
+  if (counts.length < names.size) counts = new Uint32Array(names.capacity);
+  const ids: number[] = [];
+  for (let at = 0; at < traceRows.length; at++) {
+    const row = traceRows[at];
+    const id = column[row];
+    if (id !== 0 && requestOf[row] === row && counts[id]++ === 0) ids.push(id);
   }
-  return Array.from(counts, ([name, count]) => ({ name, count })).sort(
-    (a, b) => b.count - a.count || (a.name < b.name ? -1 : 1),
-  );
+  const tallies = ids.map((id) => ({ name: names.nameOf(id), count: counts[id] }));
+  for (const id of ids) counts[id] = 0;
+  return tallies.sort((a, b) => b.count - a.count || (a.name < b.name ? -1 : 1));
 }
 
 export function namesOf(tallies: readonly Tally[]): string[] {
@@ -43,5 +63,7 @@ export function namesOf(tallies: readonly Tally[]): string[] {
 
 /** These traces with the requests that they are part of, in file order. */
 export function withRequests(context: Context, traceRows: readonly number[]): number[] {
-  return [...new Set(traceRows.flatMap((row) => [row, context.requestOf[row]]))].sort((a, b) => a - b);
+  const rows = new Set(traceRows);
+  for (const row of traceRows) rows.add(context.requestOf[row]);
+  return Array.from(Uint32Array.from(rows).sort());
 }

@@ -3,7 +3,7 @@
 import { CATEGORIES } from '../../model/trace';
 import type { Context } from '../context';
 import { TraceRole, WaitKind } from '../index/tables';
-import { isTimeToYield, partitionPoint, selectRows, sortRows, type Work } from '../work';
+import { inStretches, partitionPoint, selectRows, sortRows, type Work } from '../work';
 
 /** A request is traced from 500 ms, and spends a little of that outside its wait. */
 const SLOW_WAIT_MS = 400;
@@ -35,9 +35,7 @@ export function* findTracedStalls(context: Context): Work<Map<number, StallWindo
   const proofs = yield* sortRows(yield* selectProofs(context), waits.startMs);
   /** By request: one more than the position of the last window that it proves. */
   const provenWindow = new Uint32Array(traces.length);
-  for (let at = 0; at < proofs.length; at++) {
-    if (isTimeToYield(at)) yield;
-    const row = proofs[at];
+  const addProof = (row: number): void => {
     const stream = traces.stream[waits.trace[row]];
     const process = context.writers.processOf[stream];
     let windows = byProcess.get(process);
@@ -54,7 +52,10 @@ export function* findTracedStalls(context: Context): Work<Map<number, StallWindo
     const earlier = provenWindow[request];
     if (earlier !== 0 && earlier !== windows.length) windows[earlier - 1].traceRows.push(request);
     provenWindow[request] = windows.length;
-  }
+  };
+  yield* inStretches(proofs.length, (start, end) => {
+    for (let at = start; at < end; at++) addProof(proofs[at]);
+  });
   yield* addCaughtTraces(context, byProcess, provenWindow);
   return byProcess;
 }
@@ -113,23 +114,25 @@ function* addCaughtTraces(
   byProcess: Map<number, StallWindow[]>,
   provenWindow: Uint32Array,
 ): Work<void> {
-  for (let row = 0; row < traces.length; row++) {
-    if (isTimeToYield(row)) yield;
+  const addTrace = (row: number): void => {
     const request = requestOf[row];
     const windows = byProcess.get(writers.processOf[traces.stream[row]]);
-    if (!windows) continue;
+    if (!windows) return;
     if (provenWindow[request] !== 0) {
       windows[provenWindow[request] - 1].traceRows.push(row);
-      continue;
+      return;
     }
-    if (traces.role[request] === TraceRole.Client || EXPLAINED.has(traces.dominant[request])) continue;
+    if (traces.role[request] === TraceRole.Client || EXPLAINED.has(traces.dominant[request])) return;
     const startMs = traces.timeMs[request];
     const endMs = startMs + traces.totalMs[request];
     const middleMs = (startMs + endMs) / 2;
     const window = windows[partitionPoint(windows.length, (at) => windows[at].endMs < middleMs)];
-    if (!window || !(window.startMs <= middleMs)) continue;
+    if (!window || !(window.startMs <= middleMs)) return;
     const isReleasedWithIt = endMs <= window.endMs + 2 * RELEASE_MS;
     const insideMs = Math.min(endMs, window.endMs) - Math.max(startMs, window.startMs);
     if (isReleasedWithIt || insideMs >= MOSTLY * (endMs - startMs)) window.traceRows.push(row);
-  }
+  };
+  yield* inStretches(traces.length, (start, end) => {
+    for (let row = start; row < end; row++) addTrace(row);
+  });
 }

@@ -3,18 +3,20 @@ import type { Incident, RecordRows } from '../../model/incident';
 import type { Context } from '../context';
 import { countOf, formatDuration, listOf } from '../words';
 import { isTimeToYield, type Work } from '../work';
-import { clientsOf, isApiRequest, namesOf, wholeRequests } from './affected';
+import { clientsOf, countRequests, namesOf } from './affected';
 import { findUntracedStalls } from './stall-errors';
 import { findTracedStalls, type StallWindow } from './stall-windows';
 
 const LONG_STALL_MS = 5000;
 const DEFAULT_RENEW_DEADLINE_MS = 10_000;
+/** A renewal says more than a read, which a mere candidate makes too, unless the read was this much slower. */
+const RENEWAL_BONUS_MS = 2500;
 /** Node heartbeats and the apiservers' identities are leases too, but no leadership hangs on them. */
 const NOT_FOR_LEADER_ELECTION = /^kube-node-lease\/|^kube-system\/(?:kube-)?apiserver-/;
 
 export function* findStorageStalls(context: Context): Work<Incident[]> {
   const traced = yield* findTracedStalls(context);
-  const windows = [...traced.values(), yield* findUntracedStalls(context, traced)].flat();
+  const windows = (yield* findUntracedStalls(context, traced)).concat(...traced.values());
   const stalls: Incident[] = [];
   for (const window of windows) {
     if (isTimeToYield(stalls.push(new StorageStall(context, window)))) yield;
@@ -110,9 +112,10 @@ export class StorageStall implements Incident {
   }
 
   details(): Record<string, unknown> {
-    const requests = wholeRequests(this.context, this.traceRows).length;
+    const { requests, internal } = countRequests(this.context, this.traceRows);
     return {
       requests,
+      internalOperations: internal,
       leases: this.leases(),
       duringStartUp: this.isDuringStartUp,
       approximate: this.window.isApproximate,
@@ -128,10 +131,8 @@ export class StorageStall implements Incident {
 }
 
 /** "5 requests" and "2 internal operations", whichever there are. */
-export function describeCaught(context: Context, traceRows: readonly number[]): string[] {
-  const whole = wholeRequests(context, traceRows);
-  const requests = whole.filter((row) => isApiRequest(context, row)).length;
-  const internal = whole.length - requests;
+export function describeCaught(context: Context, traceRows: ArrayLike<number>): string[] {
+  const { requests, internal } = countRequests(context, traceRows);
   return [
     ...(requests > 0 ? [countOf(requests, 'request')] : []),
     ...(internal > 0 ? [countOf(internal, 'internal operation')] : []),
@@ -139,7 +140,7 @@ export function describeCaught(context: Context, traceRows: readonly number[]): 
 }
 
 /** The leader-election lease that waited longest, against the deadline that its holder has by default. */
-export function describeSlowestLease(context: Context, traceRows: readonly number[]): string | undefined {
+export function describeSlowestLease(context: Context, traceRows: ArrayLike<number>): string | undefined {
   const { traces, subjects } = context.index;
   const row = slowestLease(context, traceRows);
   if (row === undefined) return undefined;
@@ -161,23 +162,30 @@ export function coveredMs(stalls: readonly Incident[]): number {
   return totalMs;
 }
 
-function leaseRows(context: Context, traceRows: readonly number[]): number[] {
-  return traceRows.filter((row) => context.index.traces.lease[row] !== 0 && context.requestOf[row] === row);
+function leaseRows(context: Context, traceRows: ArrayLike<number>): number[] {
+  const { lease } = context.index.traces;
+  const rows: number[] = [];
+  for (let at = 0; at < traceRows.length; at++) {
+    const row = traceRows[at];
+    if (lease[row] !== 0 && context.requestOf[row] === row) rows.push(row);
+  }
+  return rows;
 }
 
 function isRenewal({ index }: Context, row: number): boolean {
   return /^(?:Update|Patch|GuaranteedUpdate)/.test(index.words.nameOf(index.traces.name[row]));
 }
 
-function slowestLease(context: Context, traceRows: readonly number[]): number | undefined {
+function slowestLease(context: Context, traceRows: ArrayLike<number>): number | undefined {
   const { traces, subjects } = context.index;
-  // A renewal says more than a read, which a candidate makes too, unless only the read comes near the deadline.
-  const concernMs = (row: number): number =>
-    traces.totalMs[row] + (isRenewal(context, row) ? DEFAULT_RENEW_DEADLINE_MS / 4 : 0);
   let slowest: number | undefined;
+  let slowestMs = 0;
   for (const row of leaseRows(context, traceRows)) {
-    if (Number.isNaN(traces.totalMs[row]) || (slowest !== undefined && concernMs(row) <= concernMs(slowest))) continue;
-    if (!NOT_FOR_LEADER_ELECTION.test(subjects.nameOf(traces.lease[row]))) slowest = row;
+    if (!(traces.totalMs[row] + RENEWAL_BONUS_MS > slowestMs)) continue;
+    const concernMs = traces.totalMs[row] + (isRenewal(context, row) ? RENEWAL_BONUS_MS : 0);
+    if (concernMs <= slowestMs || NOT_FOR_LEADER_ELECTION.test(subjects.nameOf(traces.lease[row]))) continue;
+    slowest = row;
+    slowestMs = concernMs;
   }
   return slowest;
 }

@@ -3,15 +3,15 @@ import type { LogSink, Skipped } from '../../model/sink';
 import { CATEGORIES, type Fields, type Phase, type Trace, type TraceItem } from '../../model/trace';
 import { auditIdOf } from '../audit-id';
 import { isRoutine, isVerboseMessage } from '../routine';
-import { matchRule, mayMatchRule, plainMessageOf } from '../rules/match';
+import { matchRule, mayMatchRule, plainMessageOf, QUIET_MESSAGES } from '../rules/match';
 import { attribute, dominantShare } from '../traces/attribution';
 import { phasesOf, wholeTraceMeaning } from '../traces/phases';
-import { describeRequest, roleOf } from '../traces/request';
 import { hasFailed, isTxn } from '../traces/txn';
 import { CAUSES } from '../webhooks/causes';
 import { readWebhookLine, WEBHOOK_LINE_KINDS } from '../webhooks/lines';
 import { Clock } from './clock';
 import { hashOf, Names } from './names';
+import { RequestNames } from './request-names';
 import { type Stream, Streams } from './streams';
 import { addPlace, Tables, TraceRole, WaitKind } from './tables';
 
@@ -30,15 +30,20 @@ export class LogIndex extends Tables implements LogSink {
   readonly words = new Names(65_000);
   readonly clients = new Names(100_000);
   readonly subjects = new Names(100_000);
+  private latestRecordStream = 0;
+  readonly quiet: LogSink['quiet'];
   clock = new Clock();
   streams = new Streams();
+  private readonly requestNames = new RequestNames(this);
 
   constructor(readonly options: IndexOptions) {
     super();
+    const count = (records: number): void => void (this.streams.list[this.latestRecordStream].records += records);
+    this.quiet = options.forEditor ? undefined : { messages: QUIET_MESSAGES, count };
   }
 
   record(record: LogRecord): void {
-    const streamId = this.streams.idOf(record.source, record.pid);
+    const streamId = (this.latestRecordStream = this.streams.idOf(record.source, record.pid));
     const stream = this.streams.list[streamId];
     // A crash is printed by the Go runtime, with no header.
     const timeMs =
@@ -68,28 +73,29 @@ export class LogIndex extends Tables implements LogSink {
     countRecord(stream, startMs + (trace.totalMs ?? 0));
     if (startMs < stream.firstMs) stream.firstMs = startMs;
 
-    const request = describeRequest(trace);
-    const role = roleOf(trace, request);
+    const ids = this.requestNames.idsOf(trace);
+    const { role } = ids;
     const phases = phasesOf(trace);
+    const whole = wholeTraceMeaning(trace);
     if (role !== TraceRole.Client)
       stream.lastTraceMs = Math.max(stream.lastTraceMs, Number.isNaN(startMs) ? Infinity : startMs);
     if (trace.isCutOff) countSkipped(stream, 'cut-off', first.map.startOf(first.index), first.line);
 
-    const { traces, words } = this;
+    const { traces } = this;
     const row = addPlace(traces, first, last, startMs, streamId);
     traces.totalMs[row] = trace.totalMs ?? NaN;
     traces.role[row] = role;
-    traces.dominant[row] = CATEGORIES.indexOf(dominantShare(attribute(trace, phases))?.category ?? 'unattributed');
-    traces.auditHash[row] = hashOf(request.auditId);
-    traces.name[row] = words.idOf(trace.name ?? '');
-    traces.verb[row] = words.idOf(request.verb);
-    traces.resource[row] = words.idOf(request.resource);
-    traces.namespace[row] = words.idOf(request.namespace);
-    traces.client[row] = this.clients.idOf(request.client);
-    const isLease = request.resource === 'leases' && request.name !== '';
-    traces.lease[row] = isLease ? this.subjects.idOf(`${request.namespace}/${request.name}`) : 0;
+    traces.dominant[row] = CATEGORIES.indexOf(
+      dominantShare(attribute(trace, phases, whole))?.category ?? 'unattributed',
+    );
+    traces.auditHash[row] = this.requestNames.auditHash;
+    traces.name[row] = ids.name;
+    traces.verb[row] = ids.verb;
+    traces.resource[row] = ids.resource;
+    traces.namespace[row] = ids.namespace;
+    traces.client[row] = ids.client;
+    traces.lease[row] = ids.lease;
 
-    const whole = wholeTraceMeaning(trace);
     const totalMs = trace.totalMs ?? 0;
     if (whole?.waitsOnStorage) this.addWait(row, WaitKind.Other, startMs, totalMs);
     if (whole?.category === 'webhook')

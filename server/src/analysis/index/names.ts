@@ -1,3 +1,5 @@
+import { copyOf } from '../../model/text';
+
 /** What a name becomes once the table is full. */
 export const OVERFLOW_NAME = '(other)';
 const MAX_NAME_CHARS = 320;
@@ -25,8 +27,7 @@ export class Names {
       this.hasOverflowed = true;
       return 1;
     }
-    // In V8 a substring keeps its whole chunk alive. This is the one place where log text is kept, so it is copied.
-    const copy = structuredClone(name);
+    const copy = copyOf(name);
     this.ids.set(copy, this.names.length);
     return this.names.push(copy) - 1;
   }

@@ -1,4 +1,5 @@
 import type { Skipped } from '../../model/sink';
+import { copyOf } from '../../model/text';
 
 /** The process that wrote a record, as far as its source and its pid tell. */
 export interface Stream {
@@ -37,7 +38,7 @@ export class Streams {
     if (this.list.length >= MAX_STREAMS) return MAX_STREAMS - 1;
 
     const stream: Stream = {
-      source: structuredClone(source.slice(0, 1000)),
+      source: copyOf(source.slice(0, 1000)),
       pid,
       records: 0,
       firstMs: Infinity,

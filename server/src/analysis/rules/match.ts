@@ -1,7 +1,8 @@
 import { readGoDurationMs } from '../../model/duration';
 import { type LogRecord, messageOf } from '../../model/record';
+import type { QuietMessages } from '../../model/sink';
 import { type Span, spanOf } from '../../model/source';
-import { isRoutine } from '../routine';
+import { isRoutine, VERBOSE_START } from '../routine';
 import { HARMLESS_RULES } from './harmless';
 import { MARKER_RULES } from './markers';
 import { REQUEST_RULES } from './requests';
@@ -41,6 +42,14 @@ export interface RuleMatch {
 const MAX_MATCHED_CHARS = 2000;
 const INFO_START = new RegExp(RULES.flatMap((rule) => rule.infoStart?.source ?? []).join('|'), 'y');
 const REQUEST_LOG = '"HTTP" ';
+/** The records that no rule wants and that tell nothing of the verbosity, or only what their neighbours tell too. */
+export const QUIET_MESSAGES: QuietMessages[][] = [
+  [
+    { level: 'I', start: String.raw`(?!Trace\[|${INFO_START.source}|${VERBOSE_START})` },
+    { level: 'W', start: String.raw`Skipping API \S+ because it has no resources` },
+  ],
+  [{ level: 'I', start: REQUEST_LOG, end: String.raw`(?<!resp=429\r?)` }],
+];
 const UNHANDLED = /^"Unhandled Error" err=(?:"((?:[^"\\]|\\.)*)|<\s*)/;
 
 /** A cheap first test. Most records are information, and need no more than this. */

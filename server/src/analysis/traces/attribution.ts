@@ -13,12 +13,11 @@ interface Claim {
 }
 
 /** Largest first, with the unattributed rest last. Empty if the block has no total. */
-export function attribute(trace: Trace, phases: readonly Phase[]): Share[] {
+export function attribute(trace: Trace, phases: readonly Phase[], whole = wholeTraceMeaning(trace)): Share[] {
   const { totalMs } = trace;
   if (totalMs === null) return [];
   const claims: Claim[] = [];
   collectClaims(phases, 0, claims);
-  const whole = wholeTraceMeaning(trace);
   if (whole && whole.category !== 'unattributed') {
     claims.push({ meaning: whole, startMs: 0, endMs: totalMs, isUpperBound: false, strength: -1 });
   }
@@ -87,7 +86,8 @@ function take(taken: number[], startMs: number, endMs: number): number {
   let first = taken.length;
   while (first > 0 && taken[first - 1] >= startMs) first -= 2;
   let after = first;
-  let [from, to] = [startMs, endMs];
+  let from = startMs;
+  let to = endMs;
   for (; after < taken.length && taken[after] <= endMs; after += 2) {
     newMs -= Math.min(endMs, taken[after + 1]) - Math.max(startMs, taken[after]);
     from = Math.min(from, taken[after]);

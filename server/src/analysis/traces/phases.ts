@@ -18,8 +18,8 @@ export function phasesOf(trace: Trace): Phase[] {
 
 /** Undefined for a request, of which only the steps can speak. */
 export function wholeTraceMeaning(trace: Trace): Meaning | undefined {
-  if (trace.name === null || !/[ .]|^SerializeObject$/.test(trace.name)) return undefined;
-  return meaningOfTrace(trace);
+  // No handler's name is longer than "Create".
+  return trace.name !== null && trace.name.length > 'Create'.length ? meaningOfTrace(trace) : undefined;
 }
 
 export function flattenPhases(phases: readonly Phase[]): Phase[] {

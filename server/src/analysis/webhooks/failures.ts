@@ -1,6 +1,6 @@
 import type { Severity } from '../../model/finding';
 import type { LogIndex } from '../index/log-index';
-import { groupRows, isTimeToYield, selectRows, sortRows, type Work } from '../work';
+import { allRows, groupRows, isTimeToYield, selectRows, sortRows, type Work } from '../work';
 import { type Cause, CAUSES } from './causes';
 import { WEBHOOK_LINE_KINDS } from './lines';
 
@@ -23,7 +23,7 @@ export interface WebhookFailures {
 
 export function* findWebhookFailures(index: LogIndex): Work<WebhookFailures> {
   const lines = index.webhookLines;
-  const rows = yield* sortRows(yield* selectRows(lines.length, () => true), lines.timeMs);
+  const rows = yield* sortRows(allRows(lines.length), lines.timeMs);
   const twinOf = new Int32Array(lines.length).fill(-1);
   const isTwin = (row: number): boolean => WEBHOOK_LINE_KINDS[lines.kind[row]] === 'twin';
 

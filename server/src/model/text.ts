@@ -1,0 +1,7 @@
+/**
+ * In V8 a substring keeps its whole chunk alive, so log text that is kept must be copied. Joining and cutting again
+ * does that at a tenth of the cost of structuredClone.
+ */
+export function copyOf(text: string): string {
+  return ` ${text}`.slice(1);
+}
