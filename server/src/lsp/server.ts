@@ -10,6 +10,7 @@ import type { InitializationOptions } from '../protocol/messages';
 import { serveCommands } from './commands';
 import { serveLanguageFeatures } from './language-features';
 import { OpenLogs } from './open-logs';
+import { serveOverview } from './overview';
 
 const SECTION = 'apiserverLog';
 
@@ -57,5 +58,6 @@ export function serve(connection: Connection): void {
   connection.onShutdown(() => logs.closeAll());
   serveLanguageFeatures(connection, logs, () => capabilities);
   serveCommands(connection, logs);
+  serveOverview(connection, logs);
   connection.listen();
 }

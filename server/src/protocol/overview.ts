@@ -1,0 +1,227 @@
+// What the overview panel asks and is told. Every answer is a page or a grid of buckets, so its size has a bound.
+import { type Position, type Range, RequestType } from 'vscode-languageserver-protocol';
+
+export type Severity = 'error' | 'warning' | 'info';
+export type Category =
+  | 'storage-write'
+  | 'storage-read'
+  | 'webhook'
+  | 'encode'
+  | 'cache-wait'
+  | 'response'
+  | 'handler'
+  | 'mixed'
+  | 'unattributed';
+
+/** The offset at which a trace or a record starts. It stays valid while the log grows. */
+export type Place = number;
+
+/** On the log's timeline, which modulo a day is the log's own time of day. */
+export interface Period {
+  fromMs: number;
+  toMs: number;
+}
+
+export const FACETS = ['verb', 'resource', 'namespace', 'client'] as const;
+export type Facet = (typeof FACETS)[number];
+
+export interface TraceFilter extends Partial<Record<Facet, string>> {
+  /** Keeps what overlaps it. */
+  period?: Period;
+  /** Words that must all stand in a block, in any case. */
+  text?: string;
+  minDurationMs?: number;
+  category?: Category;
+  /** An incident's key. */
+  incident?: string;
+}
+
+export interface Sort {
+  column: Facet | 'start' | 'duration' | 'category';
+  isDescending: boolean;
+}
+
+/** A name to filter by, and the same made fit to show. */
+export interface Choice {
+  value: string;
+  label: string;
+}
+
+export interface Statement {
+  text: string;
+  severity: Severity;
+  place?: Place;
+  incident?: string;
+}
+
+export interface Headline {
+  scope: string;
+  records: number;
+  traces: number;
+  /** Undefined if the log has no times. */
+  period?: Period;
+  verdict: Statement[];
+  notices: Statement[];
+  /** The log cannot show slow requests, so their absence proves nothing. */
+  mayHaveTracesOff: boolean;
+  /** The most frequent values in the whole log. */
+  facets: Record<Facet, Choice[]>;
+}
+
+/** The slowest of `count` traces that would be drawn at one spot. */
+export interface Point {
+  place: Place;
+  startMs: number;
+  durationMs: number;
+  category: Category;
+  count: number;
+}
+
+/** `count` events that would be drawn at one spot. The other fields are those of the most serious. */
+export interface Mark extends Period {
+  count: number;
+  severity: Severity;
+  label: string;
+  place: Place;
+  incident?: string;
+}
+
+export interface Lane {
+  kind: 'stalls' | 'webhook' | 'other-webhooks' | 'errors' | 'restarts';
+  label: string;
+  count: number;
+  marks: Mark[];
+}
+
+export interface Timeline {
+  period: Period;
+  /** The period's ends as the log prints them. */
+  from: string;
+  to: string;
+  /** `MM-DD` for each day of the period. Empty if the log stays within one. */
+  dates: string[];
+  points: Point[];
+  /** Traces that pass the filter but have no time or no total. */
+  undrawn: number;
+  legend: { category: Category; label: string; count: number }[];
+  lanes: Lane[];
+  /** How many webhooks failed in the period, with a lane of their own or not. */
+  webhooks: number;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  /** Of the first item, among `total`. */
+  start: number;
+  size: number;
+  total: number;
+}
+
+export interface TraceItem {
+  place: Place;
+  start: string;
+  duration: string;
+  title: string;
+  verb: string;
+  resource: string;
+  namespace: string;
+  client: string;
+  category: Category;
+  categoryLabel: string;
+}
+
+export interface Total extends Choice {
+  count: number;
+  slowest: string;
+}
+
+export interface TraceTable extends Page<TraceItem> {
+  /** Such as "49 slow requests and 46 internal operations". */
+  caption: string;
+  /** Of API requests alone. `more` counts the names that are left out. */
+  totals: Record<'client' | 'resource', { top: Total[]; more: number }>;
+}
+
+export interface IncidentItem {
+  key: string;
+  severity: Severity;
+  title: string;
+  when: string;
+  checks: string[];
+  place: Place;
+}
+
+/** A row of a waterfall. Its intervals count from the start of the axis. */
+export interface Bar {
+  label: string;
+  note: string;
+  explanation: string;
+  depth: number;
+  category: Category;
+  intervals: Period[];
+  duration: string;
+  /** The log only gives a time by which it had ended. */
+  isUpperBound: boolean;
+  place?: Place;
+}
+
+export interface Waterfall {
+  /** When the axis starts, as the log prints it. */
+  start: string;
+  lengthMs: number;
+  bars: Bar[];
+  /** How many bars did not fit. */
+  omitted: number;
+}
+
+export interface TraceDetail {
+  /** Of the request, if the trace that was asked for is a part of one. */
+  place: Place;
+  title: string;
+  duration: string;
+  client: Choice;
+  period?: Period;
+  facts: { name: string; value: string }[];
+  shares: { category: Category; label: string; duration: string; percent: string; fraction: number }[];
+  remarks: string[];
+  waterfall: Waterfall;
+  incidents: Pick<IncidentItem, 'key' | 'title' | 'severity' | 'place'>[];
+}
+
+export interface IncidentDetail extends IncidentItem {
+  period?: Period;
+  account: string[];
+  webhook?: string;
+  evidence: { place: Place; label: string }[];
+  /** Its requests on one axis. */
+  waterfall: Waterfall;
+  /** Where on that axis storage stalled. */
+  stall?: Period;
+}
+
+export interface Topics {
+  headline: { params: object; answer: Headline };
+  timeline: { params: { filter: TraceFilter; showsAllWebhooks: boolean }; answer: Timeline };
+  traces: { params: { filter: TraceFilter; sort: Sort; start: number }; answer: TraceTable };
+  incidents: { params: { period?: Period; start: number }; answer: Page<IncidentItem> };
+  trace: { params: { place: Place }; answer: TraceDetail };
+  incident: { params: { key: string }; answer: IncidentDetail };
+}
+export type Topic = keyof Topics;
+export type Query<T extends Topic = Topic> = { [Each in T]: { topic: Each } & Topics[Each]['params'] }[T];
+export type Answer<T extends Topic = Topic> = Topics[T]['answer'];
+
+/** Client to server. Null if the log is not analysed, or no longer has what was asked for. */
+export const OverviewRequest = new RequestType<{ uri: string; query: Query }, Answer | null, void>(
+  'apiserverLog/overview',
+);
+
+/** Client to server: the words to select for a place. */
+export const RangeOfPlaceRequest = new RequestType<{ uri: string; place: Place }, Range | null, void>(
+  'apiserverLog/overview/rangeOfPlace',
+);
+
+/** Client to server: the trace under a cursor. */
+export const TraceAtRequest = new RequestType<{ uri: string; position: Position }, Place | null, void>(
+  'apiserverLog/overview/traceAt',
+);

@@ -1,0 +1,43 @@
+import { keyOf, offsetOf } from '../../analysis/evidence';
+import { printable } from '../../analysis/words';
+import type { Work } from '../../analysis/work';
+import { FACETS, type Headline } from '../../protocol/overview';
+import type { AnalysedLog } from '../../sources/analysed-log';
+import { describeScope } from '../facts';
+import { periodOf } from './places';
+import { selectTraces } from './selection';
+import { totalsBy } from './totals';
+
+const MAX_CHOICES = 80;
+export const SENTENCE_CHARS = 2000;
+
+/** What holds for the whole log, whatever the zoom and the filters. */
+export function* headlineOf(log: AnalysedLog): Work<Headline> {
+  const { index, summary } = log;
+  const { context, verdict, notices } = summary;
+  const rows = yield* selectTraces(log, {});
+  const facets: Headline['facets'] = { verb: [], resource: [], namespace: [], client: [] };
+  for (const facet of FACETS) {
+    const { top } = yield* totalsBy(index, facet, rows, MAX_CHOICES);
+    facets[facet] = top.map(({ value, label }) => ({ value, label })).sort((a, b) => a.label.localeCompare(b.label));
+  }
+  return {
+    scope: printable(describeScope(summary), SENTENCE_CHARS),
+    records: context.counts.records,
+    traces: rows.length,
+    period: periodOf(context.firstMs, context.lastMs),
+    verdict: verdict.map(({ text, severity, evidence, incident }) => ({
+      text: printable(text, SENTENCE_CHARS),
+      severity,
+      place: evidence && offsetOf(index, evidence),
+      incident: incident && keyOf(index, incident),
+    })),
+    notices: notices.map(({ message, at }) => ({
+      text: printable(message, SENTENCE_CHARS),
+      severity: 'info',
+      place: at?.offset,
+    })),
+    mayHaveTracesOff: notices.some(({ code }) => code.startsWith('traces-')),
+    facets,
+  };
+}

@@ -1,0 +1,100 @@
+import { evidenceOf, keyOf, offsetOf } from '../../analysis/evidence';
+import type { LogIndex } from '../../analysis/index/log-index';
+import { findIncident, type Summary } from '../../analysis/summary';
+import { formatCount, printable } from '../../analysis/words';
+import { selectRows, type Work } from '../../analysis/work';
+import type { Incident } from '../../model/incident';
+import type { Bar, IncidentDetail, IncidentItem, Page, Period } from '../../protocol/overview';
+import type { AnalysedLog } from '../../sources/analysed-log';
+import { SENTENCE_CHARS } from './headline';
+import { lowestRows, orLast, pageStart } from './paging';
+import { overlaps, periodOf, placeOfIncident } from './places';
+import { selectTraces } from './selection';
+import { TITLE_CHARS, traceItem } from './trace-table';
+import { MAX_BARS } from './waterfall';
+
+const PAGE_SIZE = 5;
+const MAX_EVIDENCE = 8;
+
+/** Those that overlap the period, most serious first. */
+export function* incidentPage(
+  { summary }: AnalysedLog,
+  period: Period | undefined,
+  wantedStart: number,
+): Work<Page<IncidentItem>> {
+  const { incidents } = summary;
+  const inView = yield* selectRows(
+    incidents.length,
+    (at) => !period || overlaps(period, incidents[at].startMs, incidents[at].endMs),
+  );
+  const start = pageStart(wantedStart, PAGE_SIZE, inView.length);
+  const items = Array.from(inView.subarray(start, start + PAGE_SIZE), (at) => incidentItem(summary, incidents[at]));
+  return { items, start, size: PAGE_SIZE, total: inView.length };
+}
+
+export function* incidentDetail(log: AnalysedLog, key: string): Work<IncidentDetail | null> {
+  const { index, summary } = log;
+  const incident = findIncident(summary, key);
+  if (!incident) return null;
+  const { timeMs, totalMs } = index.traces;
+  const caught = yield* selectTraces(log, { incident: key });
+  const slowest = yield* lowestRows(caught, MAX_BARS, (row) => orLast(-totalMs[row]));
+  const rows = slowest.filter((row) => !Number.isNaN(timeMs[row] + totalMs[row])).sort((a, b) => timeMs[a] - timeMs[b]);
+
+  const period = periodOf(incident.startMs, incident.endMs);
+  const stall = incident.kind === 'storage-stall' ? period : undefined;
+  const originMs = Math.min(...rows.map((row) => timeMs[row]), stall?.fromMs ?? Infinity);
+  const endMs = Math.max(...rows.map((row) => timeMs[row] + totalMs[row]), stall?.toMs ?? -Infinity);
+  const isAboutWebhook = incident.kind === 'webhook-outage' || incident.kind === 'slow-webhook';
+  return {
+    ...incidentItem(summary, incident),
+    period,
+    account: incident.account().map((sentence) => printable(sentence, SENTENCE_CHARS)),
+    webhook: (isAboutWebhook && incident.subject) || undefined,
+    evidence: recordsOf(index, incident),
+    waterfall: {
+      start: rows.length > 0 ? summary.context.timeOf(originMs) : '',
+      lengthMs: rows.length > 0 ? endMs - originMs : 0,
+      bars: rows.map((row) => requestBar(log, row, originMs)),
+      omitted: caught.length - rows.length,
+    },
+    stall: stall && { fromMs: stall.fromMs - originMs, toMs: stall.toMs - originMs },
+  };
+}
+
+function incidentItem({ context }: Summary, incident: Incident): IncidentItem {
+  const { startMs, endMs } = incident;
+  const times = Number.isNaN(startMs + endMs) ? [] : [startMs, endMs].map((timeMs) => context.timeOf(timeMs, 's'));
+  return {
+    key: keyOf(context.index, incident),
+    severity: incident.severity,
+    title: printable(incident.title(), TITLE_CHARS),
+    when: [...new Set(times)].join(' to '),
+    checks: incident.checks().map((check) => printable(check, SENTENCE_CHARS)),
+    place: placeOfIncident(context.index, incident),
+  };
+}
+
+/** Its lines outside the traces, which have bars. */
+function recordsOf(index: LogIndex, { records }: Incident): IncidentDetail['evidence'] {
+  return evidenceOf(index, { traceRows: [], records }, MAX_EVIDENCE).map((evidence) => ({
+    place: offsetOf(index, evidence),
+    label: `line ${formatCount(index[evidence.table].line[evidence.row] + 1)}`,
+  }));
+}
+
+function requestBar(log: AnalysedLog, row: number, originMs: number): Bar {
+  const { timeMs, totalMs } = log.index.traces;
+  const { title, client, category, categoryLabel, start, duration, place } = traceItem(log, row);
+  return {
+    label: title,
+    note: client,
+    explanation: `Started ${start}. Largest share: ${categoryLabel}.`,
+    depth: 0,
+    category,
+    intervals: [{ fromMs: timeMs[row] - originMs, toMs: timeMs[row] - originMs + totalMs[row] }],
+    duration,
+    isUpperBound: false,
+    place,
+  };
+}

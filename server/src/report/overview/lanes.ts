@@ -1,0 +1,165 @@
+// The events under the timeline. Those that would be drawn at one spot become one mark.
+import { keyOf } from '../../analysis/evidence';
+import type { Summary } from '../../analysis/summary';
+import { causeOfRow, outcomeOfRow, SEVERITY_OF_OUTCOME } from '../../analysis/webhooks/failures';
+import { countOf, printable } from '../../analysis/words';
+import { isTimeToYield, type Work } from '../../analysis/work';
+import { compareSeverity, type Severity } from '../../model/finding';
+import type { Incident, IncidentKind } from '../../model/incident';
+import type { Lane, Mark, Period, Timeline } from '../../protocol/overview';
+import { overlaps, placeOfIncident } from './places';
+import { NAME_CHARS } from './totals';
+
+const FEW_WEBHOOKS = 4;
+const MAX_WEBHOOKS = 60;
+const COLUMNS = 150;
+/** Shared by the webhooks' lanes, so more lanes have fewer columns. */
+const MAX_WEBHOOK_MARKS = 750;
+const LABEL_CHARS = 120;
+const OUTCOME_WORDS = { closed: 'failed closed', open: 'failed open', 'caller-left': 'lost its caller' };
+
+export function* lanesOf(
+  summary: Summary,
+  period: Period,
+  showsAllWebhooks: boolean,
+): Work<Pick<Timeline, 'lanes' | 'webhooks'>> {
+  const failing = yield* failingWebhooks(summary, period);
+  const most = showsAllWebhooks ? MAX_WEBHOOKS : FEW_WEBHOOKS;
+  const named = failing.slice(0, failing.length > most + 1 ? most : undefined);
+  const others = failing.slice(named.length);
+  const columns = Math.min(COLUMNS, Math.floor(MAX_WEBHOOK_MARKS / named.length));
+
+  const lanes = [yield* incidentLane(summary, period, 'storage-stall', { kind: 'stalls', label: 'Storage stalls' })];
+  for (const webhook of named) {
+    const marks = yield* webhookMarks(summary, period, columns, [webhook]);
+    lanes.push(laneOf({ kind: 'webhook', label: printable(webhook.name, NAME_CHARS) }, marks));
+  }
+  if (others.length > 0) {
+    const marks = yield* webhookMarks(summary, period, COLUMNS, others);
+    lanes.push(laneOf({ kind: 'other-webhooks', label: countOf(others.length, 'other webhook') }, marks));
+  }
+  lanes.push(
+    yield* errorLane(summary, period),
+    yield* incidentLane(summary, period, 'restart', { kind: 'restarts', label: 'Restarts' }),
+  );
+  return { lanes, webhooks: failing.length };
+}
+
+/** What starts before the period falls into the first column. */
+export function columnOf({ fromMs, toMs }: Period, columns: number, timeMs: number): number {
+  return Math.max(0, Math.min(columns - 1, Math.floor(((timeMs - fromMs) / (toMs - fromMs)) * columns) || 0));
+}
+
+/** Gathers events by column, and keeps the most serious of each, or among equals the longest. */
+class Buckets<Event> {
+  private readonly buckets: (Period & { count: number; severity: Severity; lengthMs: number; event: Event })[] = [];
+
+  constructor(
+    private readonly period: Period,
+    private readonly columns: number,
+  ) {}
+
+  add(event: Event, severity: Severity, fromMs: number, toMs = fromMs): void {
+    if (!overlaps(this.period, fromMs, toMs)) return;
+    const lengthMs = toMs - fromMs;
+    const column = columnOf(this.period, this.columns, fromMs);
+    const bucket = (this.buckets[column] ??= { fromMs, toMs, count: 0, severity, lengthMs, event });
+    bucket.count++;
+    bucket.fromMs = Math.min(bucket.fromMs, fromMs);
+    bucket.toMs = Math.max(bucket.toMs, toMs);
+    if ((compareSeverity(severity, bucket.severity) || bucket.lengthMs - lengthMs) < 0)
+      Object.assign(bucket, { severity, lengthMs, event });
+  }
+
+  marks(describe: (event: Event) => Pick<Mark, 'label' | 'place' | 'incident'>): Mark[] {
+    return this.buckets.flatMap(({ fromMs, toMs, count, severity, event }) => {
+      const { label, ...links } = describe(event);
+      return { fromMs, toMs, count, severity, label: printable(label, LABEL_CHARS), ...links };
+    });
+  }
+}
+
+function laneOf(name: Pick<Lane, 'kind' | 'label'>, marks: Mark[]): Lane {
+  return { ...name, count: marks.reduce((sum, mark) => sum + mark.count, 0), marks };
+}
+
+function* incidentLane(
+  { incidents, context: { index } }: Summary,
+  period: Period,
+  kind: IncidentKind,
+  name: Pick<Lane, 'kind' | 'label'>,
+): Work<Lane> {
+  const buckets = new Buckets<Incident>(period, COLUMNS);
+  for (let at = 0; at < incidents.length; at++) {
+    if (isTimeToYield(at)) yield;
+    const incident = incidents[at];
+    if (incident.kind === kind) buckets.add(incident, incident.severity, incident.startMs, incident.endMs);
+  }
+  const marks = buckets.marks((incident) => ({
+    label: incident.title(),
+    place: placeOfIncident(index, incident),
+    incident: keyOf(index, incident),
+  }));
+  return laneOf(name, marks);
+}
+
+function* errorLane({ findings, context }: Summary, period: Period): Work<Lane> {
+  const { timeMs, offset } = context.index.messages;
+  const buckets = new Buckets<{ title: string; row: number }>(period, COLUMNS);
+  let round = 0;
+  for (const { title, severity, rows } of findings) {
+    for (const row of rows) {
+      if (isTimeToYield(round++)) yield;
+      buckets.add({ title, row }, severity, timeMs[row]);
+    }
+  }
+  const marks = buckets.marks(({ title, row }) => ({
+    label: [title, context.subjectOf(row)].filter(Boolean).join(': '),
+    place: offset[row],
+  }));
+  return laneOf({ kind: 'errors', label: 'Other errors' }, marks);
+}
+
+interface FailingWebhook {
+  name: string;
+  rows: number[];
+  closed: number;
+}
+
+/** With their failed calls in the period. Those that rejected the most requests come first. */
+function* failingWebhooks({ context: { index, failures } }: Summary, period: Period): Work<FailingWebhook[]> {
+  const { timeMs } = index.webhookLines;
+  const failing: FailingWebhook[] = [];
+  let round = 0;
+  for (const [name, calls] of failures.byWebhook) {
+    const webhook: FailingWebhook = { name, rows: [], closed: 0 };
+    for (const row of calls) {
+      if (isTimeToYield(round++)) yield;
+      if (!overlaps(period, timeMs[row], timeMs[row])) continue;
+      webhook.rows.push(row);
+      if (outcomeOfRow(index, row) === 'closed') webhook.closed++;
+    }
+    if (webhook.rows.length > 0) failing.push(webhook);
+  }
+  return failing.sort((a, b) => b.closed - a.closed || b.rows.length - a.rows.length);
+}
+
+function* webhookMarks(summary: Summary, period: Period, columns: number, webhooks: FailingWebhook[]): Work<Mark[]> {
+  const { index } = summary.context;
+  const lines = index.webhookLines;
+  const buckets = new Buckets<number>(period, columns);
+  let round = 0;
+  for (const { rows } of webhooks) {
+    for (const row of rows) {
+      if (isTimeToYield(round++)) yield;
+      buckets.add(row, SEVERITY_OF_OUTCOME[outcomeOfRow(index, row)], lines.timeMs[row]);
+    }
+  }
+  return buckets.marks((row) => {
+    const name = printable(index.subjects.nameOf(lines.webhook[row]), 60);
+    return {
+      label: `${name} ${OUTCOME_WORDS[outcomeOfRow(index, row)]}: ${causeOfRow(index, row).words}`,
+      place: lines.offset[row],
+    };
+  });
+}

@@ -1,0 +1,27 @@
+import { firstEvidence, offsetOf } from '../../analysis/evidence';
+import type { LogIndex } from '../../analysis/index/log-index';
+import { rowsUpTo } from '../../analysis/index/tables';
+import type { Evidence } from '../../model/finding';
+import type { Incident } from '../../model/incident';
+import type { Period, Place } from '../../protocol/overview';
+
+export function evidenceAt(index: LogIndex, place: Place): Evidence | undefined {
+  for (const table of ['traces', 'webhookLines', 'messages'] as const) {
+    const row = rowsUpTo(index[table], place) - 1;
+    if (row >= 0 && index[table].offset[row] === place) return { table, row };
+  }
+  return undefined;
+}
+
+export function placeOfIncident(index: LogIndex, incident: Incident): Place {
+  return offsetOf(index, firstEvidence(incident));
+}
+
+/** Undefined where the log has no time, which JSON cannot carry as NaN. */
+export function periodOf(fromMs: number, toMs: number): Period | undefined {
+  return Number.isFinite(fromMs + toMs) ? { fromMs, toMs } : undefined;
+}
+
+export function overlaps(period: Period, fromMs: number, toMs: number): boolean {
+  return fromMs <= period.toMs && toMs >= period.fromMs;
+}

@@ -1,0 +1,73 @@
+// Which traces the panel shows. A request stands once, however many blocks it printed.
+import type { Context } from '../../analysis/context';
+import type { LogIndex } from '../../analysis/index/log-index';
+import type { Names } from '../../analysis/index/names';
+import { TraceRole } from '../../analysis/index/tables';
+import { findIncident } from '../../analysis/summary';
+import { selectRows, type Work } from '../../analysis/work';
+import { CATEGORIES } from '../../model/trace';
+import { type Facet, FACETS, type TraceFilter } from '../../protocol/overview';
+import type { AnalysedLog } from '../../sources/analysed-log';
+import { overlaps } from './places';
+import { findText } from './text-search';
+
+const listed = new WeakMap<Context, Uint32Array>();
+
+export function* selectTraces(log: AnalysedLog, filter: TraceFilter): Work<Uint32Array> {
+  const { index, summary } = log;
+  const { timeMs, totalMs, dominant } = index.traces;
+  const { period, minDurationMs, category, incident, text } = filter;
+  let rows = yield* listedRows(summary.context);
+
+  if (period) rows = yield* keep(rows, (row) => overlaps(period, timeMs[row], timeMs[row] + (totalMs[row] || 0)));
+  // The column holds 32-bit floats, so an equal duration must be rounded in the same way.
+  if (minDurationMs) rows = yield* keep(rows, (row) => totalMs[row] >= Math.fround(minDurationMs));
+  if (category) {
+    const id = CATEGORIES.indexOf(category);
+    rows = yield* keep(rows, (row) => dominant[row] === id);
+  }
+  for (const facet of FACETS) {
+    const value = filter[facet];
+    if (value === undefined) continue;
+    const [column, id] = [index.traces[facet], namesOf(index, facet).find(value)];
+    rows = yield* keep(rows, (row) => column[row] === id);
+  }
+  if (incident !== undefined) {
+    const isCaught = new Uint8Array(index.traces.length);
+    for (const row of findIncident(summary, incident)?.traceRows ?? []) isCaught[summary.context.requestOf[row]] = 1;
+    rows = yield* keep(rows, (row) => isCaught[row] === 1);
+  }
+  if (text?.trim()) {
+    const hasText = yield* findText(log, text, rows);
+    rows = yield* keep(rows, (row) => hasText[row] === 1);
+  }
+  return rows;
+}
+
+export function namesOf(index: LogIndex, facet: Facet): Names {
+  return facet === 'client' ? index.clients : index.words;
+}
+
+/** False for the apiserver's own work, and for a block whose header is missing. */
+export function isRequest({ traces }: LogIndex, row: number): boolean {
+  return traces.role[row] === TraceRole.Request || traces.role[row] === TraceRole.Part;
+}
+
+function* listedRows(context: Context): Work<Uint32Array> {
+  const { requestOf, writers, index } = context;
+  const { role, stream } = index.traces;
+  const rows =
+    listed.get(context) ??
+    (yield* selectRows(
+      requestOf.length,
+      (row) => requestOf[row] === row && role[row] !== TraceRole.Client && !writers.isForeign[stream[row]],
+    ));
+  listed.set(context, rows);
+  return rows;
+}
+
+function* keep(rows: Uint32Array, test: (row: number) => boolean): Work<Uint32Array> {
+  const kept = yield* selectRows(rows.length, (at) => test(rows[at]));
+  for (let at = 0; at < kept.length; at++) kept[at] = rows[kept[at]];
+  return kept;
+}

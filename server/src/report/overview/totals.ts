@@ -1,0 +1,37 @@
+import type { LogIndex } from '../../analysis/index/log-index';
+import { formatDuration, printable } from '../../analysis/words';
+import { isTimeToYield, selectRows, type Work } from '../../analysis/work';
+import type { Facet, Total } from '../../protocol/overview';
+import { lowestRows } from './paging';
+import { namesOf } from './selection';
+
+export const NAME_CHARS = 80;
+
+/** The `most` frequent names among `rows`, and how many others there are. */
+export function* totalsBy(
+  index: LogIndex,
+  facet: Facet,
+  rows: Uint32Array,
+  most: number,
+): Work<{ top: Total[]; more: number }> {
+  const names = namesOf(index, facet);
+  const { totalMs, [facet]: column } = index.traces;
+  const counts = new Uint32Array(names.size);
+  const slowestMs = new Float32Array(names.size);
+  for (let at = 0; at < rows.length; at++) {
+    if (isTimeToYield(at)) yield;
+    const id = column[rows[at]];
+    counts[id]++;
+    if (totalMs[rows[at]] > slowestMs[id]) slowestMs[id] = totalMs[rows[at]];
+  }
+  const present = yield* selectRows(counts.length, (id) => counts[id] > 0);
+  // Among equal counts, the slower comes first.
+  const ids = yield* lowestRows(present, most, (id) => -counts[id] + 1 / (2 + slowestMs[id]));
+  const top = ids.map((id) => ({
+    value: names.nameOf(id),
+    label: printable(names.nameOf(id), NAME_CHARS) || '(not given)',
+    count: counts[id],
+    slowest: slowestMs[id] > 0 ? formatDuration(slowestMs[id]) : '',
+  }));
+  return { top, more: present.length - top.length };
+}

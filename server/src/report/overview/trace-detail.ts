@@ -1,0 +1,124 @@
+import { keyOf } from '../../analysis/evidence';
+import { incidentsOfTrace } from '../../analysis/summary';
+import { attribute, dominantShare } from '../../analysis/traces/attribution';
+import { isInformerTrace } from '../../analysis/traces/catalogue';
+import { flattenPhases, phasesOf, TRUNCATION_MS } from '../../analysis/traces/phases';
+import { describeRequest } from '../../analysis/traces/request';
+import { errorOf, txnPhases } from '../../analysis/traces/txn';
+import { countOf, formatCount, formatDuration, formatPercent, printable } from '../../analysis/words';
+import type { Phase, Share, Trace } from '../../model/trace';
+import type { Bar, Place, TraceDetail } from '../../protocol/overview';
+import type { AnalysedLog } from '../../sources/analysed-log';
+import { evidenceAt, periodOf, placeOfIncident } from './places';
+import { NAME_CHARS } from './totals';
+import { TITLE_CHARS, traceItem } from './trace-table';
+import { MAX_BARS, partAsPhase, stepBars, unattributedBar } from './waterfall';
+
+const MAX_PARTS = 50;
+const MAX_SHARES = 20;
+const MAX_INCIDENTS = 5;
+
+/** The trace at `place`, or the request that it is a part of. */
+export function traceDetail(log: AnalysedLog, place: Place): TraceDetail | null {
+  const { index, summary } = log;
+  const evidence = evidenceAt(index, place);
+  if (evidence?.table !== 'traces') return null;
+  const row = summary.context.requestOf[evidence.row];
+  const trace = log.traceOf(row);
+  if (!trace) return null;
+
+  const parts = partsOf(log, row);
+  const phases = [...phasesOf(trace), ...parts];
+  if (parts.length > 0) phases.sort((a, b) => a.startMs - b.startMs);
+  const shares = attribute(trace, phases);
+  const item = traceItem(log, row);
+  const totalMs = trace.totalMs ?? flattenPhases(phases).reduce((endMs, phase) => Math.max(endMs, phase.endMs), 0);
+  const steps = stepBars(phases, 0, 1);
+  const rest = shares.find((share) => share.category === 'unattributed' && share.durationMs > TRUNCATION_MS);
+  const root: Bar = {
+    label: printable(trace.name ?? 'Header missing', NAME_CHARS),
+    note: 'total',
+    explanation: item.title,
+    depth: 0,
+    category: dominantShare(shares)?.category ?? 'unattributed',
+    intervals: [{ fromMs: 0, toMs: totalMs }],
+    duration: item.duration,
+    isUpperBound: false,
+    place: item.place,
+  };
+  return {
+    place: item.place,
+    title: item.title,
+    duration: item.duration,
+    client: { value: index.clients.nameOf(index.traces.client[row]), label: item.client },
+    period: periodOf(index.traces.timeMs[row], index.traces.timeMs[row] + totalMs),
+    facts: factsOf(trace, item.start, index.traces.line[row]),
+    shares: shares
+      .filter((share) => share.durationMs >= 0.05)
+      .slice(0, MAX_SHARES)
+      .map(({ category, label, durationMs, isUpperBound }) => ({
+        category,
+        label: printable(label, NAME_CHARS),
+        duration: `${isUpperBound ? '≤ ' : ''}${formatDuration(durationMs)}`,
+        percent: formatPercent(durationMs, totalMs),
+        fraction: durationMs / totalMs,
+      })),
+    remarks: remarksOn(trace, phases, shares, parts.length),
+    waterfall: {
+      start: item.start,
+      lengthMs: totalMs,
+      bars: [root, ...steps.slice(0, MAX_BARS), ...(rest ? [unattributedBar(phases, totalMs, rest.durationMs)] : [])],
+      omitted: Math.max(0, steps.length - MAX_BARS),
+    },
+    incidents: incidentsOfTrace(summary, row)
+      .slice(0, MAX_INCIDENTS)
+      .map((incident) => ({
+        key: keyOf(index, incident),
+        title: printable(incident.title(), TITLE_CHARS),
+        severity: incident.severity,
+        place: placeOfIncident(index, incident),
+      })),
+  };
+}
+
+function partsOf(log: AnalysedLog, request: number): Phase[] {
+  const { requestOf } = log.summary.context;
+  const { timeMs } = log.index.traces;
+  const parts: Phase[] = [];
+  let row = requestOf.indexOf(request);
+  for (; row >= 0 && parts.length < MAX_PARTS; row = requestOf.indexOf(request, row + 1)) {
+    const part = row === request ? undefined : log.traceOf(row);
+    if (part) parts.push(...partAsPhase(part, Math.max(0, timeMs[row] - timeMs[request])));
+  }
+  return parts;
+}
+
+function factsOf(trace: Trace, start: string, line: number): TraceDetail['facts'] {
+  const { verb, userAgent, address, auditId } = describeRequest(trace);
+  return Object.entries({
+    Started: start,
+    Line: formatCount(line + 1),
+    Verb: verb,
+    'User agent': userAgent,
+    Address: address,
+    'Audit ID': auditId,
+  })
+    .filter(([, value]) => value !== '')
+    .map(([name, value]) => ({ name, value: printable(value, TITLE_CHARS) }));
+}
+
+function remarksOn(trace: Trace, phases: Phase[], shares: Share[], parts: number): string[] {
+  const error = flattenPhases(phases)
+    .map((phase) => errorOf(phase.item))
+    .find(Boolean);
+  const txns = txnPhases(phases).length;
+  const isUnexplained = !trace.isCutOff && dominantShare(shares)?.category === 'unattributed';
+  return [
+    error !== undefined && `Failed: ${printable(error, 500)}`,
+    txns > 1 && `${txns} transactions: the write lost its compare to another and was tried again.`,
+    trace.isCutOff && 'This block is cut off, so steps may be missing.',
+    isUnexplained && 'No printed step covers most of the time, so the log does not say where it went.',
+    isInformerTrace(trace.name) && "An informer's own work, not an API request.",
+    parts > 0 && `With ${countOf(parts, 'block')} printed apart, matched to this request by audit ID or by time.`,
+  ].filter((remark) => remark !== false);
+}

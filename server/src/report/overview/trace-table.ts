@@ -1,0 +1,98 @@
+import type { LogIndex } from '../../analysis/index/log-index';
+import { TraceRole } from '../../analysis/index/tables';
+import { CATEGORY_LABELS } from '../../analysis/traces/catalogue';
+import { titleOf } from '../../analysis/traces/request';
+import { countOf, formatDuration, listOf, printable } from '../../analysis/words';
+import { isTimeToYield, type Work } from '../../analysis/work';
+import { CATEGORIES } from '../../model/trace';
+import type { Facet, Sort, TraceFilter, TraceItem, TraceTable } from '../../protocol/overview';
+import type { AnalysedLog } from '../../sources/analysed-log';
+import { lowestRows, orLast, pageStart } from './paging';
+import { isRequest, namesOf, selectTraces } from './selection';
+import { NAME_CHARS, totalsBy } from './totals';
+
+const PAGE_SIZE = 25;
+const MAX_TOTALS = 6;
+export const TITLE_CHARS = 200;
+
+/** A page of the traces that pass the filter, and who among all of them was hit. */
+export function* traceTable(log: AnalysedLog, filter: TraceFilter, sort: Sort, wantedStart: number): Work<TraceTable> {
+  const { index } = log;
+  const rows = yield* selectTraces(log, filter);
+  const start = pageStart(wantedStart, PAGE_SIZE, rows.length);
+  const leading = yield* lowestRows(rows, start + PAGE_SIZE, sortKeyOf(index, sort));
+
+  const all = new Uint32Array(rows.length);
+  let [requestCount, fragments] = [0, 0];
+  for (let at = 0; at < rows.length; at++) {
+    if (isTimeToYield(at)) yield;
+    if (isRequest(index, rows[at])) all[requestCount++] = rows[at];
+    else if (index.traces.role[rows[at]] === TraceRole.Fragment) fragments++;
+  }
+  const requests = all.subarray(0, requestCount);
+  const internal = rows.length - requestCount - fragments;
+  return {
+    items: leading.slice(start).map((row) => traceItem(log, row)),
+    start,
+    size: PAGE_SIZE,
+    total: rows.length,
+    caption: listOf([
+      countOf(requestCount, 'slow request'),
+      ...(internal > 0 ? [countOf(internal, 'internal operation')] : []),
+      ...(fragments > 0 ? [countOf(fragments, 'block without its header', 'blocks without their header')] : []),
+    ]),
+    totals: {
+      client: yield* totalsBy(index, 'client', requests, MAX_TOTALS),
+      resource: yield* totalsBy(index, 'resource', requests, MAX_TOTALS),
+    },
+  };
+}
+
+export function traceItem(log: AnalysedLog, row: number): TraceItem {
+  const { index, summary } = log;
+  const { offset, timeMs, totalMs, dominant } = index.traces;
+  const nameOf = (facet: Facet): string =>
+    printable(namesOf(index, facet).nameOf(index.traces[facet][row]), NAME_CHARS);
+  const trace = log.traceOf(row);
+  // The block's own total is exact, where the column's can round up to the next millisecond.
+  const durationMs = trace?.totalMs ?? totalMs[row];
+  const category = CATEGORIES[dominant[row]];
+  return {
+    place: offset[row],
+    start: Number.isNaN(timeMs[row]) ? '' : summary.context.timeOf(timeMs[row]),
+    duration: Number.isNaN(durationMs) ? '' : formatDuration(durationMs),
+    title: trace ? printable(titleOf(trace), TITLE_CHARS) : '',
+    verb: nameOf('verb'),
+    resource: nameOf('resource'),
+    namespace: nameOf('namespace'),
+    client: nameOf('client'),
+    category,
+    categoryLabel: CATEGORY_LABELS[category],
+  };
+}
+
+function sortKeyOf(index: LogIndex, { column, isDescending }: Sort): (row: number) => number {
+  const { traces } = index;
+  const sign = isDescending ? -1 : 1;
+  if (column === 'start' || column === 'duration') {
+    const values = column === 'start' ? traces.timeMs : traces.totalMs;
+    return (row) => orLast(sign * values[row]);
+  }
+  const ids = column === 'category' ? traces.dominant : traces[column];
+  const names = column === 'category' ? undefined : namesOf(index, column);
+  const ranks = alphabeticalRanks(
+    names
+      ? Array.from({ length: names.size }, (_, id) => names.nameOf(id).toLowerCase())
+      : CATEGORIES.map((category) => CATEGORY_LABELS[category]),
+  );
+  // Within one name, the slowest comes first.
+  return (row) => orLast(sign * ranks[ids[row]]) + 1 / (2 + (traces.totalMs[row] || 0));
+}
+
+/** NaN for the empty name. */
+function alphabeticalRanks(names: string[]): Float64Array {
+  const ranks = new Float64Array(names.length);
+  const order = Array.from(names.keys()).sort((a, b) => (names[a] < names[b] ? -1 : 1));
+  order.forEach((id, rank) => (ranks[id] = names[id] === '' ? NaN : rank));
+  return ranks;
+}

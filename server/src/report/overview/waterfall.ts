@@ -1,0 +1,84 @@
+// A request's steps and nested traces as bars on one axis.
+import { CATEGORY_LABELS } from '../../analysis/traces/catalogue';
+import { flattenPhases, phasesOf, TRUNCATION_MS, wholeTraceMeaning } from '../../analysis/traces/phases';
+import { errorOf } from '../../analysis/traces/txn';
+import { formatDuration, printable } from '../../analysis/words';
+import { spanOf } from '../../model/source';
+import type { Phase, Trace } from '../../model/trace';
+import type { Bar, Period } from '../../protocol/overview';
+import { NAME_CHARS } from './totals';
+
+export const MAX_BARS = 200;
+
+/** The steps of a block that starts at `shiftMs` on the axis. */
+export function stepBars(phases: readonly Phase[], shiftMs: number, depth: number): Bar[] {
+  return phases.flatMap(({ item, meaning, startMs, endMs, isUpperBound, children }) => {
+    const error = errorOf(item);
+    const bar: Bar = {
+      label: printable(item.name, NAME_CHARS),
+      note: printable(error === undefined ? meaning.label : `failed: ${error}`, NAME_CHARS),
+      explanation: meaning.explanation,
+      depth,
+      category: meaning.category,
+      intervals: [{ fromMs: shiftMs + startMs, toMs: shiftMs + endMs }],
+      duration: formatDuration(endMs - startMs),
+      isUpperBound,
+      place: spanOf(item.line, item.wordsStart).start,
+    };
+    return [bar, ...stepBars(children, shiftMs, depth + 1)];
+  });
+}
+
+/**
+ * Before 1.26 a request's store call and webhooks are blocks of their own. As phases of the request, they are drawn
+ * and attributed as if it had printed them nested.
+ */
+export function partAsPhase(part: Trace, shiftMs: number): Phase[] {
+  const shifted = (phase: Phase): Phase => ({
+    ...phase,
+    startMs: phase.startMs + shiftMs,
+    endMs: phase.endMs + shiftMs,
+    children: phase.children.map(shifted),
+  });
+  const children = phasesOf(part).map(shifted);
+  const meaning = wholeTraceMeaning(part);
+  const { header: line, name, fields, totalMs } = part;
+  if (!meaning || !line || name === null || totalMs === null) return children;
+  const item = {
+    isNested: true,
+    name,
+    fields,
+    printedMs: totalMs,
+    atMs: shiftMs,
+    children: part.items,
+    line,
+    lastLine: part.lines[part.lines.length - 1],
+    wordsStart: line.bodyStart,
+    wordsEnd: line.text.length,
+  };
+  return [{ item, meaning, startMs: shiftMs, endMs: shiftMs + totalMs, isUpperBound: false, children }];
+}
+
+/** The stretches of a request that no known step covers, which add up to `durationMs`. */
+export function unattributedBar(phases: readonly Phase[], totalMs: number, durationMs: number): Bar {
+  const covering = flattenPhases(phases).filter((phase) => phase.meaning.category !== 'unattributed');
+  const intervals: Period[] = [];
+  let reachedMs = 0;
+  for (const { startMs, endMs } of [
+    ...covering.sort((a, b) => a.startMs - b.startMs),
+    { startMs: totalMs, endMs: 0 },
+  ]) {
+    if (startMs - reachedMs > TRUNCATION_MS) intervals.push({ fromMs: reachedMs, toMs: startMs });
+    reachedMs = Math.max(reachedMs, endMs);
+  }
+  return {
+    label: CATEGORY_LABELS.unattributed,
+    note: 'no step covers it',
+    explanation: 'No printed step covers this time, so the log does not say where it went.',
+    depth: 1,
+    category: 'unattributed',
+    intervals: intervals.slice(0, MAX_BARS),
+    duration: formatDuration(durationMs),
+    isUpperBound: false,
+  };
+}
