@@ -1,17 +1,30 @@
 import { build } from 'esbuild';
 
-await build({
-  absWorkingDir: import.meta.dirname,
-  entryPoints: {
-    extension: 'client/src/extension/main.ts',
-    server: 'server/src/lsp/main.ts',
-    cli: 'server/src/cli/main.ts',
-  },
-  outdir: 'dist',
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  external: ['vscode'],
-  sourcemap: true,
-  logLevel: 'warning',
-});
+/** @type {import('esbuild').BuildOptions} */
+const shared = { absWorkingDir: import.meta.dirname, outdir: 'dist', bundle: true, logLevel: 'warning' };
+
+await Promise.all([
+  build({
+    ...shared,
+    entryPoints: {
+      extension: 'client/src/extension/main.ts',
+      server: 'server/src/lsp/main.ts',
+      cli: 'server/src/cli/main.ts',
+    },
+    platform: 'node',
+    target: 'node20',
+    external: ['vscode'],
+    sourcemap: true,
+  }),
+  build({
+    ...shared,
+    entryPoints: [
+      { in: 'client/src/webview/main.ts', out: 'overview' },
+      { in: 'client/src/webview/styles/index.css', out: 'overview' },
+    ],
+    platform: 'browser',
+    // The Chromium of VS Code 1.91.
+    target: 'chrome122',
+    minify: true,
+  }),
+]);

@@ -1,6 +1,7 @@
 import type { ExtensionContext } from 'vscode';
 import { registerCommands } from './commands';
 import { detectLogs } from './detection';
+import { registerOverview } from './overview';
 import { Server } from './server';
 import { showStatus } from './status-bar';
 import { StreamedFiles } from './streamed-files';
@@ -19,6 +20,7 @@ export function activate(context: ExtensionContext): void {
     ...showStatus(server),
     ...registerCommands(server, files),
     ...registerViewCommands(server, views),
+    ...registerOverview({ extensionUri: context.extensionUri, server, files, views }),
     ...detectLogs(context.workspaceState, server),
   );
 }

@@ -1,0 +1,74 @@
+import { type Disposable, type TextEditor, type Uri, ViewColumn, type WebviewPanel, window } from 'vscode';
+import { type Place, RangeOfPlaceRequest, TraceAtRequest } from '../../../server/src/protocol/overview';
+import type { ViewFilter } from '../../../server/src/protocol/views';
+import type { PanelView } from '../webview/messages';
+import { sourceOf, uriOfTab } from './active-log';
+import type { Server } from './server';
+import type { Views } from './views';
+
+/** A held arrow key moves the cursor faster than this. */
+const CURSOR_REST_MS = 60;
+
+/** The way between a panel and the editors of its log, in both directions. */
+export class EditorLink implements Disposable {
+  private readonly subscription: Disposable;
+  private timer: NodeJS.Timeout | undefined;
+  private reveals = 0;
+
+  constructor(
+    private readonly log: Uri,
+    private readonly panel: WebviewPanel,
+    private readonly services: { server: Server; views: Views },
+    private readonly onTraceAtCursor: (place: Place) => void,
+  ) {
+    this.subscription = window.onDidChangeTextEditorSelection(({ textEditor }) => {
+      // A cursor that the panel has moved must not replace what was selected there.
+      if (this.reveals > 0 || panel.active || !this.isOfLog(textEditor.document.uri)) return;
+      clearTimeout(this.timer);
+      // Without a server the panel already says so, and a cursor is nothing to report.
+      this.timer = setTimeout(() => void this.followCursor(textEditor).catch(() => {}), CURSOR_REST_MS);
+    });
+  }
+
+  /** The focus stays in the panel, so that the arrow keys can go on through its rows. */
+  async reveal(place: Place): Promise<void> {
+    this.reveals++;
+    try {
+      const client = await this.services.server.start();
+      const range = await client.sendRequest(RangeOfPlaceRequest, { uri: this.log.toString(), place });
+      if (range) await this.services.views.reveal(this.log, range, { viewColumn: this.column(), preserveFocus: true });
+    } finally {
+      this.reveals--;
+    }
+  }
+
+  async openView(view: PanelView): Promise<void> {
+    await this.services.views.open(this.log, view satisfies ViewFilter, { viewColumn: this.column() });
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.subscription.dispose();
+  }
+
+  private async followCursor({ document, selection }: TextEditor): Promise<void> {
+    const { line, character } = selection.active;
+    const isSource = document.uri.toString() === this.log.toString();
+    const position = isSource ? { line, character } : this.services.views.sourcePlaceOf(document.uri, line);
+    if (!position) return;
+    const client = await this.services.server.start();
+    const place = await client.sendRequest(TraceAtRequest, { uri: this.log.toString(), position });
+    if (place !== null) this.onTraceAtCursor(place);
+  }
+
+  private isOfLog(uri: Uri | undefined): boolean {
+    return uri !== undefined && sourceOf(uri).toString() === this.log.toString();
+  }
+
+  /** Where the log already is, and never over the panel. */
+  private column(): ViewColumn {
+    const others = window.tabGroups.all.filter((group) => group.viewColumn !== this.panel.viewColumn);
+    const withLog = others.find((group) => group.tabs.some((tab) => this.isOfLog(uriOfTab(tab))));
+    return (withLog ?? others.at(0))?.viewColumn ?? ViewColumn.Beside;
+  }
+}

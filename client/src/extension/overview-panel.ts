@@ -1,0 +1,145 @@
+import { CancellationTokenSource, commands, Disposable, Uri, ViewColumn, type WebviewPanel, window } from 'vscode';
+import type { LogStatus } from '../../../server/src/protocol/messages';
+import { OverviewRequest } from '../../../server/src/protocol/overview';
+import { fileNameOf } from '../../../server/src/protocol/views';
+import type { FromPanel, PanelStatus, ToPanel } from '../webview/messages';
+import { EditorLink } from './overview-editor';
+import { overviewHtml } from './overview-html';
+import { asPlainMessage } from './plain-text';
+import type { Server } from './server';
+import type { StreamedFiles } from './streamed-files';
+import type { Views } from './views';
+
+export interface Services {
+  extensionUri: Uri;
+  server: Server;
+  files: StreamedFiles;
+  views: Views;
+}
+
+/** The overview of one log. It passes the page's questions to the server, and does the few things that a page cannot. */
+export class OverviewPanel implements Disposable {
+  /** Resolves once the panel keeps its log analysed. */
+  readonly isHolding: Promise<unknown>;
+  private readonly panel: WebviewPanel;
+  private readonly editor: EditorLink;
+  private readonly questions = new Map<string, CancellationTokenSource>();
+  private status: PanelStatus = { state: 'analysing' };
+  /** The text was replaced since the page was last told. */
+  private wasReplaced = false;
+  private isStatusUnsent = false;
+  private isDisposed = false;
+
+  constructor(
+    private readonly log: Uri,
+    private readonly services: Services,
+    onDisposed: () => void,
+  ) {
+    const { extensionUri, server, files } = services;
+    const dist = Uri.joinPath(extensionUri, 'dist');
+    const column = window.tabGroups.activeTabGroup.tabs.length > 0 ? ViewColumn.Beside : ViewColumn.Active;
+    this.panel = window.createWebviewPanel('apiserverLog.overview', `Overview: ${fileNameOf(log.toString())}`, column, {
+      enableScripts: true,
+      enableForms: false,
+      localResourceRoots: [dist],
+      // The page holds only pages and buckets, so keeping it costs little and keeps its scroll and focus too.
+      retainContextWhenHidden: true,
+    });
+    this.editor = new EditorLink(log, this.panel, services, (place) => this.post({ type: 'cursor', place }));
+    const subscriptions = Disposable.from(
+      this.editor,
+      this.panel.webview.onDidReceiveMessage((message: FromPanel) => this.receive(message).catch(showFailure)),
+      this.panel.onDidChangeViewState(() => this.sendStatus()),
+      server.onStatus((status) => status.uri === log.toString() && this.useStatus(status)),
+    );
+    this.panel.webview.html = overviewHtml(this.panel.webview, dist);
+    const known = server.statusOf(log);
+    if (known) this.useStatus(known);
+
+    const hold = files.hold(log).catch((error: Error) => this.fail(error));
+    this.isHolding = hold;
+    this.panel.onDidDispose(() => {
+      this.isDisposed = true;
+      subscriptions.dispose();
+      for (const question of this.questions.values()) question.cancel();
+      void hold.then((held) => void held?.dispose());
+      onDisposed();
+    });
+  }
+
+  reveal(): void {
+    this.panel.reveal();
+  }
+
+  dispose(): void {
+    this.panel.dispose();
+  }
+
+  /** Each message has one fixed effect on this panel's log. None names a command or a file. */
+  private async receive(message: FromPanel): Promise<void> {
+    switch (message.type) {
+      case 'loaded':
+        return this.post({ type: 'status', name: this.name, status: this.status, wasReplaced: false });
+      case 'ask':
+        return this.answer(message);
+      case 'reveal':
+        return this.editor.reveal(message.place);
+      case 'open-view':
+        return this.editor.openView(message.view);
+      case 'copy-report':
+        return commands.executeCommand('apiserverLog.copyReportAsMarkdown', this.log);
+      case 'retry':
+        return this.services.files.stream(this.log).catch((error: Error) => this.fail(error));
+    }
+  }
+
+  private async answer({ id, channel, query }: Extract<FromPanel, { type: 'ask' }>): Promise<void> {
+    const question = new CancellationTokenSource();
+    this.questions.get(channel)?.cancel();
+    this.questions.set(channel, question);
+    try {
+      const client = await this.services.server.start();
+      const answer = await client.sendRequest(OverviewRequest, { uri: this.log.toString(), query }, question.token);
+      this.post({ type: 'answer', id, answer });
+    } catch (error) {
+      this.post({ type: 'answer', id, answer: null, error: (error as Error).message });
+    } finally {
+      if (this.questions.get(channel) === question) this.questions.delete(channel);
+      question.dispose();
+    }
+  }
+
+  private get name(): string {
+    return fileNameOf(this.log.toString());
+  }
+
+  private useStatus(status: LogStatus): void {
+    this.wasReplaced ||= status.state === 'ready' && !status.isAppend;
+    this.setStatus(status.state === 'failed' ? { state: 'failed', message: status.message } : { state: status.state });
+  }
+
+  private fail({ message }: Error): undefined {
+    this.setStatus({ state: 'failed', message });
+  }
+
+  private setStatus(status: PanelStatus): void {
+    this.status = status;
+    this.isStatusUnsent = true;
+    this.sendStatus();
+  }
+
+  /** A hidden panel does not follow a growing log. It catches up when it is shown. */
+  private sendStatus(): void {
+    if (this.isDisposed || !this.isStatusUnsent || !this.panel.visible) return;
+    this.post({ type: 'status', name: this.name, status: this.status, wasReplaced: this.wasReplaced });
+    this.isStatusUnsent = this.wasReplaced = false;
+  }
+
+  private post(message: ToPanel): void {
+    if (!this.isDisposed) void this.panel.webview.postMessage(message);
+  }
+}
+
+function showFailure({ message }: Error): void {
+  void window.showErrorMessage(asPlainMessage(message));
+}

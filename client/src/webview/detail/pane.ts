@@ -1,0 +1,120 @@
+// The selected trace or incident, docked under the page so that it is in sight wherever it was chosen.
+import type { IncidentDetail, Period, TraceDetail } from '../../../../server/src/protocol/overview';
+import { button, type Child, element, redraw } from '../dom';
+import { countOf } from '../format';
+import { send } from '../host';
+import type { PanelView } from '../messages';
+import { withCode } from '../sections/incidents';
+import { isIncident, type State, widened } from '../state';
+import type { Store } from '../store';
+import { paint, symbol } from '../symbols';
+import { waterfall } from './waterfall';
+
+const ZOOM_MARGIN = 0.15;
+const MIN_ZOOM_MARGIN_MS = 250;
+
+export function drawDetail(root: HTMLElement, { detail }: State, store: Store): void {
+  const subject = String(isIncident(detail) ? detail.key : detail?.place);
+  redraw(root, detail, () => (!detail ? [] : isIncident(detail) ? ofIncident(detail, store) : ofTrace(detail, store)));
+  if (root.dataset.subject !== subject) root.scrollTop = 0;
+  root.dataset.subject = subject;
+}
+
+function ofTrace(trace: TraceDetail, store: Store): Child[] {
+  const { title, duration, client, shares } = trace;
+  const strip = shares.map(({ category, fraction }) => {
+    const part = paint(element(`span.bar.${category}`), category);
+    part.style.flexGrow = String(fraction);
+    return part;
+  });
+  return [
+    heading([element('h2', {}, title), element('strong.number', {}, duration)], store),
+    shares.length > 0 && element('div.strip', { 'aria-hidden': true }, ...strip),
+    element(
+      'ul.shares',
+      { 'aria-label': 'Where the time went' },
+      ...shares.map((share) =>
+        element(
+          'li',
+          {},
+          symbol(share.category),
+          `${share.label} `,
+          element('b', {}, share.duration),
+          ` ${share.percent}`,
+        ),
+      ),
+    ),
+    ...trace.remarks.map((remark) => element('p.remark', {}, remark)),
+    waterfall(trace.waterfall, { noun: 'step', onChoose: (place) => send({ type: 'reveal', place }) }),
+    element(
+      'dl.facts',
+      {},
+      ...trace.facts.map(({ name, value }) => element('div', {}, element('dt', {}, name), element('dd', {}, value))),
+    ),
+    ...trace.incidents.map(({ key, title, severity, place }) =>
+      element(
+        'p',
+        {},
+        symbol(severity, severity),
+        button('link', title, () => store.selectIncident(key, place), { 'data-key': key }),
+      ),
+    ),
+    element(
+      'div.actions',
+      {},
+      zoomButton(trace.period, store),
+      client.value !== '' && viewButton('Open this client’s traces', { kind: 'client', client: client.value }),
+    ),
+  ];
+}
+
+function ofIncident(incident: IncidentDetail, store: Store): Child[] {
+  const { key, title, severity, when, webhook, evidence, checks, stall } = incident;
+  const hasRequests = incident.waterfall.bars.length > 0;
+  const lines = evidence.map(({ label, place }) =>
+    button('link', label, () => send({ type: 'reveal', place }), { 'data-key': place }),
+  );
+  const filterTable = (): void => store.filterBy({ incident: key }, { incidentTitle: title });
+  return [
+    heading([symbol(severity, severity), element('h2', {}, title), element('span.muted.number', {}, when)], store),
+    element('p.account', {}, incident.account.join(' ')),
+    element(
+      'div.actions',
+      {},
+      zoomButton(incident.period, store),
+      hasRequests && button('secondary', 'Filter to its requests', filterTable),
+      viewButton('Open its lines', { kind: 'incident', key, title }),
+      webhook !== undefined && viewButton('Open this webhook’s lines', { kind: 'webhook', webhook }),
+    ),
+    checks.length > 0 && element('h3', {}, 'Check next'),
+    element('ul.checks', {}, ...checks.map((check) => element('li', {}, ...withCode(check)))),
+    lines.length > 0 && element('p.evidence', {}, element('span.muted', {}, 'Evidence'), ...lines),
+    hasRequests &&
+      element(
+        'h3',
+        {},
+        `${countOf(incident.waterfall.bars.length, 'trace')} on one axis`,
+        stall && element('span.muted', {}, ' · the shaded band is the stall'),
+      ),
+    hasRequests &&
+      waterfall(incident.waterfall, { noun: 'trace', band: stall, onChoose: (place) => store.selectTrace(place) }),
+  ];
+}
+
+function heading(children: Child[], store: Store): HTMLElement {
+  const close = button('icon.close', '×', () => store.select(undefined), {
+    'aria-label': 'Close',
+    title: 'Close (Escape)',
+  });
+  return element('div.detail-heading', {}, ...children, close);
+}
+
+function zoomButton(period: Period | undefined, store: Store): Child {
+  if (!period) return false;
+  const marginMs = Math.max(MIN_ZOOM_MARGIN_MS, (period.toMs - period.fromMs) * ZOOM_MARGIN);
+  return button('secondary', 'Zoom to it', () => store.zoom(widened(period, marginMs)));
+}
+
+function viewButton(label: string, view: PanelView): HTMLElement {
+  return button('secondary', label, () => send({ type: 'open-view', view }), { title: 'In a read-only view' });
+}

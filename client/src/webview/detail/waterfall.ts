@@ -1,0 +1,73 @@
+import type { Bar, Period, Place, Waterfall } from '../../../../server/src/protocol/overview';
+import { button, element, moveWithArrows } from '../dom';
+import { countOf, formatTick } from '../format';
+import { paint, symbol } from '../symbols';
+
+const MOST_TICKS = 4;
+
+interface Options {
+  /** What a bar stands for. */
+  noun: string;
+  /** Shaded behind all bars. */
+  band?: Period;
+  onChoose: (place: Place) => void;
+}
+
+export function waterfall({ start, lengthMs, bars, omitted }: Waterfall, options: Options): HTMLElement {
+  const percentOf = (timeMs: number): number => Math.max(0, Math.min(100, (timeMs / lengthMs) * 100 || 0));
+  const placed = (node: HTMLElement, { fromMs, toMs }: Period): HTMLElement => {
+    node.style.left = `${percentOf(fromMs)}%`;
+    node.style.width = `${percentOf(toMs) - percentOf(fromMs)}%`;
+    return node;
+  };
+  const stepMs = tickStepMs(lengthMs);
+  const ticks = Array.from({ length: Math.ceil(lengthMs / stepMs) }, (_, at) =>
+    placed(element('span.tick', {}, formatTick(at * stepMs)), { fromMs: at * stepMs, toMs: (at + 1) * stepMs }),
+  );
+
+  const rows = bars.map((bar, at) => {
+    const track = element(
+      'span.track',
+      {},
+      options.band && placed(element('span.band'), options.band),
+      ...bar.intervals.map((interval) => placed(paint(element(`span.bar.${bar.category}`), bar.category), interval)),
+    );
+    return barRow(bar, track, at, options);
+  });
+  moveWithArrows(rows);
+  const root = element(
+    'div.waterfall',
+    { role: 'group', 'aria-label': 'Waterfall' },
+    element(
+      'div.step.columns',
+      {},
+      element('span', {}, start && `From ${start}`),
+      element('span.track', {}, ...ticks),
+      element('span.number', {}, 'Took'),
+    ),
+    ...rows,
+    omitted > 0 && element('p.muted', {}, `Not drawn: ${countOf(omitted, `more ${options.noun}`)}.`),
+    bars.some((bar) => bar.isUpperBound) &&
+      element('p.muted', {}, '≤ and a fading bar: the log only gives a time by which it had ended.'),
+  );
+  root.style.setProperty('--tick', `${percentOf(stepMs)}%`);
+  return root;
+}
+
+function barRow(bar: Bar, track: HTMLElement, at: number, { onChoose }: Options): HTMLElement {
+  const { label, note, explanation, category, duration, isUpperBound, place } = bar;
+  const name = element('span.name', {}, symbol(category), label, ' ', element('span.muted', {}, note));
+  name.style.setProperty('--depth', String(bar.depth));
+  return button(
+    isUpperBound ? 'step.is-upper-bound' : 'step',
+    [name, track, element('span.number', {}, `${isUpperBound ? '≤ ' : ''}${duration}`)],
+    () => place !== undefined && onChoose(place),
+    { 'data-key': `bar ${at}`, title: `${name.textContent}\n${explanation}` },
+  );
+}
+
+function tickStepMs(lengthMs: number): number {
+  const leastMs = Math.max(1, lengthMs / MOST_TICKS);
+  const power = 10 ** Math.floor(Math.log10(leastMs));
+  return power * ([1, 2, 2.5, 5].find((factor) => factor * power >= leastMs) ?? 10);
+}

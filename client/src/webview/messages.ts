@@ -1,0 +1,28 @@
+// What the page and the extension say to each other.
+import type { Answer, Place, Query } from '../../../server/src/protocol/overview';
+
+export type PanelStatus =
+  | { state: 'analysing' | 'ready' | 'cancelled' | 'closed' }
+  /** `isQuestion`: the log is analysed, and it was one of the page's questions that failed. */
+  | { state: 'failed'; message: string; isQuestion?: boolean };
+
+/** The filtered views that the page can open. */
+export type PanelView =
+  | { kind: 'without-routine' }
+  | { kind: 'incident'; key: string; title: string }
+  | { kind: 'client'; client: string }
+  | { kind: 'webhook'; webhook: string }
+  | { kind: 'time'; from: string; to: string };
+
+export type FromPanel =
+  | { type: 'loaded' | 'copy-report' | 'retry' }
+  /** It cancels the last question on the same channel. */
+  | { type: 'ask'; id: number; channel: string; query: Query }
+  | { type: 'reveal'; place: Place }
+  | { type: 'open-view'; view: PanelView };
+
+export type ToPanel =
+  | { type: 'status'; name: string; status: PanelStatus; wasReplaced: boolean }
+  | { type: 'answer'; id: number; answer: Answer | null; error?: string }
+  /** The editor's cursor has come to rest in this trace. */
+  | { type: 'cursor'; place: Place };

@@ -1,0 +1,61 @@
+// What the user has chosen, and the answers that go with it.
+import type {
+  Answer,
+  Headline,
+  IncidentDetail,
+  Period,
+  Place,
+  Sort,
+  TraceDetail,
+  TraceFilter,
+} from '../../../server/src/protocol/overview';
+import type { PanelStatus } from './messages';
+
+export type Selection = { topic: 'trace'; place: Place } | { topic: 'incident'; key: string };
+
+export interface Choices {
+  filter: TraceFilter;
+  /** The title of `filter.incident`, which need not be on the page of incidents. */
+  incidentTitle?: string;
+  sort: Sort;
+  traceStart: number;
+  incidentStart: number;
+  showsAllWebhooks: boolean;
+  showsWholeVerdict: boolean;
+  selection?: Selection;
+}
+
+export interface State extends Choices {
+  name: string;
+  status: PanelStatus;
+  isBusy: boolean;
+  headline?: Headline;
+  timeline?: Answer<'timeline'>;
+  traces?: Answer<'traces'>;
+  incidents?: Answer<'incidents'>;
+  detail?: TraceDetail | IncidentDetail;
+}
+
+export const FIRST_CHOICES: Choices = {
+  filter: {},
+  incidentTitle: undefined,
+  sort: { column: 'duration', isDescending: true },
+  traceStart: 0,
+  incidentStart: 0,
+  showsAllWebhooks: false,
+  showsWholeVerdict: false,
+  selection: undefined,
+};
+
+export function isIncident(detail: State['detail']): detail is IncidentDetail {
+  return detail !== undefined && 'key' in detail;
+}
+
+/** The period apart, which the timeline owns. */
+export function hasFilters(filter: TraceFilter): boolean {
+  return Object.entries(filter).some(([name, value]) => name !== 'period' && value !== undefined);
+}
+
+export function widened({ fromMs, toMs }: Period, marginMs: number): Period {
+  return { fromMs: fromMs - marginMs, toMs: toMs + marginMs };
+}

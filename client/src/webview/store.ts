@@ -1,0 +1,129 @@
+import type { Period, Place, Query, TraceFilter } from '../../../server/src/protocol/overview';
+import { ask, send } from './host';
+import type { PanelStatus } from './messages';
+import { type Choices, FIRST_CHOICES, type Selection, type State } from './state';
+
+const PARTS = ['headline', 'timeline', 'traces', 'incidents', 'detail'] as const;
+type Part = (typeof PARTS)[number];
+
+/** The log's clock has no finer digit than a millisecond. */
+const MIN_PERIOD_MS = 10;
+
+/** Holds the state, and asks again for each part of it whose question or whose log has changed. */
+export class Store {
+  state: State = { ...FIRST_CHOICES, name: '', status: { state: 'analysing' }, isBusy: false };
+  private asked: Partial<Record<Part, string>> = {};
+  private loads = 0;
+  private hasChangedLog = false;
+  private wasReplaced = false;
+
+  constructor(private readonly render: (state: State) => void) {}
+
+  useStatus(name: string, status: PanelStatus, wasReplaced: boolean): void {
+    this.wasReplaced ||= wasReplaced;
+    this.hasChangedLog ||= status.state === 'ready';
+    this.set({ name, status });
+    // A busy log must not keep cancelling the questions about itself.
+    if (this.loads === 0) void this.load();
+  }
+
+  choose(choices: Partial<Choices>): void {
+    this.set(choices);
+    void this.load();
+  }
+
+  filterBy(change: TraceFilter, more: Partial<Choices> = {}): void {
+    this.choose({ filter: { ...this.state.filter, ...change }, traceStart: 0, ...more });
+  }
+
+  clearFilters(): void {
+    this.choose({ filter: { period: this.state.filter.period }, traceStart: 0 });
+  }
+
+  /** Without a period, or with one that covers the log, to the whole log. */
+  zoom(wanted?: Period): void {
+    const whole = this.state.headline?.period;
+    const isPart = wanted && whole && (wanted.fromMs > whole.fromMs || wanted.toMs < whole.toMs);
+    const period = isPart ? { ...wanted, toMs: Math.max(wanted.toMs, wanted.fromMs + MIN_PERIOD_MS) } : undefined;
+    this.filterBy({ period }, { incidentStart: 0 });
+  }
+
+  /** Also shows `place` in the editor. */
+  select(selection: Selection | undefined, place?: Place): void {
+    this.choose({ selection });
+    if (place !== undefined) send({ type: 'reveal', place });
+  }
+
+  selectTrace(place: Place): void {
+    this.select({ topic: 'trace', place }, place);
+  }
+
+  selectIncident(key: string, place?: Place): void {
+    this.select({ topic: 'incident', key }, place);
+  }
+
+  retry(): void {
+    this.hasChangedLog = true;
+    if (this.state.status.state === 'failed' && this.state.status.isQuestion) {
+      this.useStatus(this.state.name, { state: 'ready' }, false);
+    } else send({ type: 'retry' });
+  }
+
+  private set(change: Partial<State>): void {
+    this.state = { ...this.state, ...change };
+    this.render(this.state);
+  }
+
+  private async load(): Promise<void> {
+    if (this.state.status.state !== 'ready') return;
+    this.loads++;
+    this.set({ isBusy: true });
+    try {
+      if (this.hasChangedLog) this.asked = {};
+      this.hasChangedLog = false;
+      if (this.wasReplaced) await this.forgetOtherLog();
+      await Promise.all(PARTS.map((part) => this.loadPart(part)));
+    } catch (error) {
+      if (this.state.status.state === 'ready')
+        this.set({ status: { state: 'failed', message: (error as Error).message, isQuestion: true } });
+    }
+    if (--this.loads > 0) return;
+    this.set({ isBusy: false });
+    if (this.hasChangedLog) await this.load();
+  }
+
+  /** A log is also read anew when its editor opens or closes. Only other text makes the zoom and selection void. */
+  private async forgetOtherLog(): Promise<void> {
+    this.wasReplaced = false;
+    const before = this.state.headline;
+    if (!before) return;
+    const now = await ask({ topic: 'headline' }, 'comparison');
+    if (JSON.stringify(now) !== JSON.stringify(before)) this.set({ ...FIRST_CHOICES, detail: undefined });
+  }
+
+  private async loadPart(part: Part): Promise<void> {
+    const query = queryFor(part, this.state);
+    const key = JSON.stringify(query);
+    if (key === this.asked[part] && query) return;
+    this.asked[part] = key;
+    const answer = query ? await ask(query, part) : null;
+    if (answer === undefined || this.asked[part] !== key) return;
+    if (answer !== null || part === 'detail') this.set({ [part]: answer ?? undefined });
+  }
+}
+
+function queryFor(part: Part, choices: Choices): Query | undefined {
+  const { filter, sort, showsAllWebhooks } = choices;
+  switch (part) {
+    case 'headline':
+      return { topic: part };
+    case 'timeline':
+      return { topic: part, filter, showsAllWebhooks };
+    case 'traces':
+      return { topic: part, filter, sort, start: choices.traceStart };
+    case 'incidents':
+      return { topic: part, period: filter.period, start: choices.incidentStart };
+    case 'detail':
+      return choices.selection;
+  }
+}

@@ -1,0 +1,65 @@
+// What is drawn on the two plots, and what the pointer finds there.
+import type uPlot from 'uplot';
+import type { Lane, Mark, Point, Timeline } from '../../../../server/src/protocol/overview';
+import { isIncident, type State } from '../state';
+import { type Canvas, xOf } from './canvas';
+
+export const LANE_PX = 18;
+const REACH_PX = 9;
+/** Past this many points, smaller symbols and no lines keep the shape of the cloud readable. */
+const CROWD = 400;
+
+export function drawPoints(canvas: Canvas, plot: uPlot, { points, lanes }: Timeline, detail: State['detail']): void {
+  const isCrowded = points.length > CROWD;
+  const stalls = lanes.find((lane) => lane.kind === 'stalls')?.marks ?? [];
+  for (const stall of stalls) if (stall.count === 1) canvas.span(stall, 0, canvas.height, 'warning', 0.1, 1);
+  if (isIncident(detail) && detail.period) canvas.span(detail.period, 0, canvas.height, 'vscode-focusBorder', 0.22);
+
+  for (const { startMs, durationMs, category } of isCrowded ? [] : points)
+    canvas.span({ fromMs: startMs, toMs: startMs + durationMs }, yOf(plot, durationMs) - 0.75, 1.5, category, 0.5, 0);
+  for (const { startMs, durationMs, category } of points)
+    canvas.symbol(category, xOf(plot, startMs), yOf(plot, durationMs), isCrowded ? 0.6 : 0.85);
+
+  const period = isIncident(detail) ? undefined : detail?.period;
+  const { min = 0, max = 0 } = plot.scales.x;
+  if (!period || period.toMs < min || period.fromMs > max) return;
+  const y = yOf(plot, period.toMs - period.fromMs);
+  if (y >= 0 && y <= canvas.height) canvas.ring(xOf(plot, period.fromMs), y);
+}
+
+export function pointAt(plot: uPlot, points: Point[], x: number, y: number): Point | undefined {
+  return nearest(points, (point) => Math.hypot(xOf(plot, point.startMs) - x, yOf(plot, point.durationMs) - y));
+}
+
+export function drawLanes(canvas: Canvas, plot: uPlot, { lanes, period }: Timeline): void {
+  lanes.forEach(({ kind, marks }, at) => {
+    const middle = (at + 0.5) * LANE_PX;
+    canvas.span(period, at * LANE_PX + 1, LANE_PX - 2, 'vscode-foreground', 0.05);
+    for (const severity of ['info', 'warning', 'error'] as const) {
+      for (const mark of marks.filter((candidate) => candidate.severity === severity)) {
+        // Several stalls in one column have gaps between them, which a solid bar would hide.
+        if (kind === 'stalls') canvas.span(mark, middle - 5, 10, severity, mark.count > 1 ? 0.5 : 0.9);
+        if (kind !== 'stalls' || severity === 'error') canvas.symbol(severity, xOf(plot, mark.fromMs), middle, 0.85);
+      }
+    }
+  });
+}
+
+export function markAt(plot: uPlot, lanes: Lane[], x: number, y: number): Mark | undefined {
+  const marks = lanes[Math.floor(y / LANE_PX)]?.marks ?? [];
+  return nearest(marks, ({ fromMs, toMs }) => Math.max(xOf(plot, fromMs) - x, x - xOf(plot, toMs), 0));
+}
+
+function yOf(plot: uPlot, durationMs: number): number {
+  return plot.valToPos(Math.max(1, durationMs), 'y');
+}
+
+function nearest<Item>(items: Item[], distanceOf: (item: Item) => number): Item | undefined {
+  let best: Item | undefined;
+  let bestPx = REACH_PX;
+  for (const item of items) {
+    const distancePx = distanceOf(item);
+    if (distancePx <= bestPx) [best, bestPx] = [item, distancePx];
+  }
+  return best;
+}

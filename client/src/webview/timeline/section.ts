@@ -1,0 +1,177 @@
+import type { Lane, Mark, Period, Point, Timeline } from '../../../../server/src/protocol/overview';
+import { button, type Child, element, redraw } from '../dom';
+import { countOf, formatClock, formatCount } from '../format';
+import { send } from '../host';
+import { hasFilters, type State, widened } from '../state';
+import type { Store } from '../store';
+import { symbol } from '../symbols';
+import { DURATION_AXIS_PX, durationAxis, durationRange, timeAxis } from './axes';
+import { drawLanes, drawPoints, LANE_PX, markAt, pointAt } from './marks';
+import { Plot } from './plot';
+import { Tooltip } from './tooltip';
+
+const CHART_PX = 190;
+const EMPTY_CHART_PX = 76;
+const KEYS = 'Drag to zoom. With the keyboard: + and − zoom, ← and → move, 0 resets.';
+
+/** The slow requests by time and duration, over the lanes of other events. */
+export class TimelineSection {
+  readonly root: HTMLElement;
+  private readonly heading = element('div.heading');
+  private readonly legend = element('div.legend', { role: 'group', 'aria-label': 'Phase that took longest' });
+  private readonly laneNames = element('div.lane-names');
+  private readonly remark = element('p.chart-remark.muted');
+  private readonly footer = element('p.chart-footer.muted');
+  private readonly frame: HTMLElement;
+  private readonly tooltip = new Tooltip();
+  private readonly chart: Plot<Point>;
+  private readonly lanes: Plot<Mark>;
+  private drawn: Pick<State, 'timeline' | 'detail'> = {};
+
+  constructor(private readonly store: Store) {
+    const [chart, lanes] = [element('div.chart'), element('div.lanes')];
+    const attributes = { tabindex: 0, role: 'group', 'aria-label': `Slow requests by time and duration. ${KEYS}` };
+    this.frame = element('div.plots', attributes, this.legend, chart, this.remark, this.laneNames, lanes);
+    this.frame.addEventListener('keydown', (event) => this.onKey(event));
+    const parts = [this.heading, this.frame, this.footer, this.tooltip.root];
+    this.root = element('section.timeline', { 'aria-label': 'Timeline' }, ...parts);
+
+    const current = (): Timeline | undefined => this.drawn.timeline;
+    const shared = { onHover: this.tooltip.hover.bind(this.tooltip), onZoom: store.zoom.bind(store) };
+    this.chart = new Plot<Point>(chart, {
+      ...shared,
+      axes: [timeAxis(current, true), durationAxis()],
+      isLogarithmic: true,
+      paddingTopPx: 6,
+      draw: (canvas, plot) => this.drawn.timeline && drawPoints(canvas, plot, this.drawn.timeline, this.drawn.detail),
+      itemAt: (plot, x, y) => pointAt(plot, current()?.points ?? [], x, y),
+      onClick: (point) => store.selectTrace(point.place),
+    });
+    this.lanes = new Plot<Mark>(lanes, {
+      ...shared,
+      axes: [timeAxis(current, false), { size: DURATION_AXIS_PX, splits: () => [] }],
+      isLogarithmic: false,
+      paddingTopPx: 0,
+      draw: (canvas, plot) => this.drawn.timeline && drawLanes(canvas, plot, this.drawn.timeline),
+      itemAt: (plot, x, y) => markAt(plot, current()?.lanes ?? [], x, y),
+      onClick: ({ incident, place }) =>
+        incident === undefined ? send({ type: 'reveal', place }) : store.selectIncident(incident, place),
+    });
+    // A canvas does not follow the theme by itself. VS Code sets a theme's colours on the root element.
+    new MutationObserver(() => this.paint()).observe(document.documentElement, { attributeFilter: ['style'] });
+  }
+
+  draw(state: State): void {
+    const { timeline, detail, filter, headline, showsAllWebhooks } = state;
+    this.root.hidden = !timeline || !headline?.period;
+    if (!timeline || this.root.hidden) return;
+    const { from, to, legend, lanes, undrawn, points } = timeline;
+    const isZoomed = filter.period !== undefined;
+    const isBucketed = points.some((point) => point.count > 1);
+    redraw(this.heading, [from, to, isZoomed], () => this.headingOf(timeline, isZoomed));
+    redraw(this.legend, [legend, filter.category], () => this.legendOf(timeline, state));
+    redraw(this.laneNames, [lanes.map(({ label, count }) => [label, count]), showsAllWebhooks], () =>
+      lanes.map((lane) => this.laneName(lane, showsAllWebhooks)),
+    );
+    redraw(this.footer, [isBucketed, undrawn, showsAllWebhooks], () => [
+      element('span', {}, isBucketed ? 'A symbol is the slowest request near it.' : 'A line runs to a request’s end.'),
+      undrawn > 0 && element('span', {}, `Not drawn, for lack of a time: ${countOf(undrawn, 'trace')}.`),
+      element('span', {}, symbol('error'), 'error or failed closed'),
+      element('span', {}, symbol('warning'), 'warning or failed open'),
+      element('span', {}, symbol('info'), 'information'),
+      showsAllWebhooks && button('link', 'Fewer webhooks', () => this.store.choose({ showsAllWebhooks: false })),
+    ]);
+    this.remark.textContent = points.length > 0 ? '' : whyEmpty(state);
+    this.frame.classList.toggle('has-no-traces', headline?.traces === 0);
+    if (timeline === this.drawn.timeline && detail === this.drawn.detail) return;
+    if (timeline !== this.drawn.timeline) this.tooltip.hide();
+    this.drawn = { timeline, detail };
+    this.paint();
+  }
+
+  private paint(): void {
+    const { timeline } = this.drawn;
+    if (!timeline) return;
+    const hasTraces = this.store.state.headline?.traces !== 0;
+    const range = hasTraces ? durationRange(timeline.points) : NO_DURATIONS;
+    this.chart.show(timeline.period, range, hasTraces ? CHART_PX : EMPTY_CHART_PX);
+    this.lanes.show(timeline.period, [0, 1], timeline.lanes.length * LANE_PX);
+  }
+
+  private headingOf({ period, from, to, dates }: Timeline, isZoomed: boolean): Child[] {
+    const ends = dates.length > 0 ? [from, to] : [formatClock(period.fromMs), formatClock(period.toMs)];
+    const openView = (): void => send({ type: 'open-view', view: { kind: 'time', from, to } });
+    return [
+      element('h2', {}, 'Timeline'),
+      element('span.muted.period', {}, isZoomed ? ends.join(' to ').replaceAll('T', ' ') : 'drag to zoom and filter'),
+      element(
+        'div.actions',
+        {},
+        isZoomed && button('link', 'Open these lines', openView, { title: 'In a read-only view' }),
+        button('icon', '+', () => this.move(0, -0.25), { 'aria-label': 'Zoom in', title: KEYS }),
+        button('icon', '−', () => this.move(0, 0.5), { 'aria-label': 'Zoom out', 'aria-disabled': !isZoomed }),
+        button('secondary', 'Reset zoom', () => this.store.zoom(), { 'aria-disabled': !isZoomed }),
+      ),
+    ];
+  }
+
+  private legendOf({ legend }: Timeline, { filter }: State): Child[] {
+    return [
+      legend.length > 0 && element('span.muted', {}, 'Mostly spent on'),
+      ...legend.map(({ category, label, count }) =>
+        button(
+          'entry',
+          [symbol(category), element('span.name', {}, label), element('span.number.muted', {}, formatCount(count))],
+          () => this.store.filterBy({ category: category === filter.category ? undefined : category }),
+          { 'data-key': category, 'aria-pressed': category === filter.category, title: `Show only ${label}` },
+        ),
+      ),
+    ];
+  }
+
+  private laneName({ kind, label, count, marks }: Lane, showsAllWebhooks: boolean): HTMLElement {
+    const words = [element('span.name', {}, label), element('span.number.muted', {}, formatCount(count))];
+    if (kind === 'other-webhooks' && !showsAllWebhooks) {
+      const expand = (): void => this.store.choose({ showsAllWebhooks: true });
+      return button('entry.expand', words, expand, { title: 'Give each webhook a lane' });
+    }
+    const [first] = marks;
+    if (!first) return element('span.entry.muted', {}, ...words);
+    const title = `${label}\nGo to the first in view`;
+    return button('entry', words, () => send({ type: 'reveal', place: first.place }), { 'data-key': label, title });
+  }
+
+  private onKey(event: KeyboardEvent): void {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const isZoomed = this.store.state.filter.period !== undefined;
+    if (event.key === '+' || event.key === '=') this.move(0, -0.25);
+    else if (event.key === '-') this.move(0, 0.5);
+    else if (event.key === 'ArrowLeft' && isZoomed) this.move(-0.25, 0);
+    else if (event.key === 'ArrowRight' && isZoomed) this.move(0.25, 0);
+    else if (event.key === '0') this.store.zoom();
+    else return;
+    event.preventDefault();
+  }
+
+  /** Shifts the period and widens each side of it, both by a fraction of its length. */
+  private move(shift: number, widen: number): void {
+    const { filter, timeline, headline } = this.store.state;
+    const period: Period | undefined = filter.period ?? timeline?.period;
+    if (!period || !headline?.period) return;
+    const lengthMs = period.toMs - period.fromMs;
+    const moved = { fromMs: period.fromMs + shift * lengthMs, toMs: period.toMs + shift * lengthMs };
+    if (moved.toMs < headline.period.fromMs || moved.fromMs > headline.period.toMs) return;
+    this.store.zoom(widened(moved, widen * lengthMs));
+  }
+}
+
+/** No tick falls within it, so a log without traces gets no duration axis. */
+const NO_DURATIONS: [number, number] = [8, 9];
+
+function whyEmpty({ headline, filter }: State): string {
+  if (headline?.traces !== 0)
+    return hasFilters(filter) ? 'No slow request here passes the filters.' : 'No slow request in this period.';
+  return headline.mayHaveTracesOff
+    ? 'No traces to draw: they may be off, so slow requests cannot be ruled out.'
+    : 'The log holds no slow request.';
+}
