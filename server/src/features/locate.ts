@@ -114,7 +114,8 @@ export function webhookAt(hit: Hit, offset: number): { name: string; span: Span 
   for (const part of [line, ...(line.continuation ?? [])]) {
     for (let at = part.text.indexOf(name); at >= 0; at = part.text.indexOf(name, at + name.length)) {
       const span = spanOf(part, at, at + name.length);
-      if (touches(span, offset)) return { name, span };
+      const isWholeName = !/[\w.-]/.test(part.text.charAt(at - 1) + part.text.charAt(at + name.length));
+      if (isWholeName && touches(span, offset)) return { name, span };
     }
   }
   return undefined;

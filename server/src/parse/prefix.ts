@@ -1,5 +1,9 @@
 // What can be said of a collector's prefix without knowing the collector.
 
+import { isDigit } from './numbers';
+
+/** A shorter match with the end of some other text could be chance. */
+const MIN_TRAILING_PREFIX_CHARS = 12;
 const TOKEN = /[\w.@/+-]+/g;
 const IP_ADDRESS = /^\d{1,3}(?:\.\d{1,3}){3}$/;
 /** Tokens that change from line to line: times, counters, request IDs and levels. */
@@ -28,15 +32,37 @@ export function sourceOfPrefix(prefix: string): string {
 export function matchPrefix(model: string, text: string): number {
   let at = 0;
   for (let index = 0; index < model.length;) {
-    if (/\d/.test(model[index])) {
-      const start = at;
-      while (/\d/.test(model[index] ?? '')) index++;
-      while (/\d/.test(text[at] ?? '')) at++;
-      if (at === start) return -1;
+    if (isDigitAt(model, index)) {
+      if (!isDigitAt(text, at)) return -1;
+      while (isDigitAt(model, index)) index++;
+      while (isDigitAt(text, at)) at++;
     } else if (at >= text.length) {
       // Editors and collectors trim the space after the prefix of an empty line.
       return model.slice(index).trim() === '' ? at : -1;
     } else if (model[index++] !== text[at++]) return -1;
   }
   return at;
+}
+
+/**
+ * When a prefixed log is flattened, each record is followed by the next one's prefix. Returns where that starts, given
+ * where it ends and the text before the line's first record, which ends in such a prefix too.
+ */
+export function trailingPrefixStart(model: string, text: string, end: number): number {
+  let index = model.length;
+  let at = end;
+  while (index > 0 && at > 0) {
+    if (isDigitAt(model, index - 1) && isDigitAt(text, at - 1)) {
+      while (isDigitAt(model, index - 1)) index--;
+      while (isDigitAt(text, at - 1)) at--;
+    } else if (model[index - 1] === text[at - 1]) {
+      index--;
+      at--;
+    } else break;
+  }
+  return index === 0 || end - at >= MIN_TRAILING_PREFIX_CHARS ? at : end;
+}
+
+function isDigitAt(text: string, at: number): boolean {
+  return at >= 0 && at < text.length && isDigit(text.charCodeAt(at));
 }

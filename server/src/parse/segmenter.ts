@@ -6,7 +6,7 @@ import { findFirstAnchor, klogHeaderEnd, traceAnchorEnd } from './anchors';
 import type { Assembler } from './assembler';
 import { findEndOfMessage, findEndOfTraceLine } from './boundaries';
 import { readInteger, readTimeOfDayMs, readTwoDigits } from './numbers';
-import { matchPrefix, sourceOfPrefix } from './prefix';
+import { sourceOfPrefix, trailingPrefixStart } from './prefix';
 import { sliceLine } from './source-map';
 import { kindOfBody } from './trace-line';
 import { type Envelope, joinSources, type Unwrapped } from './wrappers/wrapper';
@@ -72,7 +72,7 @@ export class Segmenter {
       const length: number = entry === first ? firstLength : this.lengthOf(entry);
       const own = text.slice(
         0,
-        length < text.length ? withoutTrailingPrefix(text, messageStart, length, prefix) : length,
+        length < text.length ? Math.max(messageStart, trailingPrefixStart(prefix, text, length)) : length,
       );
       const json = kind === undefined || kind === 'end' ? own.indexOf(JSON_RECORD, messageStart) : -1;
       entry.text = (json < 0 ? own : own.slice(0, json)).trimEnd();
@@ -156,10 +156,4 @@ function readKlogPid(text: string, start: number): number {
     while (text.charCodeAt(at) <= SPACE) at++;
   }
   return readInteger(text, at);
-}
-
-/** When a prefixed log is flattened, each record is followed by the next one's prefix. */
-function withoutTrailingPrefix(text: string, from: number, to: number, prefix: string): number {
-  const start = to - prefix.length;
-  return prefix !== '' && start >= from && matchPrefix(prefix, text.slice(start, to)) === prefix.length ? start : to;
 }

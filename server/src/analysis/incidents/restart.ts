@@ -6,8 +6,6 @@ import { groupRows, type Work } from '../work';
 const BEFORE_VERSION_MS = 3000;
 /** An orderly shutdown is over well within this. An older "Shutting down" was about something else. */
 const SHUTDOWN_MS = 600_000;
-/** A clock that runs back more often than this is a log out of order, and not several logs joined. */
-const MAX_JOINED_LOGS = 8;
 
 export function* findRestarts(context: Context): Work<Incident[]> {
   const { index, writers } = context;
@@ -37,26 +35,24 @@ export function* findRestarts(context: Context): Work<Incident[]> {
 function followsEarlierProcess({ index, writers }: Context, start: number, previousStart: number | undefined): boolean {
   const { timeMs, stream, offset } = index.messages;
   const startMs = timeMs[start];
-  const own = index.streams.list[stream[start]];
+  const process = writers.processOf[stream[start]];
+  const { direction, firstResetOffset } = index.streams.list[stream[start]];
   // Nothing names the two, but the clock runs back where one log ends and the next begins.
-  if (own.clockResets > 0 && own.clockResets <= MAX_JOINED_LOGS && own.clockResets * 10 < own.records) {
-    const isAcrossJoin =
-      previousStart === undefined
-        ? own.firstResetOffset <= offset[start]
-        : own.firstResetOffset <= Math.max(offset[start], offset[previousStart]);
-    if (isAcrossJoin) return false;
+  if (direction > 0 && firstResetOffset <= Math.max(offset[start], offset[previousStart ?? start])) return false;
+  if (previousStart !== undefined && writers.processOf[stream[previousStart]] === process) return true;
+
+  const lastMsByProcess = new Map<number, number>();
+  for (const [id, other] of index.streams.list.entries()) {
+    if (writers.hostOf[id] !== writers.hostOf[stream[start]] || other.records === 0) continue;
+    if (writers.processOf[id] === process && other.firstMs < startMs - BEFORE_VERSION_MS) return true;
+    if (writers.processOf[id] === process || other.pid === 0) continue;
+    lastMsByProcess.set(
+      writers.processOf[id],
+      Math.max(other.lastMs, lastMsByProcess.get(writers.processOf[id]) ?? -Infinity),
+    );
   }
-  if (previousStart !== undefined && stream[previousStart] === stream[start]) return true;
-  if (own.firstMs < startMs - BEFORE_VERSION_MS) return true;
-  // A process with another pid that is still writing afterwards is a second apiserver.
-  return index.streams.list.some(
-    (other, id) =>
-      other !== own &&
-      other.pid !== 0 &&
-      writers.hostOf[id] === writers.hostOf[stream[start]] &&
-      other.records > 0 &&
-      other.lastMs <= startMs,
-  );
+  // A process with another pid that goes on writing is a second apiserver.
+  return [...lastMsByProcess.values()].some((lastMs) => lastMs <= startMs);
 }
 
 function describeRestart(

@@ -30,7 +30,8 @@ export function* findUntracedStalls(context: Context, traced: Map<number, StallW
   );
   const windows: StallWindow[] = [];
   for (const [process, errors] of byProcess) {
-    const candidates = process < 0 ? [...traced.values()] : [traced.get(process) ?? []];
+    // The etcd client's lines have no pid, and all apiservers share an etcd, so any traced stall can explain one.
+    const candidates = [traced.get(process) ?? [], ...traced.values()];
     let window: StallWindow | undefined;
     for (const row of errors) {
       const known = candidates.map((list) => windowNear(list, messages.timeMs[row])).find(Boolean);

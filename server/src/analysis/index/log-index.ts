@@ -49,8 +49,12 @@ export class LogIndex extends Tables implements LogSink {
     const timeMs =
       record.level === 'F' && Number.isNaN(record.stamp) ? this.clock.latestMs : this.clock.place(record.stamp);
     countRecord(stream, timeMs);
-    if (timeMs < stream.previousMs - CLOCK_RESET_MS && stream.clockResets++ === 0)
-      stream.firstResetOffset = record.map.startOf(record.index);
+    if (timeMs > stream.previousMs) stream.direction++;
+    else if (timeMs < stream.previousMs) {
+      stream.direction--;
+      const isReset = timeMs < stream.previousMs - CLOCK_RESET_MS;
+      if (isReset) stream.firstResetOffset = Math.min(stream.firstResetOffset, record.map.startOf(record.index));
+    }
     stream.previousMs = timeMs;
     stream.isVerbose ||= isVerboseMessage(record);
     if (mayMatchRule(record)) this.addMessage(record, timeMs, streamId);

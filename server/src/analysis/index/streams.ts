@@ -8,9 +8,11 @@ export interface Stream {
   records: number;
   firstMs: number;
   lastMs: number;
-  /** The time of its newest record in file order, how often that fell back by seconds, and where it first did. */
+  /** The time of its latest record in file order. */
   previousMs: number;
-  clockResets: number;
+  /** How often the clock went forward from one record to the next, less how often it went back. */
+  direction: number;
+  /** Where it first went back by seconds. */
   firstResetOffset: number;
   /** Start of its latest trace; -Infinity if it printed none. */
   lastTraceMs: number;
@@ -43,8 +45,8 @@ export class Streams {
       records: 0,
       firstMs: Infinity,
       lastMs: -Infinity,
-      previousMs: -Infinity,
-      clockResets: 0,
+      previousMs: NaN,
+      direction: 0,
       firstResetOffset: Infinity,
       lastTraceMs: -Infinity,
       isVerbose: false,

@@ -41,6 +41,8 @@ export interface RuleMatch {
 /** What decides is near the start. Stack dumps and quoted bodies go on for much longer. */
 const MAX_MATCHED_CHARS = 2000;
 const INFO_START = new RegExp(RULES.flatMap((rule) => rule.infoStart?.source ?? []).join('|'), 'y');
+/** Room for the longest name that a webhook can have. */
+const MAX_UNDERLINED_CHARS = 320;
 const REQUEST_LOG = '"HTTP" ';
 /** The records that no rule wants and that tell nothing of the verbosity, or only what their neighbours tell too. */
 export const QUIET_MESSAGES: QuietMessages[][] = [
@@ -109,7 +111,7 @@ function describe(ruleId: number, match: RegExpExecArray, message: string): Rule
 export function spanOfWords(record: LogRecord, words: string): Span {
   const pieces = words
     .split('\n', 1)[0]
-    .slice(0, 160)
+    .slice(0, MAX_UNDERLINED_CHARS)
     .split(/["\\]+/)
     .filter((piece) => piece.trim() !== '');
   for (const line of [record, ...(record.continuation ?? [])]) {

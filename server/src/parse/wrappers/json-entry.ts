@@ -26,7 +26,7 @@ type Role = 'text' | 'time' | 'level' | 'writer' | 'component' | 'caller' | 'fil
 
 const ROLES = new Map<string, Role>(
   Object.entries({
-    text: ['msg', 'log', 'message', 'Message', 'MESSAGE', '@message', 'line', 'textPayload', 'log_s'],
+    text: ['msg', 'log', 'message', 'Message', 'MESSAGE', '@message', 'line', 'textPayload', 'log_s', 'properties'],
     time: ['ts', 'timestamp'],
     level: ['level', 'severity'],
     writer: ['pod', 'pod_name', 'PodName', 'logStreamName', '@logStream', '_HOSTNAME'],

@@ -1,0 +1,61 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import { finish } from '../../server/src/analysis/work';
+import { findDiagnostics } from '../../server/src/features/diagnostics';
+import { readSettings } from '../../server/src/features/settings';
+import { jsonReport } from '../../server/src/report/json';
+import { traceRow } from '../../server/src/report/trace-rows';
+import { DocumentLog } from '../../server/src/sources/document-log';
+import { LogFeed } from '../../server/src/sources/feed';
+
+export const ROOT = join(import.meta.dirname, '..', '..');
+export const URI = 'file:///test.log';
+/** Larger sets of logs that are not part of the project. Tests that need them are skipped without. */
+export const SHARED_LOGS = join(ROOT, '..', 'shared', 'logs');
+export const hasSharedLogs = existsSync(SHARED_LOGS);
+
+export function recordedLogs() {
+  const folder = hasSharedLogs ? join(SHARED_LOGS, 'recorded') : join(ROOT, 'test', 'logs', 'recorded');
+  return readdirSync(folder).map((name) => ({ name, path: join(folder, name, 'apiserver.log') }));
+}
+
+export const recorded = (name) => readFileSync(join(ROOT, 'test', 'logs', 'recorded', name, 'apiserver.log'), 'utf8');
+
+export const reportOf = (summary) => JSON.parse([...jsonReport([{ path: 'test.log', summary }])].join('')).files[0];
+
+/** What the command line makes of a text, or of these chunks. */
+export function analyse(text) {
+  const traces = [];
+  const feed = new LogFeed({ forEditor: false }, (trace, row) =>
+    traces.push(traceRow('test.log', feed.index, row, trace)),
+  );
+  for (const chunk of [text].flat()) feed.push(chunk);
+  return { ...reportOf(finish(feed.settle())), traces };
+}
+
+/** What the editor makes of a text. A ‸ in it marks the cursor. */
+export async function open(marked) {
+  const document = TextDocument.create(URI, 'apiserver-log', 1, marked.replace('‸', ''));
+  const log = await new DocumentLog(document, {
+    failed: (error) => {
+      throw error;
+    },
+  }).analysis();
+  return {
+    log,
+    document,
+    cursor: document.positionAt(marked.indexOf('‸')),
+    textOf: (range) => document.getText(range),
+    diagnostics: (settings = {}) =>
+      finish(findDiagnostics(log, { uri: URI, settings: readSettings(settings), docsUri: 'file:///docs.md' })),
+  };
+}
+
+/** Puts the cursor one character into the nth `words`. */
+export function cursorIn(text, words, nth = 0) {
+  let at = -1;
+  for (let count = 0; count <= nth; count++) at = text.indexOf(words, at + 1);
+  if (at < 0) throw new Error(`The text has no ${words}.`);
+  return `${text.slice(0, at + 1)}‸${text.slice(at + 1)}`;
+}
