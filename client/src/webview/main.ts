@@ -25,7 +25,10 @@ const detail = element('aside.detail', { 'aria-label': 'Selection' });
 const main = element('main', {}, header, placeholder, content);
 
 function render(state: State): void {
-  main.ariaBusy = String(state.isBusy || state.status.state === 'analysing');
+  const isBusy =
+    state.isBusy || state.status.state === 'analysing' || (state.status.state === 'ready' && !state.headline);
+  if (!isBusy && main.ariaBusy === 'true') requestAnimationFrame(markDrawn);
+  main.ariaBusy = String(isBusy);
   content.hidden = needsPlaceholder(state);
   placeholder.hidden = !content.hidden;
   detail.hidden = content.hidden || !state.detail;
@@ -41,6 +44,12 @@ function render(state: State): void {
   drawTotals(totals, state, store);
   drawTraceTable(table, state, store);
   drawDetail(detail, state, store);
+}
+
+/** For the benchmark, and for the browser's profiler. */
+function markDrawn(): void {
+  performance.clearMarks('drawn');
+  performance.mark('drawn');
 }
 
 document.body.append(element('div.progress'), main, detail);

@@ -105,8 +105,6 @@ export interface Timeline {
   undrawn: number;
   legend: { category: Category; label: string; count: number }[];
   lanes: Lane[];
-  /** How many webhooks failed in the period, with a lane of their own or not. */
-  webhooks: number;
 }
 
 export interface Page<Item> {
@@ -162,6 +160,8 @@ export interface Bar {
   duration: string;
   /** The log only gives a time by which it had ended. */
   isUpperBound: boolean;
+  /** It only holds other bars, and says nothing of where the time went. */
+  isFrame?: boolean;
   place?: Place;
 }
 

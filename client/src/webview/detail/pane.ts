@@ -1,7 +1,6 @@
 // The selected trace or incident, docked under the page so that it is in sight wherever it was chosen.
 import type { IncidentDetail, Period, TraceDetail } from '../../../../server/src/protocol/overview';
 import { button, type Child, element, redraw } from '../dom';
-import { countOf } from '../format';
 import { send } from '../host';
 import type { PanelView } from '../messages';
 import { withCode } from '../sections/incidents';
@@ -77,7 +76,6 @@ function ofIncident(incident: IncidentDetail, store: Store): Child[] {
   const filterTable = (): void => store.filterBy({ incident: key }, { incidentTitle: title });
   return [
     heading([symbol(severity, severity), element('h2', {}, title), element('span.muted.number', {}, when)], store),
-    element('p.account', {}, incident.account.join(' ')),
     element(
       'div.actions',
       {},
@@ -86,18 +84,20 @@ function ofIncident(incident: IncidentDetail, store: Store): Child[] {
       viewButton('Open its lines', { kind: 'incident', key, title }),
       webhook !== undefined && viewButton('Open this webhook’s lines', { kind: 'webhook', webhook }),
     ),
+    hasRequests &&
+      waterfall(incident.waterfall, {
+        noun: 'trace',
+        band: stall,
+        mayPack: true,
+        onChoose: (place) => store.selectTrace(place),
+      }),
+    hasRequests &&
+      stall &&
+      element('p.key.muted', {}, 'Each bar is a request or an internal operation. The shaded band is the stall.'),
+    element('p.account', {}, incident.account.join(' ')),
     checks.length > 0 && element('h3', {}, 'Check next'),
     element('ul.checks', {}, ...checks.map((check) => element('li', {}, ...withCode(check)))),
     lines.length > 0 && element('p.evidence', {}, element('span.muted', {}, 'Evidence'), ...lines),
-    hasRequests &&
-      element(
-        'h3',
-        {},
-        `${countOf(incident.waterfall.bars.length, 'trace')} on one axis`,
-        stall && element('span.muted', {}, ' · the shaded band is the stall'),
-      ),
-    hasRequests &&
-      waterfall(incident.waterfall, { noun: 'trace', band: stall, onChoose: (place) => store.selectTrace(place) }),
   ];
 }
 

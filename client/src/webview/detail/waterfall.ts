@@ -4,12 +4,17 @@ import { countOf, formatTick } from '../format';
 import { paint, symbol } from '../symbols';
 
 const MOST_TICKS = 4;
+/** More named rows than this would not show their common end on one screen. */
+const MOST_NAMED_BARS = 16;
+const PACKED_PX = 190;
 
 interface Options {
   /** What a bar stands for. */
   noun: string;
   /** Shaded behind all bars. */
   band?: Period;
+  /** Many bars start out thin and without their names. */
+  mayPack?: boolean;
   onChoose: (place: Place) => void;
 }
 
@@ -35,34 +40,40 @@ export function waterfall({ start, lengthMs, bars, omitted }: Waterfall, options
     return barRow(bar, track, at, options);
   });
   moveWithArrows(rows);
+  const isPacked = options.mayPack === true && bars.length > MOST_NAMED_BARS;
+  const unpack = button('link', 'Names', () => (unpack.ariaExpanded = String(!root.classList.toggle('is-packed'))), {
+    'aria-expanded': false,
+    title: 'Show or hide the name of each trace',
+  });
   const root = element(
-    'div.waterfall',
+    isPacked ? 'div.waterfall.is-packed' : 'div.waterfall',
     { role: 'group', 'aria-label': 'Waterfall' },
     element(
       'div.step.columns',
       {},
-      element('span', {}, start && `From ${start}`),
+      element('span', {}, start && `From ${start} `, isPacked && unpack),
       element('span.track', {}, ...ticks),
       element('span.number', {}, 'Took'),
     ),
     ...rows,
     omitted > 0 && element('p.muted', {}, `Not drawn: ${countOf(omitted, `more ${options.noun}`)}.`),
     bars.some((bar) => bar.isUpperBound) &&
-      element('p.muted', {}, '≤ and a fading bar: the log only gives a time by which it had ended.'),
+      element('p.key.muted', {}, '≤ and a fading bar: the log only gives a time by which it had ended.'),
   );
   root.style.setProperty('--tick', `${percentOf(stepMs)}%`);
+  root.style.setProperty('--packed', `${Math.max(2, Math.floor(PACKED_PX / bars.length))}px`);
   return root;
 }
 
 function barRow(bar: Bar, track: HTMLElement, at: number, { onChoose }: Options): HTMLElement {
-  const { label, note, explanation, category, duration, isUpperBound, place } = bar;
-  const name = element('span.name', {}, symbol(category), label, ' ', element('span.muted', {}, note));
+  const { label, note, explanation, category, duration, isUpperBound, isFrame, place } = bar;
+  const name = element('span.name', {}, !isFrame && symbol(category), label, ' ', element('span.muted', {}, note));
   name.style.setProperty('--depth', String(bar.depth));
   return button(
-    isUpperBound ? 'step.is-upper-bound' : 'step',
+    ['step', isUpperBound && 'is-upper-bound', isFrame && 'is-frame'].filter(Boolean).join('.'),
     [name, track, element('span.number', {}, `${isUpperBound ? '≤ ' : ''}${duration}`)],
     () => place !== undefined && onChoose(place),
-    { 'data-key': `bar ${at}`, title: `${name.textContent}\n${explanation}` },
+    { 'data-key': `bar ${at}`, title: `${[label, note, duration].filter(Boolean).join(' · ')}\n${explanation}` },
   );
 }
 

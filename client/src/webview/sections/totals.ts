@@ -39,7 +39,7 @@ function totalsOf(
       'div.total.columns',
       {},
       element('span', {}, facet === 'client' ? 'Who was hit' : 'On which resource'),
-      element('span.number', {}, 'Slow'),
+      element('span.number', {}, 'Count'),
       element('span.number', {}, 'Slowest'),
     ),
     ...rows,

@@ -24,7 +24,7 @@ const COLUMNS: Column[] = [
 export function drawTraceCaption(root: HTMLElement, { traces, filter }: State): void {
   const where = [filter.period && 'in this period', hasFilters(filter) && 'passing the filters'].filter(Boolean);
   redraw(root, [traces?.caption, where], () => [
-    element('h2', {}, 'Slow requests'),
+    element('h2', {}, 'Traces'),
     element('span.muted.caption', { role: 'status' }, traces && `${traces.caption} ${where.join(', ')}`.trim()),
     element(
       'p.muted.caveat',

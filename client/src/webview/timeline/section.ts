@@ -12,6 +12,8 @@ import { Tooltip } from './tooltip';
 
 const CHART_PX = 190;
 const EMPTY_CHART_PX = 76;
+/** No tick falls within it, so a log without traces gets no duration axis. */
+const NO_DURATIONS: [number, number] = [8, 9];
 const KEYS = 'Drag to zoom. With the keyboard: + and − zoom, ← and → move, 0 resets.';
 
 /** The slow requests by time and duration, over the lanes of other events. */
@@ -68,13 +70,15 @@ export class TimelineSection {
     const { from, to, legend, lanes, undrawn, points } = timeline;
     const isZoomed = filter.period !== undefined;
     const isBucketed = points.some((point) => point.count > 1);
-    redraw(this.heading, [from, to, isZoomed], () => this.headingOf(timeline, isZoomed));
+    const isFiltered = hasFilters(filter);
+    redraw(this.heading, [isZoomed && [from, to], isFiltered], () => this.headingOf(timeline, isZoomed, isFiltered));
     redraw(this.legend, [legend, filter.category], () => this.legendOf(timeline, state));
     redraw(this.laneNames, [lanes.map(({ label, count }) => [label, count]), showsAllWebhooks], () =>
       lanes.map((lane) => this.laneName(lane, showsAllWebhooks)),
     );
-    redraw(this.footer, [isBucketed, undrawn, showsAllWebhooks], () => [
-      element('span', {}, isBucketed ? 'A symbol is the slowest request near it.' : 'A line runs to a request’s end.'),
+    redraw(this.footer, [isBucketed, points.length > 0, undrawn, showsAllWebhooks], () => [
+      points.length > 0 &&
+        element('span', {}, isBucketed ? 'A symbol is the slowest request near it.' : 'A symbol is a request’s start.'),
       undrawn > 0 && element('span', {}, `Not drawn, for lack of a time: ${countOf(undrawn, 'trace')}.`),
       element('span', {}, symbol('error'), 'error or failed closed'),
       element('span', {}, symbol('warning'), 'warning or failed open'),
@@ -82,7 +86,6 @@ export class TimelineSection {
       showsAllWebhooks && button('link', 'Fewer webhooks', () => this.store.choose({ showsAllWebhooks: false })),
     ]);
     this.remark.textContent = points.length > 0 ? '' : whyEmpty(state);
-    this.frame.classList.toggle('has-no-traces', headline?.traces === 0);
     if (timeline === this.drawn.timeline && detail === this.drawn.detail) return;
     if (timeline !== this.drawn.timeline) this.tooltip.hide();
     this.drawn = { timeline, detail };
@@ -98,7 +101,7 @@ export class TimelineSection {
     this.lanes.show(timeline.period, [0, 1], timeline.lanes.length * LANE_PX);
   }
 
-  private headingOf({ period, from, to, dates }: Timeline, isZoomed: boolean): Child[] {
+  private headingOf({ period, from, to, dates }: Timeline, isZoomed: boolean, isFiltered: boolean): Child[] {
     const ends = dates.length > 0 ? [from, to] : [formatClock(period.fromMs), formatClock(period.toMs)];
     const openView = (): void => send({ type: 'open-view', view: { kind: 'time', from, to } });
     return [
@@ -107,6 +110,7 @@ export class TimelineSection {
       element(
         'div.actions',
         {},
+        isFiltered && button('link', 'Filtered: show all', () => this.store.clearFilters()),
         isZoomed && button('link', 'Open these lines', openView, { title: 'In a read-only view' }),
         button('icon', '+', () => this.move(0, -0.25), { 'aria-label': 'Zoom in', title: KEYS }),
         button('icon', '−', () => this.move(0, 0.5), { 'aria-label': 'Zoom out', 'aria-disabled': !isZoomed }),
@@ -164,9 +168,6 @@ export class TimelineSection {
     this.store.zoom(widened(moved, widen * lengthMs));
   }
 }
-
-/** No tick falls within it, so a log without traces gets no duration axis. */
-const NO_DURATIONS: [number, number] = [8, 9];
 
 function whyEmpty({ headline, filter }: State): string {
   if (headline?.traces !== 0)

@@ -6,7 +6,7 @@ import { countOf, printable } from '../../analysis/words';
 import { isTimeToYield, type Work } from '../../analysis/work';
 import { compareSeverity, type Severity } from '../../model/finding';
 import type { Incident, IncidentKind } from '../../model/incident';
-import type { Lane, Mark, Period, Timeline } from '../../protocol/overview';
+import type { Lane, Mark, Period } from '../../protocol/overview';
 import { overlaps, placeOfIncident } from './places';
 import { NAME_CHARS } from './totals';
 
@@ -18,11 +18,7 @@ const MAX_WEBHOOK_MARKS = 750;
 const LABEL_CHARS = 120;
 const OUTCOME_WORDS = { closed: 'failed closed', open: 'failed open', 'caller-left': 'lost its caller' };
 
-export function* lanesOf(
-  summary: Summary,
-  period: Period,
-  showsAllWebhooks: boolean,
-): Work<Pick<Timeline, 'lanes' | 'webhooks'>> {
+export function* lanesOf(summary: Summary, period: Period, showsAllWebhooks: boolean): Work<Lane[]> {
   const failing = yield* failingWebhooks(summary, period);
   const most = showsAllWebhooks ? MAX_WEBHOOKS : FEW_WEBHOOKS;
   const named = failing.slice(0, failing.length > most + 1 ? most : undefined);
@@ -42,7 +38,7 @@ export function* lanesOf(
     yield* errorLane(summary, period),
     yield* incidentLane(summary, period, 'restart', { kind: 'restarts', label: 'Restarts' }),
   );
-  return { lanes, webhooks: failing.length };
+  return lanes;
 }
 
 /** What starts before the period falls into the first column. */

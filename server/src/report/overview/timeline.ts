@@ -47,7 +47,7 @@ export function* timelineOf(log: AnalysedLog, filter: TraceFilter, showsAllWebho
       label: CATEGORY_LABELS[category],
       count: counts[id],
     })).filter(({ category, count }) => count > 0 || category === filter.category),
-    ...(yield* lanesOf(summary, period, showsAllWebhooks)),
+    lanes: yield* lanesOf(summary, period, showsAllWebhooks),
   };
 }
 

@@ -33,7 +33,7 @@ export function traceDetail(log: AnalysedLog, place: Place): TraceDetail | null 
   const shares = attribute(trace, phases);
   const item = traceItem(log, row);
   const totalMs = trace.totalMs ?? flattenPhases(phases).reduce((endMs, phase) => Math.max(endMs, phase.endMs), 0);
-  const steps = stepBars(phases, 0, 1);
+  const steps = stepBars(phases);
   const rest = shares.find((share) => share.category === 'unattributed' && share.durationMs > TRUNCATION_MS);
   const root: Bar = {
     label: printable(trace.name ?? 'Header missing', NAME_CHARS),
@@ -44,6 +44,7 @@ export function traceDetail(log: AnalysedLog, place: Place): TraceDetail | null 
     intervals: [{ fromMs: 0, toMs: totalMs }],
     duration: item.duration,
     isUpperBound: false,
+    isFrame: steps.length > 0,
     place: item.place,
   };
   return {

@@ -4,28 +4,35 @@ import { flattenPhases, phasesOf, TRUNCATION_MS, wholeTraceMeaning } from '../..
 import { errorOf } from '../../analysis/traces/txn';
 import { formatDuration, printable } from '../../analysis/words';
 import { spanOf } from '../../model/source';
-import type { Phase, Trace } from '../../model/trace';
+import type { Meaning, Phase, Trace } from '../../model/trace';
 import type { Bar, Period } from '../../protocol/overview';
 import { NAME_CHARS } from './totals';
 
 export const MAX_BARS = 200;
 
-/** The steps of a block that starts at `shiftMs` on the axis. */
-export function stepBars(phases: readonly Phase[], shiftMs: number, depth: number): Bar[] {
+/** Each step and nested trace, followed by those within it. */
+export function stepBars(phases: readonly Phase[], depth = 1, parent?: Meaning): Bar[] {
   return phases.flatMap(({ item, meaning, startMs, endMs, isUpperBound, children }) => {
     const error = errorOf(item);
+    const isFrame = item.isNested && meaning.category === 'unattributed';
+    // Calls to webhooks all have one name, so the webhook's own comes first.
+    const [label, note] =
+      item.isNested && meaning.category === 'webhook'
+        ? [meaning.label, item.name]
+        : [item.name, isFrame || meaning.label === parent?.label ? '' : meaning.label];
     const bar: Bar = {
-      label: printable(item.name, NAME_CHARS),
-      note: printable(error === undefined ? meaning.label : `failed: ${error}`, NAME_CHARS),
+      label: printable(label, NAME_CHARS),
+      note: printable(error === undefined ? note : `failed: ${error}`, NAME_CHARS),
       explanation: meaning.explanation,
       depth,
       category: meaning.category,
-      intervals: [{ fromMs: shiftMs + startMs, toMs: shiftMs + endMs }],
+      intervals: [{ fromMs: startMs, toMs: endMs }],
       duration: formatDuration(endMs - startMs),
       isUpperBound,
+      isFrame,
       place: spanOf(item.line, item.wordsStart).start,
     };
-    return [bar, ...stepBars(children, shiftMs, depth + 1)];
+    return [bar, ...stepBars(children, depth + 1, meaning)];
   });
 }
 
