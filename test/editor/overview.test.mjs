@@ -1,0 +1,166 @@
+// The real panel in code-server. The tests share one editor and run in order.
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { afterAll, beforeEach, describe, expect, test } from 'vitest';
+import { get, startLine, update, webhookFailure } from '../overview/write-log.mjs';
+import { skipWithoutEditor } from './harness/editors.mjs';
+import { dragTimeline, showOverview, whenDrawn } from './harness/overview.mjs';
+import { openWorkbench } from './harness/workbench.mjs';
+
+/** A first run also installs the editor. */
+const SET_UP_TIMEOUT_MS = 8 * 60_000;
+const HOSTILE = '<img src=x onerror=document.body.dataset.pwned=1>';
+const LOG = [
+  startLine(0),
+  update({ id: 1, startMs: 30_000, durationMs: 3000, resource: 'secrets', client: 'Helm/3' }),
+  update({ id: 2, startMs: 31_000, durationMs: 2000 }),
+  get({ id: 3, startMs: 32_200, durationMs: 800, client: HOSTILE }),
+  webhookFailure(60_000, 'policy.example.com'),
+  update({ id: 4, startMs: 99_000, durationMs: 1000, idleMs: 400 }),
+].join('');
+
+const lineOf = (text) => LOG.slice(0, LOG.indexOf(text)).split('\n').length;
+const eventually = (read) => expect.poll(read, { timeout: 40_000, interval: 100 });
+
+describe('the overview panel', { timeout: 120_000 }, () => {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'apiserver-log-overview-'));
+  const file = path.join(folder, 'kube-apiserver.log');
+  let opening, workbench, panel;
+
+  const texts = (selector) => panel.locator(selector).allTextContents();
+  const listed = async () => (await texts('td.resource')).map((title) => Number(/\d+$/.exec(title)[0]));
+  const cursorLine = async () =>
+    Number((await workbench.page.locator('.editor-instance .active-line-number').allTextContents())[0]);
+  const control = (name) => panel.getByRole('button', { name, exact: true });
+
+  beforeEach(async (context) => {
+    if (!opening) fs.writeFileSync(file, LOG);
+    workbench = await skipWithoutEditor(context, (opening ??= openWorkbench({ file })));
+    panel ??= await showOverview(workbench);
+  }, SET_UP_TIMEOUT_MS);
+
+  afterAll(async () => {
+    await workbench?.close();
+    fs.rmSync(folder, { recursive: true, force: true });
+  });
+
+  test('opens with the verdict, the lanes, the incidents and the traces', async () => {
+    await eventually(listed).toEqual([1, 2, 4, 3]);
+    expect((await texts('.sentences li'))[0]).toContain('policy.example.com failed closed');
+    expect(await texts('.lane-names .name')).toContain('policy.example.com');
+    expect(await texts('.incident .title')).toHaveLength(3);
+  });
+
+  test('leads from a sentence, a row and a step to their lines', async () => {
+    await control('Evidence').first().click();
+    await eventually(cursorLine).toBe(lineOf('failing closed'));
+    await panel.locator('tr', { hasText: 'object-4' }).click();
+    await eventually(cursorLine).toBe(lineOf('Trace[4]'));
+    await panel.locator('.step', { hasText: 'Txn call completed' }).click();
+    await eventually(cursorLine).toBe(lineOf('Trace[4]:  ---"Txn'));
+    expect(await texts('.waterfall button .number')).toEqual(['1.00 s', '600 ms', '600 ms', '400 ms']);
+  });
+
+  test('shows a stall under the pointer, and its requests on a click', async () => {
+    const lanes = panel.locator('.lanes .u-over');
+    // The stall is a third of the way through the log, in the first lane.
+    const position = { x: (await lanes.boundingBox()).width * 0.32, y: 9 };
+    await lanes.hover({ position });
+    await eventually(() => panel.locator('.tooltip').textContent()).toContain('Storage stall, 3.00 s');
+    await lanes.click({ position });
+    await eventually(() => texts('.waterfall button .number')).toEqual(['3.00 s', '2.00 s', '800 ms']);
+    await eventually(cursorLine).toBe(lineOf('Trace[1]'));
+    await control('Filter to its requests').click();
+    await eventually(listed).toEqual([1, 2, 3]);
+    await control('Clear filters').click();
+    await eventually(listed).toEqual([1, 2, 4, 3]);
+  });
+
+  test('filters and sorts', async () => {
+    await panel.getByLabel('Filter by text').fill('object-2');
+    await eventually(listed).toEqual([2]);
+    await control('Clear filters').click();
+    await panel.getByLabel('Client', { exact: true }).selectOption({ label: 'kubelet' });
+    await eventually(listed).toEqual([2, 4]);
+    await control('Duration').click();
+    await eventually(listed).toEqual([4, 2]);
+    await control('Duration').click();
+    await control('Clear filters').click();
+    await eventually(listed).toEqual([1, 2, 4, 3]);
+  });
+
+  test('shows hostile text as text', async () => {
+    await panel.locator('tr', { hasText: 'pod-3' }).click();
+    await eventually(() => texts('.facts dd')).toContain(HOSTILE);
+    expect(await texts('td.client')).toContain(HOSTILE);
+    expect(await panel.locator('img').count()).toBe(0);
+  });
+
+  test('works from the keyboard', async () => {
+    const { keyboard } = workbench.page;
+    await panel.locator('tbody tr').first().focus();
+    await keyboard.press('ArrowDown');
+    await keyboard.press('Enter');
+    await eventually(cursorLine).toBe(lineOf('Trace[2]'));
+    await keyboard.press('ArrowDown');
+    await keyboard.press('Enter');
+    await eventually(cursorLine).toBe(lineOf('Trace[4]'));
+    await keyboard.press('Escape');
+    await panel.locator('.detail').waitFor({ state: 'hidden' });
+    await panel.locator('.plots').press('+');
+    await eventually(listed).toEqual([1, 2, 3]);
+    await keyboard.press('0');
+    await eventually(listed).toEqual([1, 2, 4, 3]);
+  });
+
+  test('selects the trace under the cursor', async () => {
+    await workbench.runCommand('View: Focus First Editor Group');
+    await workbench.goTo(lineOf('Trace[2]') + 2);
+    await eventually(() => texts('.detail h2')).toEqual(['Update configmaps default/object-2']);
+    expect(await texts('tr[aria-selected=true] td.resource')).toEqual(['Update configmaps default/object-2']);
+  });
+
+  test('zooms on a drag, and keeps zoom and selection while the log grows and the panel is hidden', async () => {
+    await dragTimeline(panel, 0.2, 0.5);
+    await eventually(listed).toEqual([1, 2, 3]);
+    await whenDrawn(panel);
+    const period = await texts('.period');
+    fs.appendFileSync(file, get({ id: 5, startMs: 150_000, durationMs: 9000 }));
+    await eventually(() => panel.locator('.scope').textContent()).toContain('5 traces');
+
+    await workbench.runCommand('File: New Untitled Text File');
+    await workbench.page.locator('.tab', { hasText: 'Untitled' }).waitFor();
+    fs.appendFileSync(file, get({ id: 6, startMs: 170_000, durationMs: 8000 }));
+    await workbench.page.locator('.tab', { hasText: 'Overview' }).click();
+    await eventually(() => panel.locator('.scope').textContent()).toContain('6 traces');
+    await whenDrawn(panel);
+    expect(await texts('.period')).toEqual(period);
+    expect(await listed()).toEqual([1, 2, 3]);
+    expect(await texts('.detail h2')).toEqual(['Update configmaps default/object-2']);
+  });
+
+  test('opens the period as a view, and resets the zoom in one click', async () => {
+    await control('Open these lines').click();
+    await eventually(() => workbench.page.locator('.editor-instance .view-line').allTextContents()).toSatisfy(
+      (lines) => lines.join().includes('Trace[1]') && !lines.join().includes('Trace[4]'),
+    );
+    await control('Reset zoom').click();
+    await eventually(listed).toEqual([5, 6, 1, 2, 4, 3]);
+  });
+
+  test('follows the file on disk once its editor is closed: replaced, emptied, gone and back', async () => {
+    await workbench.page.locator('.tab', { hasText: 'Overview' }).click();
+    await workbench.runCommand('View: Close Editors in Other Groups');
+    await eventually(() => workbench.page.locator('.editor-group-container').count()).toBe(1);
+    fs.writeFileSync(file, startLine(0, 'v1.34.3'));
+    await eventually(() => texts('.notice')).toEqual([expect.stringContaining('--vmodule=trace=2')]);
+    expect(await panel.locator('.detail').isHidden()).toBe(true);
+    fs.writeFileSync(file, '');
+    await panel.getByText('No kube-apiserver records').waitFor();
+    fs.rmSync(file);
+    await control('Try again').waitFor();
+    fs.writeFileSync(file, LOG);
+    await eventually(listed).toEqual([1, 2, 4, 3]);
+  });
+});
