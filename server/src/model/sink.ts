@@ -1,4 +1,5 @@
 import type { Level, LogRecord } from './record';
+import type { Stamp } from './time';
 import type { Trace } from './trace';
 
 /** Text that the parser could make nothing of. */
@@ -14,13 +15,24 @@ export interface LogSink {
   record(record: LogRecord): void;
   trace(trace: Trace): void;
   skipped(skipped: Skipped): void;
-  /** For a sink that has no use for some records but to count them. */
+  /** For a sink that has no use for some records but to count them. It may be given them either way. */
   readonly quiet?: {
-    /** Each list holds the kinds that may share a run. */
-    messages: readonly QuietMessages[][];
-    /** Stands for `count` such records, which follow the last one given, in the same second and process. */
-    count(count: number): void;
+    /** Each kind lists the messages that may share a run. */
+    kinds: readonly QuietMessages[][];
+    add(run: QuietRun): void;
   };
+}
+
+/** Neighbouring records of one process, within one second. */
+export interface QuietRun {
+  /** An index into `kinds`. */
+  kind: number;
+  count: number;
+  offset: number;
+  source: string;
+  pid: number;
+  first: Stamp;
+  last: Stamp;
 }
 
 /** A kind of klog record, in the source of regular expressions without groups that capture. */

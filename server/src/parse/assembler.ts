@@ -20,7 +20,8 @@ export class Assembler {
   private lastKind: TraceLine['kind'] | undefined;
   private lastPrefix = '';
   private lastChars = 0;
-  private section = '';
+  /** The heading of the bundle's section that the text is in. */
+  section = '';
 
   constructor(private readonly sink: LogSink) {
     this.blocks = new BlockWindow(sink);
@@ -33,6 +34,7 @@ export class Assembler {
 
   record(record: LogRecord, prefix: string): void {
     this.release();
+    if (record.level !== undefined) this.blocks.startRecord();
     if (this.section !== '') record.source = joinSources(this.section, record.source);
     this.last = record;
     this.lastPrefix = prefix;
@@ -88,10 +90,18 @@ export class Assembler {
     if (role !== 'continuation' || lastKind) this.skip('not-understood', line, source);
   }
 
-  quietRecords(count: number): void {
+  /** Notes that a record starts, or `quietLines` of them, by a shortcut. Returns whether no block is left waiting. */
+  settle(quietLines = 0): boolean {
     this.release();
-    this.blocks.pass(count);
-    this.sink.quiet?.count(count);
+    this.lastPrefix = '';
+    this.blocks.startRecord();
+    if (quietLines > 0) this.blocks.pass(quietLines);
+    return this.blocks.isEmpty;
+  }
+
+  /** From its header to its END, once `settle` has said that nothing waits. */
+  wholeBlock(lines: TraceLine[]): void {
+    this.blocks.emit({ lines, header: lines[0], end: lines[lines.length - 1] });
   }
 
   tooLong(offset: number, line: number): void {

@@ -1,5 +1,5 @@
 import { readGoDurationMs } from '../model/duration';
-import { LIMITS, type LogSink } from '../model/sink';
+import { LIMITS, type LogSink, type Skipped } from '../model/sink';
 import { clockDifferenceMs, DAY_MS } from '../model/time';
 import type { TraceLine } from '../model/trace';
 import { readInteger } from './numbers';
@@ -9,8 +9,6 @@ import { readHeaderTail, readItemTail } from './trace-line';
 /** A block stays open until this much else has gone by, which leaves room for interleaving and reordering. */
 const IDLE_LINES = 1000;
 const LONG_LINE_BITS = 12;
-/** One that has its header and its END only waits for stragglers. The sooner it goes, the less there is to collect. */
-const WHOLE_IDLE_LINES = 32;
 /** However busy it is, a block closes after this many windows, since all later blocks wait behind it. */
 const MAX_WINDOWS = 20;
 
@@ -55,16 +53,21 @@ export class BlockWindow {
     this.pass(1 + (line.text.length >> LONG_LINE_BITS));
   }
 
+  get isEmpty(): boolean {
+    return this.head === this.queue.length;
+  }
+
+  /** A block that has its header and its END waits for stragglers only until the next record starts. */
+  startRecord(): void {
+    while (!this.isEmpty && this.queue[this.head].header && this.queue[this.head].end) this.closeOldest();
+  }
+
   /** Moves the window past so many lines, whether of traces or not. */
   pass(lines: number): void {
     this.now += lines;
     while (this.head < this.queue.length) {
-      const { touchedAt, openedAt, header, end } = this.queue[this.head];
-      if (
-        this.now - touchedAt <= (header && end ? WHOLE_IDLE_LINES : IDLE_LINES) &&
-        this.now - openedAt <= IDLE_LINES * MAX_WINDOWS
-      )
-        break;
+      const { touchedAt, openedAt } = this.queue[this.head];
+      if (this.now - touchedAt <= IDLE_LINES && this.now - openedAt <= IDLE_LINES * MAX_WINDOWS) break;
       this.closeOldest();
     }
   }
@@ -90,10 +93,18 @@ export class BlockWindow {
     if (this.byId.get(block.id) === block) this.byId.delete(block.id);
     if (this.newest === block) this.newest = undefined;
 
-    const trace = isTooLong(block) ? undefined : buildTrace(block);
-    if (trace) return this.sink.trace(trace);
+    if (isTooLong(block)) this.skip(block, 'too-long');
+    else this.emit(block);
+  }
+
+  emit(block: Block): void {
+    const trace = buildTrace(block);
+    if (trace) this.sink.trace(trace);
+    else this.skip(block, 'too-deep');
+  }
+
+  private skip(block: Block, reason: Skipped['reason']): void {
     const first = block.lines[0] ?? block.header;
-    const reason = isTooLong(block) ? 'too-long' : 'too-deep';
     if (first)
       this.sink.skipped({ reason, offset: first.map.startOf(first.index), line: first.line, source: first.source });
   }

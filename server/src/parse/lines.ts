@@ -1,15 +1,15 @@
 import { LIMITS } from '../model/sink';
 import type { Line } from '../model/source';
 import { findKlogHeader } from './anchors';
+import type { Cursor } from './shortcuts';
 import { FILE_MAP } from './source-map';
 import { hasDebris } from './debris';
 
 export interface LineConsumer {
   line(line: Line, mayHoldDebris: boolean): void;
   tooLong(offset: number, line: number): void;
-  /** Where a run of lines ends, of which it needs only the first and the last. -1 if none starts at `start`. */
-  endOfQuietRun(chunk: string, start: number): number;
-  quietLines(count: number): void;
+  /** May read whole lines from `start` by itself. It moves `cursor` past them, and returns where they end. */
+  shortcut(chunk: string, start: number, cursor: Cursor): number;
 }
 
 const NUL_RUN = '\0'.repeat(64);
@@ -27,10 +27,11 @@ export class LineSplitter {
 
   constructor(
     private readonly consumer: LineConsumer,
-    private pendingOffset: number,
+    /** Of the text that is pending, or else of the next chunk. */
+    public offset: number,
     public line: number,
   ) {
-    this.lineOffset = pendingOffset;
+    this.lineOffset = offset;
   }
 
   push(chunk: string): void {
@@ -40,10 +41,13 @@ export class LineSplitter {
       const mayHoldDebris = hasDebris(chunk);
       this.finishLine(this.pending + chunk.slice(0, newline), mayHoldDebris || hasDebris(this.pending));
       this.pending = '';
-      for (start = newline + 1; (newline = chunk.indexOf('\n', start)) >= 0; start = newline + 1) {
-        const runEnd = mayHoldDebris ? -1 : this.consumer.endOfQuietRun(chunk, start);
+      start = newline + 1;
+      for (;;) {
+        if (!mayHoldDebris) start = this.takeShortcuts(chunk, start);
+        newline = chunk.indexOf('\n', start);
+        if (newline < 0) break;
         this.finishLine(chunk.slice(start, newline), mayHoldDebris);
-        if (runEnd >= 0) newline = this.passQuietLines(chunk, newline + 1, runEnd) - 1;
+        start = newline + 1;
       }
     }
     this.pending = this.shorten(this.pending + chunk.slice(start));
@@ -68,22 +72,15 @@ export class LineSplitter {
     let end = text.length;
     while (end > 0 && text.charCodeAt(end - 1) === 13) end--;
     this.emit(end < text.length ? text.slice(0, end) : text, mayHoldDebris);
-    this.lineOffset = this.pendingOffset += text.length + 1;
+    this.lineOffset = this.offset += text.length + 1;
     this.line++;
   }
 
-  /** Passes all lines from `start` to `end` but the last, and returns where that one starts. */
-  private passQuietLines(chunk: string, start: number, end: number): number {
-    let count = 0;
-    let last = start;
-    for (let next = chunk.indexOf('\n', last) + 1; next < end; next = chunk.indexOf('\n', last) + 1) {
-      last = next;
-      count++;
-    }
-    this.consumer.quietLines(count);
-    this.line += count;
-    this.lineOffset = this.pendingOffset += last - start;
-    return last;
+  private takeShortcuts(chunk: string, from: number): number {
+    let start = from;
+    for (let end; (end = this.consumer.shortcut(chunk, start, this)) > start;) start = end;
+    this.lineOffset = this.offset;
+    return start;
   }
 
   /** Hands on or drops the front of an over-long line, and returns the rest. */
@@ -95,7 +92,7 @@ export class LineSplitter {
         // eslint-disable-next-line no-control-regex
         text = this.drop(text, window.search(/[^\x00]|$/));
       } else if (cut < 0) {
-        if (!this.isSkipping) this.consumer.tooLong(this.pendingOffset, this.line);
+        if (!this.isSkipping) this.consumer.tooLong(this.offset, this.line);
         this.isSkipping = true;
         text = this.drop(text, window.length - OVERLAP_CHARS);
       } else {
@@ -108,12 +105,12 @@ export class LineSplitter {
   }
 
   private drop(text: string, length: number): string {
-    this.pendingOffset += length;
+    this.offset += length;
     return text.slice(length);
   }
 
   private emit(text: string, mayHoldDebris: boolean): void {
-    const line = { text, map: FILE_MAP, index: this.pendingOffset, line: this.line, lineOffset: this.lineOffset };
+    const line = { text, map: FILE_MAP, index: this.offset, line: this.line, lineOffset: this.lineOffset };
     this.consumer.line(line, mayHoldDebris);
   }
 }

@@ -25,13 +25,14 @@ export function readTwoDigits(text: string, at: number): number {
 /** `HH:MM:SS` with any fraction, as milliseconds since midnight. */
 export function readTimeOfDayMs(text: string, at: number): number {
   const seconds = readTwoDigits(text, at) * 3600 + readTwoDigits(text, at + 3) * 60 + readTwoDigits(text, at + 6);
+  if (at + 8 >= text.length || text.charCodeAt(at + 8) !== 46) return seconds * 1000;
   let fraction = 0;
   let scale = 1;
-  if (text.charCodeAt(at + 8) === 46) {
-    for (let next = at + 9; next < text.length && scale < 1e9 && isDigit(text.charCodeAt(next)); next++) {
-      fraction = fraction * 10 + text.charCodeAt(next) - ZERO;
-      scale *= 10;
-    }
+  for (let next = at + 9; next < text.length && scale < 1e9; next++) {
+    const code = text.charCodeAt(next);
+    if (!isDigit(code)) break;
+    fraction = fraction * 10 + code - ZERO;
+    scale *= 10;
   }
   return seconds * 1000 + (fraction * 1000) / scale;
 }

@@ -2,11 +2,13 @@ import type { LogSink } from '../model/sink';
 import { Assembler } from './assembler';
 import { withoutDebris } from './debris';
 import { type LineConsumer, LineSplitter } from './lines';
-import { QuietRuns } from './quiet-runs';
 import { Segmenter } from './segmenter';
+import { Shortcuts } from './shortcuts';
 import { Unwrapper } from './unwrapper';
 import type { Envelope } from './wrappers/wrapper';
 
+/** A shortcut stays inside one chunk, and so far below the limits on a record. */
+const MAX_CHUNK_CHARS = 65_536;
 const NO_ENVELOPE: Envelope = { source: '' };
 
 /**
@@ -17,12 +19,12 @@ export class LogParser {
   private assembler: Assembler;
   private unwrapper: Unwrapper;
   private lines: LineSplitter;
-  private readonly quietRuns: QuietRuns | undefined;
+  private readonly shortcuts: Shortcuts;
 
   /** `offset` and `line` say where the first chunk stands, when it is not the start of the log. */
   constructor(sink: LogSink, offset = 0, line = 0) {
-    this.quietRuns = sink.quiet && new QuietRuns(sink.quiet.messages);
     this.assembler = new Assembler(sink);
+    this.shortcuts = new Shortcuts(this.assembler, sink.quiet);
     this.unwrapper = new Unwrapper(new Segmenter(this.assembler));
     this.lines = new LineSplitter(this.consumer, offset, line);
   }
@@ -33,7 +35,7 @@ export class LogParser {
   }
 
   push(chunk: string): void {
-    this.lines.push(chunk);
+    for (let at = 0; at < chunk.length; at += MAX_CHUNK_CHARS) this.lines.push(chunk.slice(at, at + MAX_CHUNK_CHARS));
   }
 
   end(): void {
@@ -54,8 +56,11 @@ export class LogParser {
   private readonly consumer: LineConsumer = {
     line: (line, mayHoldDebris) => this.unwrapper.read(mayHoldDebris ? withoutDebris(line) : line, NO_ENVELOPE),
     tooLong: (offset, line) => this.assembler.tooLong(offset, line),
-    endOfQuietRun: (chunk, start) =>
-      this.quietRuns && chunk[start] !== 'T' && !this.unwrapper.isOpen ? this.quietRuns.endOfRun(chunk, start) : -1,
-    quietLines: (count) => this.assembler.quietRecords(count),
+    shortcut: (chunk, start, cursor) => {
+      const level = start < chunk.length && chunk[start];
+      return (level === 'I' || level === 'W') && !this.unwrapper.isOpen
+        ? this.shortcuts.read(chunk, start, cursor)
+        : start;
+    },
   };
 }

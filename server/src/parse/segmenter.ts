@@ -1,11 +1,10 @@
 import type { Level, LogRecord } from '../model/record';
 import type { Line } from '../model/source';
-import { yearlessStamp } from '../model/time';
 import type { TraceLine } from '../model/trace';
 import { findFirstAnchor, klogHeaderEnd, traceAnchorEnd } from './anchors';
 import type { Assembler } from './assembler';
 import { findEndOfMessage, findEndOfTraceLine } from './boundaries';
-import { readInteger, readTimeOfDayMs, readTwoDigits } from './numbers';
+import { readKlogPid, readKlogStamp } from './klog-header';
 import { sourceOfPrefix, trailingPrefixStart } from './prefix';
 import { sliceLine } from './source-map';
 import { kindOfBody } from './trace-line';
@@ -108,11 +107,8 @@ function readEntry(line: Line, start: number, source: string): Entry | undefined
   if (messageStart < 0) return undefined;
   const entry = createEntry(line, start, messageStart, source);
   entry.level = first as Level;
-  entry.stamp = yearlessStamp(
-    readTwoDigits(text, start + 1),
-    readTwoDigits(text, start + 3),
-    readTimeOfDayMs(text, start + 6),
-  );
+  // A trace has a better date of its own.
+  if (!entry.kind) entry.stamp = readKlogStamp(text, start);
   entry.pid = readKlogPid(text, start);
   return entry;
 }
@@ -138,22 +134,4 @@ function createEntry(line: Line, start: number, messageStart: number, source: st
     kind: bodyStart < 0 ? undefined : kindOfBody(text, bodyStart),
     bodyStart: bodyStart - start,
   };
-}
-
-/** klog pads the pid to seven columns, so in an untouched header its last digit is at a known place. */
-const PID_END = 'I0102 15:04:05.000000 1234567'.length;
-
-function readKlogPid(text: string, start: number): number {
-  let at = start + PID_END - 1;
-  if (
-    text.charCodeAt(at + 1) === SPACE &&
-    text.charCodeAt(start + 22) === SPACE &&
-    text.charCodeAt(start + 23) === SPACE
-  ) {
-    while (text.charCodeAt(at - 1) > SPACE) at--;
-  } else {
-    for (at = start + 18; text.charCodeAt(at) > SPACE;) at++;
-    while (text.charCodeAt(at) <= SPACE) at++;
-  }
-  return readInteger(text, at);
 }

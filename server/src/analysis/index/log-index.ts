@@ -1,9 +1,9 @@
 import { lastLineOf, type LogRecord } from '../../model/record';
-import type { LogSink, Skipped } from '../../model/sink';
+import type { LogSink, QuietRun, Skipped } from '../../model/sink';
 import { CATEGORIES, type Fields, type Phase, type Trace, type TraceItem } from '../../model/trace';
 import { auditIdOf } from '../audit-id';
 import { isRoutine, isVerboseMessage } from '../routine';
-import { matchRule, mayMatchRule, plainMessageOf, QUIET_MESSAGES } from '../rules/match';
+import { matchRule, mayMatchRule, plainMessageOf, QUIET_MESSAGES, QUIET_REQUEST_LOG } from '../rules/match';
 import { attribute, dominantShare } from '../traces/attribution';
 import { phasesOf, wholeTraceMeaning } from '../traces/phases';
 import { hasFailed, isTxn } from '../traces/txn';
@@ -12,13 +12,11 @@ import { readWebhookLine, WEBHOOK_LINE_KINDS } from '../webhooks/lines';
 import { Clock } from './clock';
 import { hashOf, Names } from './names';
 import { RequestNames } from './request-names';
-import { type Stream, Streams } from './streams';
+import { countRecord, countSkipped, cover, Streams } from './streams';
 import { addPlace, Tables, TraceRole, WaitKind } from './tables';
 
 /** Shorter waits on storage say nothing of a stall. */
 const MIN_WAIT_MS = 100;
-/** Neighbouring records can be a little out of order, but not by this much. */
-const CLOCK_RESET_MS = 3000;
 
 export interface IndexOptions {
   /** Also keep the place of every record and fold, which only an editor asks for. */
@@ -30,7 +28,6 @@ export class LogIndex extends Tables implements LogSink {
   readonly words = new Names(65_000);
   readonly clients = new Names(100_000);
   readonly subjects = new Names(100_000);
-  private latestRecordStream = 0;
   readonly quiet: LogSink['quiet'];
   clock = new Clock();
   streams = new Streams();
@@ -38,24 +35,16 @@ export class LogIndex extends Tables implements LogSink {
 
   constructor(readonly options: IndexOptions) {
     super();
-    const count = (records: number): void => void (this.streams.list[this.latestRecordStream].records += records);
-    this.quiet = options.forEditor ? undefined : { messages: QUIET_MESSAGES, count };
+    this.quiet = options.forEditor ? undefined : { kinds: QUIET_MESSAGES, add: (run) => this.addQuietRun(run) };
   }
 
   record(record: LogRecord): void {
-    const streamId = (this.latestRecordStream = this.streams.idOf(record.source, record.pid));
+    const streamId = this.streams.idOf(record.source, record.pid);
     const stream = this.streams.list[streamId];
     // A crash is printed by the Go runtime, with no header.
     const timeMs =
       record.level === 'F' && Number.isNaN(record.stamp) ? this.clock.latestMs : this.clock.place(record.stamp);
-    countRecord(stream, timeMs);
-    if (timeMs > stream.previousMs) stream.direction++;
-    else if (timeMs < stream.previousMs) {
-      stream.direction--;
-      const isReset = timeMs < stream.previousMs - CLOCK_RESET_MS;
-      if (isReset) stream.firstResetOffset = Math.min(stream.firstResetOffset, record.map.startOf(record.index));
-    }
-    stream.previousMs = timeMs;
+    countRecord(stream, timeMs, record.map.startOf(record.index));
     stream.isVerbose ||= isVerboseMessage(record);
     if (mayMatchRule(record)) this.addMessage(record, timeMs, streamId);
     if (!this.options.forEditor) return;
@@ -74,8 +63,8 @@ export class LogIndex extends Tables implements LogSink {
     const streamId = this.streams.idOf(lead.source, lead.pid);
     const stream = this.streams.list[streamId];
     const startMs = this.clock.placeTrace(trace);
-    countRecord(stream, startMs + (trace.totalMs ?? 0));
-    if (startMs < stream.firstMs) stream.firstMs = startMs;
+    stream.records++;
+    cover(stream, startMs, startMs + (trace.totalMs ?? 0));
 
     const ids = this.requestNames.idsOf(trace);
     const { role } = ids;
@@ -125,6 +114,14 @@ export class LogIndex extends Tables implements LogSink {
       this.clock = clock;
       this.streams = streams;
     };
+  }
+
+  private addQuietRun({ kind, count, offset, source, pid, first, last }: QuietRun): void {
+    const stream = this.streams.list[this.streams.idOf(source, pid)];
+    countRecord(stream, this.clock.place(first), offset);
+    if (count > 1) countRecord(stream, this.clock.place(last), offset);
+    stream.records += Math.max(0, count - 2);
+    stream.isVerbose ||= QUIET_MESSAGES[kind] === QUIET_REQUEST_LOG;
   }
 
   private addMessage(record: LogRecord, timeMs: number, streamId: number): void {
@@ -219,14 +216,4 @@ export class LogIndex extends Tables implements LogSink {
     folds.lastLine[row] = lastLine;
     folds.isNested[row] = Number(isNested);
   }
-}
-
-function countRecord(stream: Stream, timeMs: number): void {
-  stream.records++;
-  if (timeMs < stream.firstMs) stream.firstMs = timeMs;
-  if (timeMs > stream.lastMs) stream.lastMs = timeMs;
-}
-
-function countSkipped(stream: Stream, reason: keyof Stream['skipped'], offset: number, line: number): void {
-  (stream.skipped[reason] ??= { count: 0, offset, line }).count++;
 }

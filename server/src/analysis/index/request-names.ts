@@ -17,7 +17,17 @@ export interface RequestIds {
 
 /** From 1.25 for store traces and 1.26 for requests, the audit ID comes before everything that is kept. */
 const UP_TO_AUDIT_ID = /(?:accept:[^:]*,)?audit-id:/y;
-const MAX_REMEMBERED = 4096;
+const SLOTS = 1021;
+const ENTRIES_A_SLOT = 8;
+const MAX_REMEMBERED_CHARS = 1000;
+
+interface Remembered {
+  traceName: string | null;
+  hasAuditId: boolean;
+  /** The fields after the audit ID. */
+  rest: string;
+  ids: RequestIds;
+}
 
 /**
  * Splitting the fields is the dearest part of indexing a trace, and the same clients renew the same leases all day.
@@ -26,7 +36,8 @@ const MAX_REMEMBERED = 4096;
 export class RequestNames {
   /** Of the trace that `idsOf` was last asked about. */
   auditHash = 0;
-  private readonly remembered = new Map<string, RequestIds & { traceName: string | null; hasAuditId: boolean }>();
+  /** Comparing a long string is several times faster than hashing it, so a slot is picked by a few characters. */
+  private readonly remembered = new Array<Remembered[] | undefined>(SLOTS);
 
   constructor(private readonly names: { words: Names; clients: Names; subjects: Names }) {}
 
@@ -39,15 +50,22 @@ export class RequestNames {
     const rest = text.slice(idEnd);
     const auditId = text.slice(UP_TO_AUDIT_ID.lastIndex, idEnd);
     const hasAuditId = auditId !== '';
-    const known = this.remembered.get(rest);
-    if (known?.traceName === trace.name && known.hasAuditId === hasAuditId) {
+    let slot = rest.length;
+    for (let eighth = 1; eighth < 6; eighth++)
+      slot = (slot * 31 + rest.charCodeAt((rest.length * eighth) >> 3)) % SLOTS;
+    const entries = (this.remembered[slot] ??= []);
+    for (const known of entries) {
+      if (known.rest !== rest || known.hasAuditId !== hasAuditId || known.traceName !== trace.name) continue;
       this.auditHash = hashOf(auditId);
-      return known;
+      return known.ids;
     }
     const ids = this.describe(trace);
-    if (this.remembered.size >= MAX_REMEMBERED) this.remembered.clear();
-    if (rest.length < 1000)
-      this.remembered.set(copyOf(rest), { ...ids, traceName: trace.name && copyOf(trace.name), hasAuditId });
+    if (rest.length > MAX_REMEMBERED_CHARS) return ids;
+    if (
+      entries.unshift({ traceName: trace.name && copyOf(trace.name), hasAuditId, rest: copyOf(rest), ids }) >
+      ENTRIES_A_SLOT
+    )
+      entries.pop();
     return ids;
   }
 

@@ -23,6 +23,8 @@ export interface Stream {
   skipped: Partial<Record<Skipped['reason'] | 'cut-off', { count: number; offset: number; line: number }>>;
 }
 
+/** Neighbouring records can be a little out of order, but not by this much. */
+const CLOCK_RESET_SECONDS = 3;
 export const MAX_STREAMS = 4096;
 
 export class Streams {
@@ -64,4 +66,24 @@ export class Streams {
     copy.lastId = this.lastId;
     return copy;
   }
+}
+
+export function cover(stream: Stream, startMs: number, endMs: number): void {
+  if (startMs < stream.firstMs) stream.firstMs = startMs;
+  if (endMs > stream.lastMs) stream.lastMs = endMs;
+}
+
+/** For a record outside the traces, which come in the order of their times unless the log was rearranged. */
+export function countRecord(stream: Stream, timeMs: number, offset: number): void {
+  stream.records++;
+  cover(stream, timeMs, timeMs);
+  const seconds = Math.floor(timeMs / 1000) - Math.floor(stream.previousMs / 1000);
+  if (seconds > 0) stream.direction++;
+  else if (seconds < 0) stream.direction--;
+  if (seconds < -CLOCK_RESET_SECONDS) stream.firstResetOffset = Math.min(stream.firstResetOffset, offset);
+  stream.previousMs = timeMs;
+}
+
+export function countSkipped(stream: Stream, reason: keyof Stream['skipped'], offset: number, line: number): void {
+  (stream.skipped[reason] ??= { count: 0, offset, line }).count++;
 }

@@ -44,13 +44,16 @@ const INFO_START = new RegExp(RULES.flatMap((rule) => rule.infoStart?.source ?? 
 /** Room for the longest name that a webhook can have. */
 const MAX_UNDERLINED_CHARS = 320;
 const REQUEST_LOG = '"HTTP" ';
-/** The records that no rule wants and that tell nothing of the verbosity, or only what their neighbours tell too. */
+export const QUIET_REQUEST_LOG: QuietMessages[] = [
+  { level: 'I', start: REQUEST_LOG, end: String.raw`(?<!resp=429\r?)` },
+];
+/** The records that no rule wants. Only the request log's also show that the log is a verbose one. */
 export const QUIET_MESSAGES: QuietMessages[][] = [
   [
     { level: 'I', start: String.raw`(?!Trace\[|${INFO_START.source}|${VERBOSE_START})` },
     { level: 'W', start: String.raw`Skipping API \S+ because it has no resources` },
   ],
-  [{ level: 'I', start: REQUEST_LOG, end: String.raw`(?<!resp=429\r?)` }],
+  QUIET_REQUEST_LOG,
 ];
 const UNHANDLED = /^"Unhandled Error" err=(?:"((?:[^"\\]|\\.)*)|<\s*)/;
 

@@ -31,7 +31,7 @@ export const SERVER_RULES: Rule[] = [
     explanation:
       'A failing readyz takes this apiserver out of its load balancer, and a failing livez gets it restarted.',
     checks: ["Run `kubectl get --raw '/readyz?verbose'`, and start from the checks marked [-]."],
-    infoStart: /[\w/,-]{1,2000} check failed/,
+    infoStart: /[\w/,-]+ check failed/,
     // Post-start hooks are unfinished at every start, and `shutdown` fails at every stop.
     pattern:
       /^(?!(?:(?:poststarthook\/[\w/-]+|shutdown),?)+ check failed)(?<subject>[\w/,-]+) check failed(?:: \w+z|$)/m,

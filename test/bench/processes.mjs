@@ -1,0 +1,34 @@
+// CPU time and peak memory of whole processes, with all their threads.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import which from 'which';
+import { FOLDER } from './logs.mjs';
+
+const CLI = join(import.meta.dirname, '..', '..', 'dist', 'cli.js');
+const LNAV_QUERY = String.raw`;SELECT log_line, CAST(regexp_match('total time: (\d+)ms',log_body) AS INT) ms FROM glog_log WHERE src_file='trace.go' ORDER BY ms DESC LIMIT 10`;
+
+function runNode(script, ...args) {
+  const run = spawnSync(process.execPath, ['--require', join(import.meta.dirname, 'usage.cjs'), script, ...args], {
+    stdio: ['ignore', 'ignore', 'inherit', 'pipe'],
+  });
+  if (run.status !== 0) throw new Error(`${script} ${args.join(' ')} ended with ${run.status ?? run.signal}.`);
+  const usage = JSON.parse(run.output[3]);
+  return { cpuMs: (usage.userCPUTime + usage.systemCPUTime) / 1000, peakMb: usage.maxRSS / 1000 };
+}
+
+export const runReport = (path) => runNode(CLI, 'report', path);
+export const runBareLoop = (path) => runNode(join(import.meta.dirname, 'bare-loop.mjs'), path);
+
+const lnav = which.sync('lnav', { nothrow: true });
+
+/** Undefined where lnav is not installed. */
+export function runLnav(path) {
+  if (!lnav) return undefined;
+  // The second line of the shell's `times` is the user and system time of its children.
+  const output = execFileSync('sh', ['-c', '"$@" >/dev/null && times', 'sh', lnav, '-n', '-c', LNAV_QUERY, path], {
+    encoding: 'utf8',
+    env: { ...process.env, HOME: FOLDER },
+  });
+  const times = [...output.split('\n')[1].matchAll(/(\d+)m([\d.]+)s/g)];
+  return { cpuMs: times.reduce((sum, [, minutes, seconds]) => sum + (minutes * 60 + Number(seconds)) * 1000, 0) };
+}
