@@ -1,5 +1,5 @@
-import { type Tab, TabInputText, Uri, window } from 'vscode';
-import { LANGUAGE_ID } from '../../../server/src/protocol/messages';
+import { type Tab, TabInputText, type TextEditor, Uri, window } from 'vscode';
+import { type CursorParams, LANGUAGE_ID } from '../../../server/src/protocol/messages';
 import { viewSpecOf } from '../../../server/src/protocol/views';
 import type { Server } from './server';
 
@@ -19,6 +19,13 @@ export function activeLog(server: Server): Uri | undefined {
   const uri = uriOfTab(window.tabGroups.activeTabGroup.activeTab);
   if (uri && server.statusOf(uri)) return sourceOf(uri);
   return document?.languageId === LANGUAGE_ID ? sourceOf(document.uri) : undefined;
+}
+
+export function cursorOf({ document, selection }: TextEditor): CursorParams {
+  return {
+    uri: document.uri.toString(),
+    position: { line: selection.active.line, character: selection.active.character },
+  };
 }
 
 /** Says why the server gave no answer about a log. */

@@ -1,63 +1,33 @@
-import {
-  commands,
-  type Disposable,
-  env,
-  Location,
-  Position,
-  Selection,
-  type TextEditor,
-  TextEditorRevealType,
-  Uri,
-  window,
-} from 'vscode';
+import { join } from 'node:path';
+import { commands, type Disposable, env, Location, Position, type TextEditor, Uri, window } from 'vscode';
 import * as messages from '../../../server/src/protocol/messages';
-import { activeLog, explainNoAnswer } from './active-log';
-import { isInLargeFileMode } from './middleware';
-import { asPlainMessage } from './plain-text';
+import { activeLog, cursorOf, explainNoAnswer, sourceOf } from './active-log';
+import { isInLargeFileMode } from './large-files';
+import { say } from './plain-text';
 import type { Server } from './server';
 import type { StreamedFiles } from './streamed-files';
 
 const BRIEF_MESSAGE_MS = 4000;
+const EXAMPLE_LOG = join(__dirname, '..', 'docs', 'example', 'kube-apiserver.log');
 
 export function registerCommands(server: Server, files: StreamedFiles): Disposable[] {
   const inEditor = (name: string, run: (editor: TextEditor) => Promise<void>): Disposable =>
     commands.registerCommand(`apiserverLog.${name}`, () => window.activeTextEditor && run(window.activeTextEditor));
   return [
-    inEditor('nextTrace', (editor) => jump(server, editor, 'next')),
-    inEditor('previousTrace', (editor) => jump(server, editor, 'previous')),
-    inEditor('slowestTrace', (editor) => jump(server, editor, 'slowest')),
-    inEditor('nextTraceInIncident', (editor) => jump(server, editor, 'next-in-incident')),
     inEditor('foldTraces', (editor) => fold(server, editor, 'traces')),
     inEditor('foldRoutineLines', (editor) => fold(server, editor, 'routine')),
     inEditor('copyTraceAsMarkdown', (editor) => copyTrace(server, editor)),
     commands.registerCommand('apiserverLog.copyReportAsMarkdown', (log?: Uri) =>
-      copyReport(server, log ?? activeLog(server)),
+      copyReport(server, log ? sourceOf(log) : activeLog(server)),
     ),
     commands.registerCommand('apiserverLog.analyzeFile', (file?: Uri) => analyzeFile(files, file)),
+    commands.registerCommand('apiserverLog.openExample', () =>
+      commands.executeCommand('vscode.open', Uri.file(EXAMPLE_LOG), { preview: false }),
+    ),
     commands.registerCommand(messages.SHOW_EVIDENCE_COMMAND, (uri: string, at: Position, incident: string) =>
       showEvidence(server, uri, at, incident),
     ),
   ];
-}
-
-function cursorOf({ document, selection }: TextEditor): messages.CursorParams {
-  return {
-    uri: document.uri.toString(),
-    position: { line: selection.active.line, character: selection.active.character },
-  };
-}
-
-function say(message: string): void {
-  void window.showInformationMessage(asPlainMessage(message));
-}
-
-async function jump(server: Server, editor: TextEditor, target: messages.TraceTarget): Promise<void> {
-  const client = await server.start();
-  const answer = await client.sendRequest(messages.FindTraceRequest, { ...cursorOf(editor), target });
-  if (!answer || 'message' in answer) return say(answer?.message ?? explainNoAnswer(server, editor.document.uri));
-  const range = client.protocol2CodeConverter.asRange(answer.range);
-  editor.selection = new Selection(range.start, range.start);
-  editor.revealRange(range, TextEditorRevealType.InCenterIfOutsideViewport);
 }
 
 async function fold(server: Server, { document }: TextEditor, kind: 'traces' | 'routine'): Promise<void> {
@@ -118,6 +88,7 @@ async function showEvidence(
   const client = await server.start();
   const ranges = (await client.sendRequest(messages.EvidenceRequest, { uri, incident })) ?? [];
   const locations = ranges.map((range) => new Location(Uri.parse(uri), client.protocol2CodeConverter.asRange(range)));
+  if (locations.length === 0) return say('The log has changed, and no longer shows this incident.');
   await commands.executeCommand(
     'editor.action.showReferences',
     Uri.parse(uri),

@@ -1,7 +1,17 @@
 // Finds apiserver logs by their content, under any name.
-import { type Disposable, languages, type Memento, Position, Range, type TextDocument, workspace } from 'vscode';
+import {
+  type Disposable,
+  languages,
+  type Memento,
+  Position,
+  Range,
+  type TextDocument,
+  type TextDocumentChangeEvent,
+  workspace,
+} from 'vscode';
 import { LANGUAGE_ID } from '../../../server/src/protocol/messages';
 import { isApiserverLog, RECOGNIZE_CHARS } from '../../../server/src/protocol/recognize';
+import { startsLikeLog } from './file-head';
 import type { Server } from './server';
 
 /** What VS Code takes a log or an export of one for. package.json wakes the extension for each. */
@@ -17,11 +27,18 @@ export function detectLogs(state: Memento, server: Server): Disposable[] {
   const chosen = new Set<string>();
   const declined = (): string[] => state.get<string[]>(DECLINED_KEY, []);
 
-  function consider(document: TextDocument, text: () => string): void {
+  function isUndecided(document: TextDocument): boolean {
     const uri = document.uri.toString();
-    if (!CANDIDATE_LANGUAGES.has(document.languageId) || OTHER_SCHEMES.test(document.uri.scheme)) return;
-    if (chosen.has(uri) || declined().includes(uri) || isAssociated(document)) return;
-    if (isApiserverLog(text())) void languages.setTextDocumentLanguage(document, LANGUAGE_ID);
+    if (!CANDIDATE_LANGUAGES.has(document.languageId) || OTHER_SCHEMES.test(document.uri.scheme)) return false;
+    return !document.isClosed && !chosen.has(uri) && !declined().includes(uri) && !isAssociated(document);
+  }
+
+  /** A paste into a new editor, or a file that something else is writing. Not a line pasted into the user's notes. */
+  async function onChange({ document, contentChanges }: TextDocumentChangeEvent): Promise<void> {
+    if (!document.isUntitled && (document.isDirty || document.uri.scheme !== 'file')) return;
+    if (!isUndecided(document) || !isApiserverLog(contentChanges.map((change) => change.text).join('\n'))) return;
+    // The first edit of a saved file arrives before the document is marked as dirty, so the disk has the last word.
+    if (document.isUntitled || ((await startsLikeLog(document.uri.fsPath)) && isUndecided(document))) claim(document);
   }
 
   function onOpen(document: TextDocument): void {
@@ -30,7 +47,10 @@ export function detectLogs(state: Memento, server: Server): Disposable[] {
     const isLog = document.languageId === LANGUAGE_ID;
     languageOf.set(uri, document.languageId);
     if (isLog) void server.start();
-    if (before === undefined) return consider(document, () => headOf(document));
+    if (before === undefined) {
+      if (isUndecided(document) && isApiserverLog(headOf(document))) claim(document);
+      return;
+    }
 
     chosen.add(uri);
     // The editor restores the user's choice after a reload, and that must not be undone either.
@@ -48,12 +68,12 @@ export function detectLogs(state: Memento, server: Server): Disposable[] {
       languageOf.delete(uri.toString());
       chosen.delete(uri.toString());
     }),
-    workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      // A paste into a new editor, or a file that something else is writing. Not a line pasted into the user's notes.
-      if (document.isUntitled || !document.isDirty)
-        consider(document, () => contentChanges.map((change) => change.text).join('\n'));
-    }),
+    workspace.onDidChangeTextDocument(onChange),
   ];
+}
+
+function claim(document: TextDocument): void {
+  void languages.setTextDocumentLanguage(document, LANGUAGE_ID);
 }
 
 function headOf(document: TextDocument): string {

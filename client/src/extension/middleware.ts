@@ -13,16 +13,7 @@ import {
 } from 'vscode';
 import type { Middleware } from 'vscode-languageclient/node';
 import { viewUriOf } from '../../../server/src/protocol/views';
-
-/** Past either, VS Code turns off the grammar, folding, CodeLens and inlay hints. */
-const LARGE_FILE_CHARS = 20 * 1024 * 1024;
-const LARGE_FILE_LINES = 300_000;
-
-export function isInLargeFileMode(document: TextDocument): boolean {
-  return (
-    document.lineCount > LARGE_FILE_LINES || document.offsetAt(new Position(document.lineCount, 0)) > LARGE_FILE_CHARS
-  );
-}
+import { isInLargeFileMode } from './large-files';
 
 export function createMiddleware(context: ExtensionContext): Middleware {
   const docLines = readFileSync(context.asAbsolutePath('docs/diagnostics.md'), 'utf8').split(/\r?\n/);

@@ -20,12 +20,16 @@ export class Server {
 
   constructor(private readonly context: ExtensionContext) {}
 
-  start(): Promise<LanguageClient> {
-    return (this.client ??= this.launch());
+  /** Also starts a server again that the library has given up on, after repeated crashes. */
+  async start(): Promise<LanguageClient> {
+    const client = await (this.client ??= this.launch());
+    if (!client.isRunning()) await client.start();
+    return client;
   }
 
   async stop(): Promise<void> {
-    await (await this.client)?.stop();
+    const client = await this.client;
+    if (client?.isRunning()) await client.stop();
   }
 
   statusOf(uri: Uri): LogStatus | undefined {
@@ -34,7 +38,7 @@ export class Server {
 
   private async launch(): Promise<LanguageClient> {
     // Loaded only now, as the extension also wakes for every text file that turns out to be no log.
-    const { LanguageClient, State, TransportKind } = await import('vscode-languageclient/node');
+    const { LanguageClient, RevealOutputChannelOn, State, TransportKind } = await import('vscode-languageclient/node');
     const run = { module: this.context.asAbsolutePath('dist/server.js'), transport: TransportKind.stdio };
     const client = new LanguageClient(
       'apiserverLog',
@@ -43,6 +47,8 @@ export class Server {
       {
         documentSelector: [{ language: LANGUAGE_ID }],
         initializationOptions: { isOwnClient: true } satisfies InitializationOptions,
+        // A hover that a crash cut short is no reason for a notification. A server that stays down still gets one.
+        revealOutputChannelOn: RevealOutputChannelOn.Never,
         middleware: createMiddleware(this.context),
       },
     );
@@ -51,10 +57,11 @@ export class Server {
       else this.statuses.set(status.uri, status);
       this.statusChanged.fire(status);
     });
-    await client.start();
+    let hasStopped = false;
     client.onDidChangeState(({ newState }) => {
-      if (newState === State.Running) this.restarted.fire();
+      if (newState === State.Running && hasStopped) this.restarted.fire();
       if (newState !== State.Stopped) return;
+      hasStopped = true;
       for (const uri of this.statuses.keys()) {
         const status: LogStatus = { uri, state: 'failed', message: 'the language server stopped', isServerDown: true };
         this.statuses.set(uri, status);

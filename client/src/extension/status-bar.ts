@@ -1,5 +1,5 @@
-import { commands, type Disposable, MarkdownString, StatusBarAlignment, window } from 'vscode';
-import type { LogStatus } from '../../../server/src/protocol/messages';
+import { commands, type Disposable, MarkdownString, StatusBarAlignment, window, workspace } from 'vscode';
+import { LANGUAGE_ID, type LogStatus } from '../../../server/src/protocol/messages';
 import { activeLog, explainNoAnswer } from './active-log';
 import type { Server } from './server';
 
@@ -12,8 +12,10 @@ export function showStatus(server: Server): Disposable[] {
   function update(): void {
     const log = activeLog(server);
     const status = log && server.statusOf(log);
-    // Menus cannot tell by the language that a file too large to be a document is a log.
+    // The language does not tell menus that a file too large to be a document is a log, nor that its cursor is unknown.
     void commands.executeCommand('setContext', 'apiserverLog.isLogActive', log !== undefined);
+    const hasCursor = window.activeTextEditor?.document.languageId === LANGUAGE_ID;
+    void commands.executeCommand('setContext', 'apiserverLog.hasCursor', hasCursor);
     if (!log || !status) return item.hide();
     item.text = textOf(status);
     item.tooltip = new MarkdownString();
@@ -33,6 +35,7 @@ export function showStatus(server: Server): Disposable[] {
     item,
     server.onStatus(update),
     window.onDidChangeActiveTextEditor(update),
+    workspace.onDidOpenTextDocument(update),
     window.tabGroups.onDidChangeTabs(update),
     window.tabGroups.onDidChangeTabGroups(update),
   ];

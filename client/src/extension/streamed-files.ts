@@ -1,14 +1,13 @@
 // Logs that the server reads from disk: VS Code hands no file above 50 MiB to an extension.
-import { open, stat } from 'node:fs/promises';
-import { basename } from 'node:path';
+import { stat } from 'node:fs/promises';
 import { Disposable, type Tab, type Uri, window } from 'vscode';
 import { CloseFileNotification, type LogStatus, OpenFileNotification } from '../../../server/src/protocol/messages';
-import { isApiserverLog, RECOGNIZE_CHARS } from '../../../server/src/protocol/recognize';
+import { fileNameOf } from '../../../server/src/protocol/views';
 import { sourceOf, uriOfTab } from './active-log';
-import type { Server } from './server';
+import { startsLikeLog } from './file-head';
+import { MAX_DOCUMENT_BYTES } from './large-files';
 import { asPlainMessage } from './plain-text';
-
-const MAX_DOCUMENT_BYTES = 50 * 1024 * 1024;
+import type { Server } from './server';
 
 /** A file is streamed for as long as its tab, a view of it or a holder is there. */
 export class StreamedFiles implements Disposable {
@@ -72,9 +71,7 @@ export class StreamedFiles implements Disposable {
 
   private reportFailure(status: LogStatus): void {
     if (status.state !== 'failed' || !this.streamed.has(status.uri) || status.isServerDown) return;
-    void window.showErrorMessage(
-      asPlainMessage(`Cannot read ${decodeURIComponent(basename(status.uri))}: ${status.message}.`),
-    );
+    void window.showErrorMessage(asPlainMessage(`Cannot read ${fileNameOf(status.uri)}: ${status.message}.`));
   }
 
   private async send(type: typeof OpenFileNotification, uri: string): Promise<void> {
@@ -86,7 +83,7 @@ function allTabs(): Tab[] {
   return window.tabGroups.all.flatMap((group) => group.tabs);
 }
 
-/** By path. Tabs change often, and each look reads 16 MB. */
+/** By inode and path. Tabs change often, and each look reads 16 MB. */
 const verdicts = new Map<string, Promise<boolean>>();
 
 async function isLargeLog(path: string): Promise<boolean> {
@@ -96,15 +93,4 @@ async function isLargeLog(path: string): Promise<boolean> {
   const verdict = verdicts.get(key) ?? startsLikeLog(path);
   verdicts.set(key, verdict);
   return verdict;
-}
-
-async function startsLikeLog(path: string): Promise<boolean> {
-  const file = await open(path);
-  try {
-    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(RECOGNIZE_CHARS));
-    // What is looked for is ASCII, which UTF-16 only pads with NULs.
-    return isApiserverLog(buffer.toString('latin1', 0, bytesRead).replaceAll('\0', ''));
-  } finally {
-    await file.close();
-  }
 }

@@ -1,53 +1,60 @@
-import { commands, type Disposable, type Uri, window } from 'vscode';
+import { commands, type Disposable, type Uri, window, workspace } from 'vscode';
 import { ViewChoicesRequest } from '../../../server/src/protocol/messages';
 import type { ViewFilter } from '../../../server/src/protocol/views';
 import { activeLog, explainNoAnswer, sourceOf } from './active-log';
-import { isInLargeFileMode } from './middleware';
-import { asPlainLabel } from './plain-text';
+import { registerJumps } from './jumps';
+import { isInLargeFileMode } from './large-files';
+import { asPlainLabel, say } from './plain-text';
+import { offerReadableView } from './readable-offer';
 import type { Server } from './server';
 import type { Views } from './views';
 
-const OPEN_READABLE_VIEW = 'Open Readable View';
 const TIME = String.raw`(?:(?:\d{4}-)?\d\d-\d\d[T ])?(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?`;
 const PERIOD = new RegExp(`^\\s*(${TIME})\\s*(?:to|-|–|\\.\\.)\\s*(${TIME})\\s*$`);
 
 export function registerViewCommands(server: Server, views: Views): Disposable[] {
-  const offered = new Set<string>();
-
-  async function openReadableView(log = activeLog(server)): Promise<void> {
-    if (!log) return;
-    const editor = window.visibleTextEditors.find(({ document }) => document.uri.toString() === log.toString());
-    const cursor = editor?.selection.active ?? { line: 0, character: 0 };
-    const isWhole = editor !== undefined && !isInLargeFileMode(editor.document);
-    views.select(
-      await views.open(
-        log,
-        isWhole ? { kind: 'readable' } : { kind: 'around', line: cursor.line, character: cursor.character },
-      ),
-      cursor,
-    );
-  }
-
   return [
-    commands.registerCommand('apiserverLog.openReadableView', (uri?: Uri) => openReadableView(uri && sourceOf(uri))),
-    commands.registerTextEditorCommand('apiserverLog.revealInSource', (editor) => void views.revealInSource(editor)),
+    commands.registerCommand('apiserverLog.openReadableView', async (given?: Uri) => {
+      const log = given ? sourceOf(given) : activeLog(server);
+      if (log) await openReadableView(views, log);
+    }),
     commands.registerCommand('apiserverLog.openFilteredView', async () => {
       const log = activeLog(server);
       const filter = log && (await pickFilter(server, log));
       if (log && filter) await views.open(log, filter);
     }),
-    server.onStatus(async (status) => {
-      const editor = window.visibleTextEditors.find(({ document }) => document.uri.toString() === status.uri);
-      if (status.state !== 'ready' || !editor || offered.has(status.uri)) return;
-      const reason = status.hasLostLineBreaks
-        ? 'This log has several records or trace lines on one line, so it cannot fold.'
-        : isInLargeFileMode(editor.document) &&
-          'The editor does not fold a file this large, but it folds a view of the part around the cursor.';
-      if (!reason) return;
-      offered.add(status.uri);
-      if (await window.showInformationMessage(reason, OPEN_READABLE_VIEW)) await openReadableView(editor.document.uri);
-    }),
+    commands.registerCommand(
+      'apiserverLog.revealInSource',
+      () => window.activeTextEditor && views.revealInSource(window.activeTextEditor),
+    ),
+    ...registerJumps(server, views),
+    offerReadableView(server),
   ];
+}
+
+/** The whole log if it is small enough to fold, and otherwise the part around the cursor. */
+async function openReadableView(views: Views, log: Uri): Promise<void> {
+  const isLog = (uri: Uri): boolean => uri.toString() === log.toString();
+  const document = workspace.textDocuments.find(({ uri }) => isLog(uri));
+  const active = window.activeTextEditor;
+  const cursor =
+    (active && views.sourcePlaceOf(active.document.uri, active.selection.active.line)) ??
+    window.visibleTextEditors.find((editor) => isLog(editor.document.uri))?.selection.active ??
+    (document ? { line: 0, character: 0 } : await askForLine());
+  if (!cursor) return;
+  const { line, character } = cursor;
+  const isWhole = document !== undefined && !isInLargeFileMode(document);
+  views.select(await views.open(log, isWhole ? { kind: 'readable' } : { kind: 'around', line, character }), cursor);
+}
+
+async function askForLine(): Promise<{ line: number; character: number } | undefined> {
+  const answer = await window.showInputBox({
+    title: 'Open a view around which line?',
+    prompt: 'The editor does not tell extensions where the cursor is in a file this large.',
+    value: '1',
+    validateInput: (text) => (/^\s*[1-9]\d{0,11}\s*$/.test(text) ? undefined : 'Give a line number, in digits only.'),
+  });
+  return answer === undefined ? undefined : { line: Number(answer) - 1, character: 0 };
 }
 
 async function pickFilter(server: Server, log: Uri): Promise<ViewFilter | undefined> {
@@ -76,9 +83,7 @@ async function pickFilter(server: Server, log: Uri): Promise<ViewFilter | undefi
 
   const choices = await (await server.start()).sendRequest(ViewChoicesRequest, { uri: log.toString(), kind });
   if (!choices?.length) {
-    void window.showInformationMessage(
-      choices ? `This log shows no ${kind} to filter by.` : explainNoAnswer(server, log),
-    );
+    say(choices ? `This log shows no ${kind} to filter by.` : explainNoAnswer(server, log));
     return undefined;
   }
   const items = choices.map((choice) => ({ ...choice, label: asPlainLabel(choice.label) }));

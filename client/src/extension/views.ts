@@ -7,7 +7,7 @@ import {
   type TextDocumentShowOptions,
   type TextEditor,
   TextEditorRevealType,
-  ThemeColor,
+  EventEmitter,
   Uri,
   window,
   workspace,
@@ -15,15 +15,14 @@ import {
   commands,
   ProgressLocation,
 } from 'vscode';
-import { LANGUAGE_ID, type ViewContent, ViewRequest } from '../../../server/src/protocol/messages';
+import { LANGUAGE_ID, type LogStatus, type ViewContent, ViewRequest } from '../../../server/src/protocol/messages';
 import { VIEW_SCHEME, type ViewFilter, viewSpecOf, viewUriOf } from '../../../server/src/protocol/views';
 import { explainNoAnswer } from './active-log';
-import { isInLargeFileMode } from './middleware';
+import { isInLargeFileMode } from './large-files';
 import type { Server } from './server';
+import { SourceLineNumbers } from './source-lines';
 import type { StreamedFiles } from './streamed-files';
 
-/** Drawn beyond the screen too, so that scrolling does not make the text jump. */
-const MARGIN_LINES = 100;
 /** A place further than this from the start of a view's line is in a record that the view left out. */
 const MAX_RECORD_COLUMNS = 10_000;
 
@@ -35,9 +34,10 @@ export class Views implements Disposable {
   private readonly origins = new Map<string, Origins>();
   /** Views that were just made around a place, and have yet to show it. */
   private readonly unrevealed = new Set<string>();
-  private readonly lineNumbers = window.createTextEditorDecorationType({
-    before: { color: new ThemeColor('editorLineNumber.foreground'), margin: '0 1.5em 0 0' },
-  });
+  /** Views of a log that has grown since. They stay still while they are read, and catch up when asked for again. */
+  private readonly outgrown = new Set<string>();
+  private readonly outdated = new EventEmitter<Uri>();
+  private readonly lineNumbers = new SourceLineNumbers();
   private readonly subscriptions: Disposable[];
 
   constructor(
@@ -47,6 +47,7 @@ export class Views implements Disposable {
     this.subscriptions = [
       this.lineNumbers,
       workspace.registerTextDocumentContentProvider(VIEW_SCHEME, {
+        onDidChange: this.outdated.event,
         provideTextDocumentContent: (uri, token) => this.load(uri, token),
       }),
       workspace.onDidOpenTextDocument((document) => {
@@ -58,15 +59,28 @@ export class Views implements Disposable {
           void languages.setTextDocumentLanguage(document, LANGUAGE_ID);
         }
       }),
-      workspace.onDidCloseTextDocument(({ uri, isClosed }) => isClosed && this.origins.delete(uri.toString())),
+      workspace.onDidCloseTextDocument(({ uri, isClosed }) => {
+        if (isClosed) for (const known of [this.origins, this.unrevealed, this.outgrown]) known.delete(uri.toString());
+      }),
+      workspace.onDidChangeTextDocument(({ document }) => {
+        for (const editor of window.visibleTextEditors) if (editor.document === document) this.drawSourceLines(editor);
+      }),
+      server.onStatus((status) => this.followSource(status)),
       window.onDidChangeVisibleTextEditors((editors) => editors.forEach((editor) => this.onShown(editor))),
       window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => this.drawSourceLines(textEditor)),
     ];
   }
 
   async open(source: Uri, filter: ViewFilter, options: TextDocumentShowOptions = {}): Promise<TextEditor> {
-    const document = await workspace.openTextDocument(Uri.parse(viewUriOf({ source: source.toString(), filter })));
-    return window.showTextDocument(document, { preview: false, ...options });
+    const uri = Uri.parse(viewUriOf({ source: source.toString(), filter }));
+    if (this.outgrown.has(uri.toString())) this.outdated.fire(uri);
+    // `openTextDocument` would keep the view, and its entries in Problems, for minutes after its tab is closed.
+    await commands.executeCommand('vscode.open', uri, { preview: false, ...options });
+    const editor = [window.activeTextEditor, ...window.visibleTextEditors].find(
+      (candidate) => candidate?.document.uri.toString() === uri.toString(),
+    );
+    if (!editor) throw new Error(explainNoAnswer(this.server, source));
+    return editor;
   }
 
   /** Shows a place in a log: in its own editor if all features work there, and otherwise in a view around it. */
@@ -139,12 +153,23 @@ export class Views implements Disposable {
       );
       if (!content) throw new Error(explainNoAnswer(this.server, source));
       const { text, ...origins } = content;
+      if (!this.origins.has(uri.toString())) this.unrevealed.add(uri.toString());
       this.origins.set(uri.toString(), origins);
-      this.unrevealed.add(uri.toString());
+      this.outgrown.delete(uri.toString());
       return text;
     } finally {
-      // By then the view's own tab holds the log.
-      setTimeout(() => void hold.dispose(), 5000);
+      // The view's own tab holds the log from here on.
+      hold.dispose();
+    }
+  }
+
+  /** Once its source is rewritten, a view would lead to the wrong lines. */
+  private followSource(status: LogStatus): void {
+    if (status.state !== 'ready') return;
+    for (const view of this.origins.keys()) {
+      if (viewSpecOf(view)?.source !== status.uri) continue;
+      if (status.isAppend) this.outgrown.add(view);
+      else this.outdated.fire(Uri.parse(view));
     }
   }
 
@@ -155,22 +180,9 @@ export class Views implements Disposable {
     this.drawSourceLines(editor);
   }
 
-  /** A view's own line numbers mean nothing outside it, so the source's are drawn beside them. */
   private drawSourceLines(editor: TextEditor): void {
-    const sourceLines = this.origins.get(editor.document.uri.toString())?.sourceLines;
-    const lastSourceLine = sourceLines?.reduce((a, b) => Math.max(a, b), 0);
-    if (!sourceLines || !lastSourceLine) return;
-    const width = String(lastSourceLine + 1).length;
-    const decorations = editor.visibleRanges.flatMap(({ start, end }) =>
-      sourceLines.slice(Math.max(0, start.line - MARGIN_LINES), end.line + MARGIN_LINES).map((sourceLine, at) => {
-        const line = Math.max(0, start.line - MARGIN_LINES) + at;
-        const contentText = (sourceLine < 0 ? '' : String(sourceLine + 1)).padStart(width, '\u00a0');
-        return { range: new Range(line, 0, line, 0), renderOptions: { before: { contentText } } };
-      }),
-    );
-    editor.setDecorations(this.lineNumbers, [
-      ...new Map(decorations.map((decoration) => [decoration.range.start.line, decoration])).values(),
-    ]);
+    const origins = this.origins.get(editor.document.uri.toString());
+    if (origins) this.lineNumbers.draw(editor, origins.sourceLines);
   }
 
   private lineInView(view: Uri, place: Place): number | undefined {

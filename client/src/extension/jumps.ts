@@ -1,0 +1,34 @@
+import { commands, type Disposable, Selection, TextEditorRevealType, window } from 'vscode';
+import { FindTraceRequest, type TraceTarget } from '../../../server/src/protocol/messages';
+import { activeLog, cursorOf, explainNoAnswer } from './active-log';
+import { say } from './plain-text';
+import type { Server } from './server';
+import type { Views } from './views';
+
+const TARGETS: Record<string, TraceTarget> = {
+  nextTrace: 'next',
+  previousTrace: 'previous',
+  slowestTrace: 'slowest',
+  nextTraceInIncident: 'next-in-incident',
+};
+
+/** The commands that move the cursor from trace to trace. */
+export function registerJumps(server: Server, views: Views): Disposable[] {
+  async function jump(target: TraceTarget): Promise<void> {
+    const log = activeLog(server);
+    if (!log) return;
+    const editor = window.activeTextEditor;
+    const from = editor ? cursorOf(editor) : { uri: log.toString(), position: { line: 0, character: 0 } };
+    const client = await server.start();
+    const answer = await client.sendRequest(FindTraceRequest, { ...from, target });
+    if (!answer || 'message' in answer) return say(answer?.message ?? explainNoAnswer(server, log));
+    if (!editor) return views.reveal(log, answer.range);
+    const range = client.protocol2CodeConverter.asRange(answer.range);
+    editor.selection = new Selection(range.start, range.start);
+    editor.revealRange(range, TextEditorRevealType.InCenterIfOutsideViewport);
+  }
+
+  return Object.entries(TARGETS).map(([name, target]) =>
+    commands.registerCommand(`apiserverLog.${name}`, () => jump(target)),
+  );
+}
