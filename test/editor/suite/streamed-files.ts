@@ -1,0 +1,65 @@
+import assert from 'node:assert/strict';
+import { appendFileSync, rmSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+import { commands, TabInputWebview, window, workspace } from 'vscode';
+import { record } from '../../overview/write-log.mjs';
+import { activeView, hoverAt, lineAtCursor, problemLines, problemsOf, runCommand } from './editor';
+import { LATER_TRACE, linesWith, LOG, placeOf, writeLog } from './logs';
+import { closeAllEditors, eventually, test } from './runner';
+
+const TXN_LINES = linesWith('Txn call completed');
+
+test('a file above 50 MiB is noticed from its tab, followed, shown in views, and freed on close', async () => {
+  const filler = record('I', 0, 'handler.go:275', `Adding GroupVersion ${'x'.repeat(1000)} v1 to ResourceManager`);
+  const fillerLines = Math.ceil((51 * 1024 * 1024) / filler.length);
+  const uri = writeLog('huge.txt', filler.repeat(fillerLines) + LOG);
+  const showsTxnsAt = (lines) =>
+    eventually(() =>
+      assert.deepEqual(
+        problemLines(uri, 'slow-txn'),
+        lines.map((line) => fillerLines + line),
+      ),
+    );
+
+  await commands.executeCommand('vscode.open', uri, { preview: false });
+  await showsTxnsAt(TXN_LINES);
+  assert(!workspace.textDocuments.some((document) => document.uri.toString() === uri.toString()));
+
+  await runCommand('slowestTrace');
+  const view = await activeView();
+  await eventually(() => assert.match(lineAtCursor(view), /Trace\[2\]: "Update"/));
+  await eventually(async () =>
+    assert.match(await hoverAt(view.document.uri, placeOf('Trace[2]', view.document.getText())), /Helm/),
+  );
+
+  appendFileSync(uri.fsPath, LATER_TRACE);
+  await showsTxnsAt(linesWith('Txn call completed', LOG + LATER_TRACE));
+
+  await closeAllEditors();
+  await eventually(() => assert.deepEqual(problemsOf(uri), []));
+});
+
+test('Analyze Log File… reads a .gz, shows its overview, and opens its problems in a view', async () => {
+  const uri = writeLog('rotated.log.gz', gzipSync(LOG));
+  await runCommand('analyzeFile', uri);
+  await eventually(() => assert.deepEqual(problemLines(uri, 'slow-txn'), TXN_LINES));
+  await eventually(() => assert(window.tabGroups.activeTabGroup.activeTab.input instanceof TabInputWebview));
+
+  const { location } = problemsOf(uri, 'slow-txn')[1].relatedInformation[0];
+  await commands.executeCommand('vscode.open', location.uri, { selection: location.range });
+  const view = await activeView();
+  await eventually(() => assert.match(lineAtCursor(view), /Trace\[2\]: +---"Txn call completed"/));
+
+  await closeAllEditors();
+  await eventually(() => assert.deepEqual(problemsOf(uri), []));
+});
+
+test('a streamed file that vanishes loses its problems, and has them again when it is back', async () => {
+  const uri = writeLog('vanishing.log');
+  await runCommand('analyzeFile', uri);
+  await eventually(() => assert.deepEqual(problemLines(uri, 'slow-txn'), TXN_LINES));
+  rmSync(uri.fsPath);
+  await eventually(() => assert.deepEqual(problemsOf(uri), []));
+  writeLog('vanishing.log');
+  await eventually(() => assert.deepEqual(problemLines(uri, 'slow-txn'), TXN_LINES));
+});

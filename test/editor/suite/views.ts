@@ -1,0 +1,114 @@
+import assert from 'node:assert/strict';
+import { commands, env, Uri, window } from 'vscode';
+import { viewUriOf } from '../../../server/src/protocol/views';
+import { clockOf } from '../../overview/write-log.mjs';
+import {
+  activeView,
+  hiddenLines,
+  hoverAt,
+  lineAtCursor,
+  moveTo,
+  openFile,
+  openLog,
+  problemLines,
+  problemsOf,
+  runCommand,
+  whenAnalysed,
+} from './editor';
+import { lineOf, linesWith, LOG, ONE_LINE_LOG, placeOf, traceIdsIn, WEBHOOK } from './logs';
+import { eventually, test } from './runner';
+
+const openView = (source, filter) => openFile(Uri.parse(viewUriOf({ source: source.toString(), filter })));
+
+async function revealsAt(source, position) {
+  await runCommand('revealInSource');
+  await eventually(() => {
+    const { document, selection } = window.activeTextEditor;
+    assert.deepEqual(
+      [document.uri.toString(), selection.active.line, selection.active.character],
+      [source.toString(), position.line, position.character],
+    );
+  });
+}
+
+test('the readable view of a one-line log has its lines back, folds, and leads to the source', async () => {
+  const source = await openLog('one-line.log', ONE_LINE_LOG);
+  moveTo(source, placeOf('Trace[3]', ONE_LINE_LOG));
+  await runCommand('openReadableView');
+  const view = await activeView();
+  assert.equal(view.document.getText(), LOG);
+  await eventually(() => assert.equal(view.selection.active.line, lineOf('Trace[3]')));
+  await whenAnalysed(view.document.uri);
+  assert.deepEqual(problemLines(view.document.uri, 'slow-txn'), linesWith('Txn call'));
+
+  await commands.executeCommand('type', { text: 'x' });
+  await runCommand('foldTraces');
+  await eventually(() =>
+    assert.deepEqual(
+      hiddenLines(view),
+      [1, 2, 3, 4].flatMap((id) => linesWith(`Trace[${id}]`).slice(1)),
+    ),
+  );
+  assert.equal(view.document.getText(), LOG, 'A view is read-only');
+
+  moveTo(view, placeOf('Trace[4]:  ---'));
+  await revealsAt(source.document.uri, placeOf('Trace[4]:  ---', ONE_LINE_LOG));
+});
+
+test('a closed view leaves nothing in Problems', async () => {
+  await openLog('closed-view.log');
+  await runCommand('openReadableView');
+  const { uri } = (await activeView()).document;
+  await whenAnalysed(uri);
+  await commands.executeCommand('workbench.action.closeActiveEditor');
+  await eventually(() => assert.deepEqual(problemsOf(uri), []));
+});
+
+test('Open Filtered View offers the most serious incident first', async () => {
+  await openLog('picked.log');
+  const picking = runCommand('openFilteredView');
+  await eventually(async () => {
+    await commands.executeCommand('workbench.action.acceptSelectedQuickOpenItem');
+    assert.equal(window.activeTextEditor.document.uri.scheme, 'apiserver-log-view');
+  });
+  await picking;
+  const lines = LOG.split('\n');
+  assert.equal(
+    (await activeView()).document.getText(),
+    linesWith(WEBHOOK)
+      .map((line) => `${lines[line]}\n`)
+      .join(''),
+  );
+});
+
+for (const [filter, ids, failures] of [
+  [{ kind: 'client', client: 'kubelet' }, [1, 4], 0],
+  [{ kind: 'webhook', webhook: WEBHOOK }, [], 2],
+  [{ kind: 'time', from: clockOf(60_500), to: clockOf(120_000) }, [4], 1],
+  [{ kind: 'without-routine' }, [1, 2, 3, 4], 2],
+]) {
+  test(`a view filtered by ${filter.kind} keeps its blocks whole and nothing else`, async () => {
+    const { uri } = (await openLog(`by-${filter.kind}.log`)).document;
+    const text = (await openView(uri, filter)).document.getText();
+    assert.deepEqual(traceIdsIn(text), ids);
+    for (const id of ids) assert.equal(linesWith(`Trace[${id}]`, text).length, linesWith(`Trace[${id}]`).length);
+    assert.equal(linesWith('failing closed', text).length, failures);
+    assert.deepEqual(linesWith('Adding GroupVersion', text), []);
+  });
+}
+
+test('a filtered view has hovers and jumps, reports on its whole log, and leads to the source', async () => {
+  const { uri } = (await openLog('features.log')).document;
+  await openView(uri, { kind: 'client', client: 'kubelet' });
+  const view = await activeView();
+  await whenAnalysed(view.document.uri);
+  assert.match(await hoverAt(view.document.uri, placeOf('Trace[4]', view.document.getText())), /700 ms/);
+
+  // The context menu passes the view's own address.
+  await runCommand('copyReportAsMarkdown', view.document.uri);
+  assert.match(await env.clipboard.readText(), /failed closed/);
+
+  await runCommand('nextTrace');
+  await eventually(() => assert.match(lineAtCursor(view), /Trace\[4\]/));
+  await revealsAt(uri, placeOf('Trace[4]').with({ character: 0 }));
+});
