@@ -130,7 +130,7 @@ describe('the overview panel', { timeout: 120_000 }, () => {
     await eventually(() => panel.locator('.scope').textContent()).toContain('5 traces');
 
     await workbench.runCommand('File: New Untitled Text File');
-    await workbench.page.locator('.tab', { hasText: 'Untitled' }).waitFor();
+    await workbench.page.locator('iframe.webview').waitFor({ state: 'hidden' });
     fs.appendFileSync(file, get({ id: 6, startMs: 170_000, durationMs: 8000 }));
     await workbench.page.locator('.tab', { hasText: 'Overview' }).click();
     await eventually(() => panel.locator('.scope').textContent()).toContain('6 traces');

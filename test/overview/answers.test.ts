@@ -83,7 +83,7 @@ test('the lowest rows are those of a full sort', () => {
 test('the timeline has each request and each event at its time', async () => {
   const log = await open(LOG + startLine(200_000));
   const { points, lanes } = log.timeline();
-  expect(points.map(({ startMs, durationMs, category }) => [startMs - log.originMs, durationMs, category])).toEqual([
+  expect(points.map(([startMs, durationMs, category]) => [startMs - log.originMs, durationMs, category])).toEqual([
     [60_000, 3000, 'storage-write'],
     [61_000, 2000, 'storage-write'],
     [62_200, 800, 'storage-read'],
@@ -144,7 +144,10 @@ describe('the waterfall', () => {
       ]),
     ].join('');
     const log = await open(text);
-    expect(log.table()).toMatchObject({ caption: '1 slow request', items: [{ title: 'Update pods a/web' }] });
+    expect(log.table()).toMatchObject({
+      caption: '1 slow request',
+      items: [{ title: 'Update pods a/web', category: 'storage-write' }],
+    });
     const detail = log.ask({ topic: 'trace', place: 0 });
     expect(detail.title).toBe('Update pods a/web');
     expect(detail.waterfall.bars).toContainEqual(

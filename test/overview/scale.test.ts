@@ -29,11 +29,11 @@ describe('with 100,000 traces', () => {
           startMs <= toMs && startMs + durationMs >= fromMs;
         const inView = requests.filter(isInView);
         const { points } = log.timeline({ period: log.period(fromMs, toMs) });
-        expect(points.reduce((sum, point) => sum + point.count, 0)).toBe(inView.length);
+        expect(points.reduce((sum, [, , , , count]) => sum + count, 0)).toBe(inView.length);
         const slowestMs = inView.reduce((most, request) => Math.max(most, request.durationMs), 0);
-        expect(Math.max(0, ...points.map((point) => point.durationMs))).toBe(slowestMs);
+        expect(Math.max(0, ...points.map(([, durationMs]) => durationMs))).toBe(slowestMs);
         for (const { startMs, durationMs } of outliers.filter(isInView))
-          expect(points).toContainEqual(expect.objectContaining({ startMs: log.originMs + startMs, durationMs }));
+          expect(points.map((point) => point.slice(0, 2))).toContainEqual([log.originMs + startMs, durationMs]);
       }),
       { numRuns: 30, examples: [[[lengthMs / 2, 27]]] },
     );

@@ -68,14 +68,8 @@ export interface Headline {
   facets: Record<Facet, Choice[]>;
 }
 
-/** The slowest of `count` traces that would be drawn at one spot. */
-export interface Point {
-  place: Place;
-  startMs: number;
-  durationMs: number;
-  category: Category;
-  count: number;
-}
+/** The slowest of `count` traces that would be drawn at one spot. Named fields would double the cost of a zoom. */
+export type Point = [startMs: number, durationMs: number, category: Category, place: Place, count: number];
 
 /** `count` events that would be drawn at one spot. The other fields are those of the most serious. */
 export interface Mark extends Period {

@@ -75,7 +75,7 @@ function ofIncident(incident: IncidentDetail, store: Store): Child[] {
   );
   const filterTable = (): void => store.filterBy({ incident: key }, { incidentTitle: title });
   return [
-    heading([symbol(severity, severity), element('h2', {}, title), element('span.muted.number', {}, when)], store),
+    heading([symbol(severity, severity), element('h2', {}, title), element('span.muted.when', {}, when)], store),
     element(
       'div.actions',
       {},

@@ -6,7 +6,7 @@ import { paint, symbol } from '../symbols';
 const MOST_TICKS = 4;
 /** More named rows than this would not show their common end on one screen. */
 const MOST_NAMED_BARS = 16;
-const PACKED_PX = 190;
+const PACKED_PX = 170;
 
 interface Options {
   /** What a bar stands for. */
@@ -41,9 +41,8 @@ export function waterfall({ start, lengthMs, bars, omitted }: Waterfall, options
   });
   moveWithArrows(rows);
   const isPacked = options.mayPack === true && bars.length > MOST_NAMED_BARS;
-  const unpack = button('link', 'Names', () => (unpack.ariaExpanded = String(!root.classList.toggle('is-packed'))), {
-    'aria-expanded': false,
-    title: 'Show or hide the name of each trace',
+  const unpack = button('link.unpack', 'Show names', () => {
+    unpack.textContent = root.classList.toggle('is-packed') ? 'Show names' : 'Hide names';
   });
   const root = element(
     isPacked ? 'div.waterfall.is-packed' : 'div.waterfall',
@@ -51,7 +50,7 @@ export function waterfall({ start, lengthMs, bars, omitted }: Waterfall, options
     element(
       'div.step.columns',
       {},
-      element('span', {}, start && `From ${start} `, isPacked && unpack),
+      element('span', {}, start && `From ${start}`, isPacked && unpack),
       element('span.track', {}, ...ticks),
       element('span.number', {}, 'Took'),
     ),

@@ -42,8 +42,7 @@ function incidentRow(item: IncidentItem, isSelected: boolean, store: Store): HTM
     'incident',
     [
       symbol(severity, severity),
-      element('span.title', {}, title),
-      element('span.when', {}, when),
+      element('span.summary', {}, element('span.title', {}, title), element('span.when', {}, when)),
       checks.length > 0 && element('span.check', {}, ...withCode(checks[0]), more),
     ],
     () => store.selectIncident(key, place),

@@ -18,7 +18,11 @@ const COLUMNS: Column[] = [
   { name: 'resource', title: 'Request', cell: (item) => [item.title] },
   { name: 'namespace', title: 'Namespace', cell: (item) => [item.namespace] },
   { name: 'client', title: 'Client', cell: (item) => [item.client] },
-  { name: 'category', title: 'Mostly', cell: (item) => [symbol(item.category), item.categoryLabel] },
+  {
+    name: 'category',
+    title: 'Mostly',
+    cell: (item) => [symbol(item.category), element('span', {}, item.categoryLabel)],
+  },
 ];
 
 export function drawTraceCaption(root: HTMLElement, { traces, filter }: State): void {
@@ -26,11 +30,7 @@ export function drawTraceCaption(root: HTMLElement, { traces, filter }: State): 
   redraw(root, [traces?.caption, where], () => [
     element('h2', {}, 'Traces'),
     element('span.muted.caption', { role: 'status' }, traces && `${traces.caption} ${where.join(', ')}`.trim()),
-    element(
-      'p.muted.caveat',
-      {},
-      'Only requests over about 500 ms are logged. These figures are of slow requests alone, not of all traffic.',
-    ),
+    element('p.muted.caveat', {}, 'All figures are of slow requests only: those under about 500 ms are not logged.'),
   ]);
 }
 

@@ -52,7 +52,7 @@ export function durationAxis(): uPlot.Axis {
 }
 
 export function durationRange(points: Point[]): [number, number] {
-  const durations = points.map((point) => Math.max(1, point.durationMs));
+  const durations = points.map(([, durationMs]) => Math.max(1, durationMs));
   const [minMs, maxMs] = [Math.min(500, ...durations), Math.max(1000, ...durations)];
   const room = (maxMs / minMs) ** 0.08;
   return [minMs / room, maxMs * room];

@@ -3,8 +3,6 @@ import uPlot from 'uplot';
 import type { Category, Period, Severity } from '../../../../server/src/protocol/overview';
 import { SHAPES, SYMBOL_RADIUS } from '../symbols';
 
-const paths = new Map(Object.entries(SHAPES).map(([name, shape]) => [name, new Path2D(shape)]));
-
 export function themeValue(name: string): string {
   return getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
 }
@@ -13,6 +11,7 @@ export class Canvas {
   readonly width: number;
   readonly height: number;
   private readonly context: CanvasRenderingContext2D;
+  private readonly stamps = new Map<string, ImageBitmap>();
   private readonly colours = new Map<string, string>();
 
   private constructor(private readonly plot: uPlot) {
@@ -40,19 +39,13 @@ export class Canvas {
   }
 
   symbol(name: Category | Severity, x: number, y: number, scale: number): void {
-    const { context } = this;
-    const path = paths.get(name) ?? new Path2D();
-    context.save();
-    context.translate(x, y);
-    context.scale(scale, scale);
-    // A rim in the background's colour keeps symbols apart where they overlap.
-    context.globalAlpha = 1;
-    context.lineWidth = 1.5;
-    context.strokeStyle = this.colourOf('background');
-    context.stroke(path);
-    this.fillWith(name, 1);
-    context.fill(path);
-    context.restore();
+    const key = `${name} ${scale}`;
+    const stamp = this.stamps.get(key) ?? this.makeStamp(name, scale);
+    this.stamps.set(key, stamp);
+    const { pxRatio } = uPlot;
+    const cornerOf = (middle: number): number => Math.round(middle * pxRatio - stamp.width / 2) / pxRatio;
+    this.context.globalAlpha = 1;
+    this.context.drawImage(stamp, cornerOf(x), cornerOf(y), stamp.width / pxRatio, stamp.height / pxRatio);
   }
 
   ring(x: number, y: number): void {
@@ -63,6 +56,24 @@ export class Canvas {
     context.beginPath();
     context.arc(x, y, SYMBOL_RADIUS + 2, 0, 2 * Math.PI);
     context.stroke();
+  }
+
+  /** Thousands of copies of a picture are drawn much faster than thousands of paths. */
+  private makeStamp(name: Category | Severity, scale: number): ImageBitmap {
+    const pxPerUnit = scale * uPlot.pxRatio;
+    const radius = Math.ceil((SYMBOL_RADIUS + 1) * pxPerUnit);
+    const stamp = new OffscreenCanvas(2 * radius, 2 * radius);
+    const context = stamp.getContext('2d');
+    if (!context) throw new Error('This browser has no 2D canvas.');
+    const path = new Path2D(SHAPES[name]);
+    context.setTransform(pxPerUnit, 0, 0, pxPerUnit, radius, radius);
+    // A rim in the background's colour keeps symbols apart where they overlap.
+    context.lineWidth = 1.2;
+    context.strokeStyle = this.colourOf('background');
+    context.stroke(path);
+    context.fillStyle = this.colourOf(name);
+    context.fill(path);
+    return stamp.transferToImageBitmap();
   }
 
   private fillWith(colour: string, alpha: number): void {

@@ -13,22 +13,32 @@ export function drawPoints(canvas: Canvas, plot: uPlot, { points, lanes }: Timel
   const isCrowded = points.length > CROWD;
   const stalls = lanes.find((lane) => lane.kind === 'stalls')?.marks ?? [];
   for (const stall of stalls) if (stall.count === 1) canvas.span(stall, 0, canvas.height, 'warning', 0.1, 1);
-  if (isIncident(detail) && detail.period) canvas.span(detail.period, 0, canvas.height, 'vscode-focusBorder', 0.22);
+  if (isIncident(detail) && detail.period) {
+    canvas.span(detail.period, 0, canvas.height, 'vscode-focusBorder', 0.06);
+    for (const edgeMs of [detail.period.fromMs, detail.period.toMs])
+      canvas.span({ fromMs: edgeMs, toMs: edgeMs }, 0, canvas.height, 'vscode-focusBorder', 1, 1);
+  }
 
-  for (const { startMs, durationMs, category } of isCrowded ? [] : points)
-    canvas.span({ fromMs: startMs, toMs: startMs + durationMs }, yOf(plot, durationMs) - 0.75, 1.5, category, 0.5, 0);
-  for (const { startMs, durationMs, category } of points)
-    canvas.symbol(category, xOf(plot, startMs), yOf(plot, durationMs), isCrowded ? 0.6 : 0.85);
+  // A request that started before the period has no symbol, only the rest of its line.
+  const { min = 0, max = 0 } = plot.scales.x;
+  for (const [startMs, durationMs, category] of points.filter(([startMs]) => !isCrowded || startMs < min))
+    canvas.span({ fromMs: startMs, toMs: startMs + durationMs }, yOf(plot, durationMs) - 0.75, 1.5, category, 0.6);
+  for (const [startMs, durationMs, category] of points.filter(([startMs]) => startMs >= min))
+    canvas.symbol(category, xOf(plot, startMs), yOf(plot, durationMs), isCrowded ? 0.55 : 0.85);
 
   const period = isIncident(detail) ? undefined : detail?.period;
-  const { min = 0, max = 0 } = plot.scales.x;
   if (!period || period.toMs < min || period.fromMs > max) return;
   const y = yOf(plot, period.toMs - period.fromMs);
   if (y >= 0 && y <= canvas.height) canvas.ring(xOf(plot, period.fromMs), y);
 }
 
 export function pointAt(plot: uPlot, points: Point[], x: number, y: number): Point | undefined {
-  return nearest(points, (point) => Math.hypot(xOf(plot, point.startMs) - x, yOf(plot, point.durationMs) - y));
+  return nearest(points, ([startMs, durationMs]) => {
+    const [across, down] = [x - xOf(plot, startMs), Math.abs(y - yOf(plot, durationMs))];
+    // A symbol wins over another request's line that runs through it.
+    const isAlongLine = across > 0 && x <= xOf(plot, startMs + durationMs);
+    return Math.min(Math.hypot(across, down), isAlongLine ? down + REACH_PX / 2 : Infinity);
+  });
 }
 
 export function drawLanes(canvas: Canvas, plot: uPlot, { lanes, period }: Timeline): void {
@@ -36,9 +46,10 @@ export function drawLanes(canvas: Canvas, plot: uPlot, { lanes, period }: Timeli
     const middle = (at + 0.5) * LANE_PX;
     canvas.span(period, at * LANE_PX + 1, LANE_PX - 2, 'vscode-foreground', 0.05);
     for (const severity of ['info', 'warning', 'error'] as const) {
+      const height = severity === 'info' ? 5 : 10;
       for (const mark of marks.filter((candidate) => candidate.severity === severity)) {
         // Several stalls in one column have gaps between them, which a solid bar would hide.
-        if (kind === 'stalls') canvas.span(mark, middle - 5, 10, severity, mark.count > 1 ? 0.5 : 0.9);
+        if (kind === 'stalls') canvas.span(mark, middle - height / 2, height, severity, mark.count > 1 ? 0.5 : 0.9);
         if (kind !== 'stalls' || severity === 'error') canvas.symbol(severity, xOf(plot, mark.fromMs), middle, 0.85);
       }
     }

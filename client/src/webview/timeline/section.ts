@@ -47,7 +47,7 @@ export class TimelineSection {
       paddingTopPx: 6,
       draw: (canvas, plot) => this.drawn.timeline && drawPoints(canvas, plot, this.drawn.timeline, this.drawn.detail),
       itemAt: (plot, x, y) => pointAt(plot, current()?.points ?? [], x, y),
-      onClick: (point) => store.selectTrace(point.place),
+      onClick: ([, , , place]) => store.selectTrace(place),
     });
     this.lanes = new Plot<Mark>(lanes, {
       ...shared,
@@ -69,7 +69,7 @@ export class TimelineSection {
     if (!timeline || this.root.hidden) return;
     const { from, to, legend, lanes, undrawn, points } = timeline;
     const isZoomed = filter.period !== undefined;
-    const isBucketed = points.some((point) => point.count > 1);
+    const isBucketed = points.some(([, , , , count]) => count > 1);
     const isFiltered = hasFilters(filter);
     redraw(this.heading, [isZoomed && [from, to], isFiltered], () => this.headingOf(timeline, isZoomed, isFiltered));
     redraw(this.legend, [legend, filter.category], () => this.legendOf(timeline, state));

@@ -20,8 +20,9 @@ export class Tooltip {
     this.item = item;
     if (!item) return;
     if ('severity' in item) return this.show(describeMark(item));
-    ask({ topic: 'trace', place: item.place }, 'hover').then(
-      (trace) => trace && this.item === item && this.show(describePoint(item, trace)),
+    const [, , , place, count] = item;
+    ask({ topic: 'trace', place }, 'hover').then(
+      (trace) => trace && this.item === item && this.show(describePoint(count, trace)),
       () => this.hide(),
     );
   }
@@ -46,7 +47,7 @@ export class Tooltip {
   }
 }
 
-function describePoint({ count }: Point, { title, duration, client, waterfall, shares }: TraceDetail): Child[][] {
+function describePoint(count: number, { title, duration, client, waterfall, shares }: TraceDetail): Child[][] {
   return [
     [element('strong', {}, `${title} · ${duration}`)],
     [element('span.muted', {}, [client.label, `started ${waterfall.start}`].filter(Boolean).join(' · '))],

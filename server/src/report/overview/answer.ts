@@ -19,7 +19,7 @@ export function* answerQuery(log: AnalysedLog, query: Query): Work<Answer | null
     case 'incidents':
       return yield* incidentPage(log, query.period, query.start);
     case 'trace':
-      return traceDetail(log, query.place);
+      return yield* traceDetail(log, query.place);
     case 'incident':
       return yield* incidentDetail(log, query.key);
   }

@@ -1,3 +1,4 @@
+import type { Context } from '../../analysis/context';
 import { evidenceOf, keyOf, offsetOf } from '../../analysis/evidence';
 import type { LogIndex } from '../../analysis/index/log-index';
 import { findIncident, type Summary } from '../../analysis/summary';
@@ -6,6 +7,7 @@ import { selectRows, type Work } from '../../analysis/work';
 import type { Incident } from '../../model/incident';
 import type { Bar, IncidentDetail, IncidentItem, Page, Period } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
+import { dominantPhases } from './dominant';
 import { SENTENCE_CHARS } from './headline';
 import { lowestRows, orLast, pageStart } from './paging';
 import { overlaps, periodOf, placeOfIncident } from './places';
@@ -37,6 +39,7 @@ export function* incidentDetail(log: AnalysedLog, key: string): Work<IncidentDet
   const incident = findIncident(summary, key);
   if (!incident) return null;
   const { timeMs, totalMs } = index.traces;
+  const dominant = yield* dominantPhases(summary.context);
   const caught = yield* selectTraces(log, { incident: key });
   const slowest = yield* lowestRows(caught, MAX_BARS, (row) => orLast(-totalMs[row]));
   const rows = slowest.filter((row) => !Number.isNaN(timeMs[row] + totalMs[row])).sort((a, b) => timeMs[a] - timeMs[b]);
@@ -55,7 +58,7 @@ export function* incidentDetail(log: AnalysedLog, key: string): Work<IncidentDet
     waterfall: {
       start: rows.length > 0 ? summary.context.timeOf(originMs) : '',
       lengthMs: rows.length > 0 ? endMs - originMs : 0,
-      bars: rows.map((row) => requestBar(log, row, originMs)),
+      bars: rows.map((row) => requestBar(log, row, dominant, originMs)),
       omitted: caught.length - rows.length,
     },
     stall: stall && { fromMs: stall.fromMs - originMs, toMs: stall.toMs - originMs },
@@ -63,16 +66,22 @@ export function* incidentDetail(log: AnalysedLog, key: string): Work<IncidentDet
 }
 
 function incidentItem({ context }: Summary, incident: Incident): IncidentItem {
-  const { startMs, endMs } = incident;
-  const times = Number.isNaN(startMs + endMs) ? [] : [startMs, endMs].map((timeMs) => context.timeOf(timeMs, 's'));
   return {
     key: keyOf(context.index, incident),
     severity: incident.severity,
     title: printable(incident.title(), TITLE_CHARS),
-    when: [...new Set(times)].join(' to '),
+    when: describeTime(context, incident),
     checks: incident.checks().map((check) => printable(check, SENTENCE_CHARS)),
     place: placeOfIncident(context.index, incident),
   };
+}
+
+/** A date is not repeated. */
+function describeTime(context: Context, { startMs, endMs }: Incident): string {
+  if (Number.isNaN(startMs + endMs)) return '';
+  const [start, end] = [context.timeOf(startMs, 's'), context.timeOf(endMs, 's')];
+  const date = start.slice(0, -'HH:MM:SS'.length);
+  return start === end ? start : `${start} to ${end.startsWith(date) ? end.slice(date.length) : end}`;
 }
 
 /** Its lines outside the traces, which have bars. */
@@ -83,9 +92,9 @@ function recordsOf(index: LogIndex, { records }: Incident): IncidentDetail['evid
   }));
 }
 
-function requestBar(log: AnalysedLog, row: number, originMs: number): Bar {
+function requestBar(log: AnalysedLog, row: number, dominant: Uint8Array, originMs: number): Bar {
   const { timeMs, totalMs } = log.index.traces;
-  const { title, client, category, categoryLabel, start, duration, place } = traceItem(log, row);
+  const { title, client, category, categoryLabel, start, duration, place } = traceItem(log, row, dominant);
   return {
     label: title,
     note: client,

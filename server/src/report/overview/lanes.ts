@@ -12,7 +12,7 @@ import { NAME_CHARS } from './totals';
 
 const FEW_WEBHOOKS = 4;
 const MAX_WEBHOOKS = 60;
-const COLUMNS = 150;
+const COLUMNS = 120;
 /** Shared by the webhooks' lanes, so more lanes have fewer columns. */
 const MAX_WEBHOOK_MARKS = 750;
 const LABEL_CHARS = 120;

@@ -8,6 +8,7 @@ import { selectRows, type Work } from '../../analysis/work';
 import { CATEGORIES } from '../../model/trace';
 import { type Facet, FACETS, type TraceFilter } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
+import { dominantPhases } from './dominant';
 import { overlaps } from './places';
 import { findText } from './text-search';
 
@@ -15,7 +16,7 @@ const listed = new WeakMap<Context, Uint32Array>();
 
 export function* selectTraces(log: AnalysedLog, filter: TraceFilter): Work<Uint32Array> {
   const { index, summary } = log;
-  const { timeMs, totalMs, dominant } = index.traces;
+  const { timeMs, totalMs } = index.traces;
   const { period, minDurationMs, category, incident, text } = filter;
   let rows = yield* listedRows(summary.context);
 
@@ -23,7 +24,7 @@ export function* selectTraces(log: AnalysedLog, filter: TraceFilter): Work<Uint3
   // The column holds 32-bit floats, so an equal duration must be rounded in the same way.
   if (minDurationMs) rows = yield* keep(rows, (row) => totalMs[row] >= Math.fround(minDurationMs));
   if (category) {
-    const id = CATEGORIES.indexOf(category);
+    const [dominant, id] = [yield* dominantPhases(summary.context), CATEGORIES.indexOf(category)];
     rows = yield* keep(rows, (row) => dominant[row] === id);
   }
   for (const facet of FACETS) {

@@ -1,18 +1,18 @@
 // Slow requests by time and duration. Past a few thousand, each cell of a grid is stood for by its slowest.
 import type { Context } from '../../analysis/context';
-import type { LogIndex } from '../../analysis/index/log-index';
 import { CATEGORY_LABELS } from '../../analysis/traces/catalogue';
 import { isTimeToYield, type Work } from '../../analysis/work';
 import { DAY_MS } from '../../model/time';
 import { CATEGORIES } from '../../model/trace';
 import type { Period, Point, Timeline, TraceFilter } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
+import { dominantPhases } from './dominant';
 import { columnOf, lanesOf } from './lanes';
 import { selectTraces } from './selection';
 
 const MAX_SINGLE_POINTS = 1500;
-const COLUMNS = 150;
-const BANDS = 20;
+const COLUMNS = 120;
+const BANDS = 18;
 const MAX_DATES = 4000;
 /** Keeps the first and the last event off the frame. */
 const MARGIN = 0.015;
@@ -20,7 +20,8 @@ const MIN_MARGIN_MS = 50;
 
 export function* timelineOf(log: AnalysedLog, filter: TraceFilter, showsAllWebhooks: boolean): Work<Timeline> {
   const { index, summary } = log;
-  const { timeMs, totalMs, dominant } = index.traces;
+  const { timeMs, totalMs } = index.traces;
+  const dominant = yield* dominantPhases(summary.context);
   const period = filter.period ?? wholePeriod(summary.context);
   // The legend is also the phase filter, so it counts the phases that the filter hides.
   const rows = yield* selectTraces(log, { ...filter, category: undefined });
@@ -40,7 +41,7 @@ export function* timelineOf(log: AnalysedLog, filter: TraceFilter, showsAllWebho
     from: index.clock.format(period.fromMs) ?? '',
     to: index.clock.format(period.toMs) ?? '',
     dates: datesOf(summary.context, period),
-    points: yield* pointsOf(index, drawn.subarray(0, length), period),
+    points: yield* pointsOf(summary.context, drawn.subarray(0, length), period),
     undrawn,
     legend: CATEGORIES.map((category, id) => ({
       category,
@@ -66,15 +67,16 @@ function datesOf({ index, firstMs, lastMs }: Context, { fromMs, toMs }: Period):
   );
 }
 
-function* pointsOf({ traces }: LogIndex, rows: Uint32Array, period: Period): Work<Point[]> {
-  const { offset, timeMs, totalMs, dominant } = traces;
-  const pointOf = (row: number, count: number): Point => ({
-    place: offset[row],
-    startMs: timeMs[row],
-    durationMs: Math.round(totalMs[row] * 1000) / 1000,
-    category: CATEGORIES[dominant[row]],
+function* pointsOf(context: Context, rows: Uint32Array, period: Period): Work<Point[]> {
+  const { offset, timeMs, totalMs } = context.index.traces;
+  const dominant = yield* dominantPhases(context);
+  const pointOf = (row: number, count: number): Point => [
+    timeMs[row],
+    Math.round(totalMs[row] * 10) / 10,
+    CATEGORIES[dominant[row]],
+    offset[row],
     count,
-  });
+  ];
   if (rows.length <= MAX_SINGLE_POINTS) return Array.from(rows, (row) => pointOf(row, 1));
 
   let [shortestMs, longestMs] = [Infinity, 0];
@@ -94,5 +96,5 @@ function* pointsOf({ traces }: LogIndex, rows: Uint32Array, period: Period): Wor
     const cell = columnOf(period, COLUMNS, timeMs[row]) * BANDS + band;
     if (counts[cell]++ === 0 || totalMs[row] > totalMs[slowest[cell]]) slowest[cell] = row;
   }
-  return Array.from(counts).flatMap((count, cell) => (count > 0 ? pointOf(slowest[cell], count) : []));
+  return Array.from(counts).flatMap((count, cell) => (count > 0 ? [pointOf(slowest[cell], count)] : []));
 }

@@ -6,9 +6,11 @@ import { flattenPhases, phasesOf, TRUNCATION_MS } from '../../analysis/traces/ph
 import { describeRequest } from '../../analysis/traces/request';
 import { errorOf, txnPhases } from '../../analysis/traces/txn';
 import { countOf, formatCount, formatDuration, formatPercent, printable } from '../../analysis/words';
+import type { Work } from '../../analysis/work';
 import type { Phase, Share, Trace } from '../../model/trace';
 import type { Bar, Place, TraceDetail } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
+import { dominantPhases } from './dominant';
 import { evidenceAt, periodOf, placeOfIncident } from './places';
 import { NAME_CHARS } from './totals';
 import { TITLE_CHARS, traceItem } from './trace-table';
@@ -19,7 +21,7 @@ const MAX_SHARES = 20;
 const MAX_INCIDENTS = 5;
 
 /** The trace at `place`, or the request that it is a part of. */
-export function traceDetail(log: AnalysedLog, place: Place): TraceDetail | null {
+export function* traceDetail(log: AnalysedLog, place: Place): Work<TraceDetail | null> {
   const { index, summary } = log;
   const evidence = evidenceAt(index, place);
   if (evidence?.table !== 'traces') return null;
@@ -31,7 +33,7 @@ export function traceDetail(log: AnalysedLog, place: Place): TraceDetail | null 
   const phases = [...phasesOf(trace), ...parts];
   if (parts.length > 0) phases.sort((a, b) => a.startMs - b.startMs);
   const shares = attribute(trace, phases);
-  const item = traceItem(log, row);
+  const item = traceItem(log, row, yield* dominantPhases(summary.context));
   const totalMs = trace.totalMs ?? flattenPhases(phases).reduce((endMs, phase) => Math.max(endMs, phase.endMs), 0);
   const steps = stepBars(phases);
   const rest = shares.find((share) => share.category === 'unattributed' && share.durationMs > TRUNCATION_MS);
@@ -40,7 +42,7 @@ export function traceDetail(log: AnalysedLog, place: Place): TraceDetail | null 
     note: 'total',
     explanation: item.title,
     depth: 0,
-    category: dominantShare(shares)?.category ?? 'unattributed',
+    category: item.category,
     intervals: [{ fromMs: 0, toMs: totalMs }],
     duration: item.duration,
     isUpperBound: false,

@@ -7,6 +7,7 @@ import { isTimeToYield, type Work } from '../../analysis/work';
 import { CATEGORIES } from '../../model/trace';
 import type { Facet, Sort, TraceFilter, TraceItem, TraceTable } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
+import { dominantPhases } from './dominant';
 import { lowestRows, orLast, pageStart } from './paging';
 import { isRequest, namesOf, selectTraces } from './selection';
 import { NAME_CHARS, totalsBy } from './totals';
@@ -19,8 +20,9 @@ export const TITLE_CHARS = 200;
 export function* traceTable(log: AnalysedLog, filter: TraceFilter, sort: Sort, wantedStart: number): Work<TraceTable> {
   const { index } = log;
   const rows = yield* selectTraces(log, filter);
+  const dominant = yield* dominantPhases(log.summary.context);
   const start = pageStart(wantedStart, PAGE_SIZE, rows.length);
-  const leading = yield* lowestRows(rows, start + PAGE_SIZE, sortKeyOf(index, sort));
+  const leading = yield* lowestRows(rows, start + PAGE_SIZE, sortKeyOf(index, dominant, sort));
 
   const all = new Uint32Array(rows.length);
   let [requestCount, fragments] = [0, 0];
@@ -32,7 +34,7 @@ export function* traceTable(log: AnalysedLog, filter: TraceFilter, sort: Sort, w
   const requests = all.subarray(0, requestCount);
   const internal = rows.length - requestCount - fragments;
   return {
-    items: leading.slice(start).map((row) => traceItem(log, row)),
+    items: leading.slice(start).map((row) => traceItem(log, row, dominant)),
     start,
     size: PAGE_SIZE,
     total: rows.length,
@@ -48,9 +50,9 @@ export function* traceTable(log: AnalysedLog, filter: TraceFilter, sort: Sort, w
   };
 }
 
-export function traceItem(log: AnalysedLog, row: number): TraceItem {
+export function traceItem(log: AnalysedLog, row: number, dominant: Uint8Array): TraceItem {
   const { index, summary } = log;
-  const { offset, timeMs, totalMs, dominant } = index.traces;
+  const { offset, timeMs, totalMs } = index.traces;
   const nameOf = (facet: Facet): string =>
     printable(namesOf(index, facet).nameOf(index.traces[facet][row]), NAME_CHARS);
   const trace = log.traceOf(row);
@@ -71,14 +73,14 @@ export function traceItem(log: AnalysedLog, row: number): TraceItem {
   };
 }
 
-function sortKeyOf(index: LogIndex, { column, isDescending }: Sort): (row: number) => number {
+function sortKeyOf(index: LogIndex, dominant: Uint8Array, { column, isDescending }: Sort): (row: number) => number {
   const { traces } = index;
   const sign = isDescending ? -1 : 1;
   if (column === 'start' || column === 'duration') {
     const values = column === 'start' ? traces.timeMs : traces.totalMs;
     return (row) => orLast(sign * values[row]);
   }
-  const ids = column === 'category' ? traces.dominant : traces[column];
+  const ids = column === 'category' ? dominant : traces[column];
   const names = column === 'category' ? undefined : namesOf(index, column);
   const ranks = alphabeticalRanks(
     names

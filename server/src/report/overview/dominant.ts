@@ -1,0 +1,33 @@
+import type { Context } from '../../analysis/context';
+import { isTimeToYield, type Work } from '../../analysis/work';
+import { CATEGORIES } from '../../model/trace';
+
+const VAGUE = (['handler', 'mixed', 'unattributed'] as const).map((category) => CATEGORIES.indexOf(category));
+const known = new WeakMap<Context, Uint8Array>();
+
+/**
+ * By row, the phase that took longest, as an index into CATEGORIES. Before 1.26 a request's own block cannot tell a
+ * webhook from storage, but the parts that were printed on their own can, if they cover most of its time.
+ */
+export function* dominantPhases(context: Context): Work<Uint8Array> {
+  const remembered = known.get(context);
+  if (remembered) return remembered;
+  const { requestOf, index } = context;
+  const { dominant, timeMs, totalMs } = index.traces;
+  const phases = dominant.slice(0, requestOf.length);
+  /** By request and phase. Parts come in the order in which they ended, and validating webhooks overlap. */
+  const covered = new Map<number, { durationMs: number; untilMs: number }>();
+  for (let part = 0; part < requestOf.length; part++) {
+    if (isTimeToYield(part)) yield;
+    const request = requestOf[part];
+    if (request === part || !VAGUE.includes(phases[request]) || VAGUE.includes(dominant[part])) continue;
+    const key = request * CATEGORIES.length + dominant[part];
+    const before = covered.get(key) ?? { durationMs: 0, untilMs: -Infinity };
+    const untilMs = Math.max(before.untilMs, timeMs[part] + totalMs[part]);
+    const durationMs = before.durationMs + untilMs - Math.max(timeMs[part], before.untilMs);
+    if (durationMs > totalMs[request] / 2) phases[request] = dominant[part];
+    else covered.set(key, { durationMs, untilMs });
+  }
+  known.set(context, phases);
+  return phases;
+}
