@@ -23,6 +23,7 @@ const flattened = (text) => text.replace(/\s+/g, ' ');
 
 export const WRAPPERS = {
   'CRLF and a byte-order mark': (text) => `\ufeff${text.replaceAll('\n', '\r\n')}`,
+  'carriage returns alone': (text) => text.replaceAll('\n', '\r'),
   'no last line break': (text) => text.trimEnd(),
   'blank lines between all lines': (text) => text.replaceAll('\n', '\n\n'),
   'trailing spaces': eachLine((line) => `${line}  `),

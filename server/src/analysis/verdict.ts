@@ -72,8 +72,10 @@ export function* writeVerdict(
       ? candidates.filter((candidate) => candidate.brief !== '' || candidate.severity === 'error')
       : candidates;
   const shown = kept.length > room ? [...kept.slice(0, room - 1), summarize(kept.slice(room - 1))] : kept;
-  // Where nothing was found, what could not be seen is the main thing to know.
-  return isQuiet ? [...limit, ...opening, ...shown] : [...shown, ...limit];
+  if (!isQuiet) return [...shown, ...limit];
+  // Where no incident was found, what could not be seen and what was slow all the same are the things to know.
+  const slow = shown.filter((sentence) => sentence.evidence?.table === 'traces');
+  return [...limit, ...slow, ...opening, ...shown.filter((sentence) => !slow.includes(sentence))];
 }
 
 function topicOf(incident: Incident): string {
@@ -140,12 +142,15 @@ function describeMany(context: Context, group: Incident[], brief: string): strin
     const traceRows = traceRowsOf(stalls);
     const [resource] = resourcesOf(context, traceRows);
     const clients = namesOf(clientsOf(context, traceRows));
+    const hosts = new Set(stalls.map((stall) => context.writers.labelOf[stall.window.stream]));
+    const [host] = hosts;
+    const where = hosts.size > 1 ? ` across ${hosts.size} apiservers` : host && ` on ${host}`;
     const notes = [
       ...(resource && resource.count * 2 > traceRows.length ? [`mostly for ${resource.name}`] : []),
       ...(clients.length > 0 ? [`from ${listOf(clients, 3)}`] : []),
     ];
     return (
-      `Storage stalled ${times(group.length)}${worst.isDuringStartUp ? ' during start-up' : ''}${when}, for ${formatDuration(coveredMs(stalls))} in all and at most ` +
+      `Storage stalled ${times(group.length)}${where}${worst.isDuringStartUp ? ' during start-up' : ''}${when}, for ${formatDuration(coveredMs(stalls))} in all and at most ` +
       `${formatDuration(longest.durationMs)} (from ${context.timeOf(longest.startMs)}), holding up ${listOf(describeCaught(context, traceRows))}${notes.length > 0 ? `, ${notes.join(', ')}` : ''}.`
     );
   }

@@ -10,13 +10,12 @@ import { describeReadError } from '../sources/bytes';
 import { LogFeed } from '../sources/feed';
 import { FileLog } from '../sources/file-log';
 import { STANDARD_INPUT } from '../sources/input';
+import { restUntil } from '../sources/pace';
 import { Output, refuse, warn } from './output';
 import { readLog } from './read-log';
 import { applyGate, type ReportOptions } from './report';
 
 const TICK_MS = 500;
-/** Summing up costs more as the log grows. It is spaced out, so that it takes no more than this share of the time. */
-const MAX_SUMMARY_SHARE = 0.1;
 
 export interface FollowOptions extends ReportOptions {
   /** How long after its last record an incident counts as over, in milliseconds. */
@@ -43,7 +42,7 @@ async function followPipe(printer: IncidentPrinter, stopped: Promise<void>): Pro
       const startMs = performance.now();
       if (startMs < nextSummaryMs) return;
       latest = { summary: finish(feed.settle()), length: feed.length };
-      nextSummaryMs = startMs + (performance.now() - startMs) / MAX_SUMMARY_SHARE;
+      nextSummaryMs = restUntil(startMs);
     }
     printer.printClosed(latest.summary);
   }, TICK_MS);

@@ -5,3 +5,8 @@
 export function copyOf(text: string): string {
   return ` ${text}`.slice(1);
 }
+
+/** Editors end a line at a lone carriage return too. Replacing it moves no offset. */
+export function withLineFeeds(text: string): string {
+  return text.includes('\r') ? text.replace(/\r(?!\n)/g, '\n') : text;
+}

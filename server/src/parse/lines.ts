@@ -1,5 +1,6 @@
 import { LIMITS } from '../model/sink';
 import type { Line } from '../model/source';
+import { withLineFeeds } from '../model/text';
 import { findKlogHeader } from './anchors';
 import type { Cursor } from './shortcuts';
 import { FILE_MAP } from './source-map';
@@ -22,6 +23,7 @@ const OVERLAP_CHARS = 256;
  */
 export class LineSplitter {
   private pending = '';
+  private heldReturn = '';
   private isSkipping = false;
   lineOffset: number;
 
@@ -34,7 +36,11 @@ export class LineSplitter {
     this.lineOffset = offset;
   }
 
-  push(chunk: string): void {
+  push(text: string): void {
+    // Only the next character tells whether a carriage return ends a line by itself.
+    const whole = this.heldReturn + text;
+    this.heldReturn = whole.endsWith('\r') ? '\r' : '';
+    const chunk = withLineFeeds(whole.slice(0, whole.length - this.heldReturn.length));
     let start = 0;
     let newline = chunk.indexOf('\n');
     if (newline >= 0) {
@@ -69,9 +75,7 @@ export class LineSplitter {
       text = this.drop(text, header < 0 ? text.length : header);
       this.isSkipping = false;
     }
-    let end = text.length;
-    while (end > 0 && text.charCodeAt(end - 1) === 13) end--;
-    this.emit(end < text.length ? text.slice(0, end) : text, mayHoldDebris);
+    this.emit(text.endsWith('\r') ? text.slice(0, -1) : text, mayHoldDebris);
     this.lineOffset = this.offset += text.length + 1;
     this.line++;
   }

@@ -11,7 +11,7 @@ const BEFORE_RECORD = String.raw`(?=[IWEF][01]\d[0-3]\d \d\d:\d\d:\d\d\.\d\d\d\d
 /** A "]" could belong to a second anchor. */
 const TEXT = String.raw`[^\]\n]*`;
 const WHOLE_BLOCK = new RegExp(
-  String.raw`I[01]\d[0-3]\d \d\d:\d\d:\d\d\.\d\d\d\d\d\d +\d+ trace\.go:\d+\] (Trace\[\d\d?\d?\d?\d?\d?\d?\d?\d?\d?\]: )"${TEXT}\n` +
+  String.raw`I[01]\d[0-3]\d \d\d:\d\d:\d\d\.\d\d\d\d\d\d +\d+ trace\.go:\d+\] (Trace\[\d{1,19}\]: )"${TEXT}\n` +
     String.raw`(?:\1 *(?:---|\[)"${TEXT}\]*\n)*\1\[\d[^ \]]+\] \[\d[^ \]]+\] END\n${BEFORE_RECORD}`,
   'y',
 );

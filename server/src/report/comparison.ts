@@ -39,7 +39,7 @@ export function compareRuns(logs: ReportedLog[]): Comparison {
     run.slow === undefined ? '?' : rate(run, run.slow),
     Number.isNaN(run.slowestMs) ? '-' : formatDuration(run.slowestMs),
     formatCount(run.stalls),
-    run.slow === undefined ? '?' : `${(perMinute(run, run.stalledMs) / 600).toFixed(1)}%`,
+    run.slow === undefined ? '?' : `${((100 * run.stalledMs) / run.periodMs || 0).toFixed(1)}%`,
     formatCount(run.failedCalls),
     rate(run, run.failedCalls),
     run === outlier?.run ? 'outlier' : '',

@@ -1,4 +1,4 @@
-import { unwatchFile, watchFile } from 'node:fs';
+import { statSync } from 'node:fs';
 import type { LogText } from './analysed-log';
 import type { LogFeed } from './feed';
 import { FileReading } from './file-reading';
@@ -13,13 +13,18 @@ export class FileLog extends LiveLog {
   private reading: FileReading | undefined;
   private isReading = false;
   private isClosed = false;
+  private readonly poll: NodeJS.Timeout;
+  /** The file as it was just before the last pass. fs.watchFile takes its own first look later, and can miss a change. */
+  private lastLook = '';
 
   constructor(
     private readonly path: string,
     events: LogEvents = {},
   ) {
     super(events);
-    watchFile(path, { interval: POLL_MS }, this.onChange);
+    this.poll = setInterval(() => {
+      if (performance.now() >= this.restUntilMs && this.look() !== this.lastLook) this.refreshWhenFree();
+    }, POLL_MS);
     this.refresh();
   }
 
@@ -30,7 +35,7 @@ export class FileLog extends LiveLog {
 
   override close(): void {
     super.close();
-    unwatchFile(this.path, this.onChange);
+    clearInterval(this.poll);
     this.isClosed = true;
     if (!this.isReading) this.release();
   }
@@ -39,6 +44,7 @@ export class FileLog extends LiveLog {
     this.isReading = true;
     try {
       await pace.pause();
+      this.lastLook = this.look();
       if (this.reading && !this.reading.canGoOn()) this.release();
       const reading = (this.reading ??= new FileReading(this.path));
       await reading.readToEnd(pace, (fraction) => this.events.progress?.(fraction));
@@ -54,5 +60,12 @@ export class FileLog extends LiveLog {
     this.reading = undefined;
   }
 
-  private readonly onChange = (): void => this.refreshWhenFree();
+  private look(): string {
+    try {
+      const { ino, size, ctimeMs } = statSync(this.path);
+      return `${ino} ${size} ${ctimeMs}`;
+    } catch (error) {
+      return (error as Error).message;
+    }
+  }
 }

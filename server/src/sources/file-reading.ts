@@ -97,7 +97,8 @@ export class FileReading {
     if (spool) spool.bytes += writeSync(spool.descriptor, text, spool.bytes);
     const bytes = spool ? spool.bytes : this.bytesRead;
     this.text.extend(bytes, feed.length);
-    if (spool || endsBetweenCharacters) this.text.addCheckpoint(bytes, feed.position);
+    if ((spool || endsBetweenCharacters) && text !== '' && !text.endsWith('\r'))
+      this.text.addCheckpoint(bytes, feed.position);
   }
 
   private takeFingerprint(): Buffer {

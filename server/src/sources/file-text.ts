@@ -1,6 +1,7 @@
 import { readSync } from 'node:fs';
 import { createTable } from '../analysis/index/table';
 import { partitionPoint } from '../analysis/work';
+import { withLineFeeds } from '../model/text';
 import type { LogText, TextPosition } from './analysed-log';
 
 /** A place at which the bytes, the characters and the lines of a file are all known. */
@@ -27,7 +28,7 @@ export class FileText implements LogText {
     this.length = length;
   }
 
-  /** Marks the present end, which must not lie inside a character. */
+  /** Marks the present end, which must lie neither inside a character nor inside a CRLF. */
   addCheckpoint(byte: number, { line, lineOffset }: { line: number; lineOffset: number }): void {
     const { checkpoints } = this;
     const row = checkpoints.addRow();
@@ -82,7 +83,7 @@ export class FileText implements LogText {
     if (this.cached.block !== block || this.cached.endByte !== endByte) {
       const buffer = Buffer.allocUnsafe(Math.max(0, endByte - byte[block]));
       const text = buffer.toString('utf8', 0, readSync(this.descriptor, buffer, 0, buffer.length, byte[block]));
-      this.cached = { block, text, endByte };
+      this.cached = { block, text: withLineFeeds(text), endByte };
     }
     return this.cached.text;
   }

@@ -1,6 +1,6 @@
 import { AnalysedLog, type LogText } from './analysed-log';
 import type { LogFeed } from './feed';
-import { Pace } from './pace';
+import { Pace, restUntil } from './pace';
 
 export interface LogEvents {
   /** `fraction` of the text is read, from 0 to 1. */
@@ -18,6 +18,8 @@ export abstract class LiveLog {
   private isOutdated = false;
   private lastFeed: LogFeed | undefined;
   private latest: AnalysedLog | undefined;
+  /** Before this, a change that nobody waits for should be left for later. */
+  protected restUntilMs = 0;
   private holds = 0;
   private hasDeferredRefresh = false;
 
@@ -85,7 +87,10 @@ export abstract class LiveLog {
       log = undefined;
       try {
         feed = await this.catchUp(pace);
-        if (!this.isOutdated) log = new AnalysedLog(this.text, await pace.run(feed.settle()));
+        if (this.isOutdated) continue;
+        const startMs = performance.now();
+        log = new AnalysedLog(this.text, await pace.run(feed.settle()));
+        this.restUntilMs = restUntil(startMs);
       } catch (error) {
         if (!signal.aborted) this.events.failed?.(error as Error);
       }

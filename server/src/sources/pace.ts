@@ -29,3 +29,11 @@ export class Pace {
     }
   }
 }
+
+/** Summing up costs more as a log grows. For one that never stops, it gets no more than this share of the time. */
+const MAX_SUMMARY_SHARE = 0.1;
+
+/** When the next summary of a growing log is due, given when the one that has just ended began. */
+export function restUntil(startMs: number): number {
+  return startMs + (performance.now() - startMs) / MAX_SUMMARY_SHARE;
+}

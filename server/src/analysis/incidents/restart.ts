@@ -1,11 +1,19 @@
 import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
-import { groupRows, type Work } from '../work';
+import { groupRows, partitionPoint, type Work } from '../work';
 
 /** A process prints its flags and a line or two before its version. */
 const BEFORE_VERSION_MS = 3000;
 /** An orderly shutdown is over well within this. An older "Shutting down" was about something else. */
 const SHUTDOWN_MS = 600_000;
+
+/** When a process wrote its first and its last record. */
+interface Life {
+  process: number;
+  firstMs: number;
+  lastMs: number;
+  hasPid: boolean;
+}
 
 export function* findRestarts(context: Context): Work<Incident[]> {
   const { index, writers } = context;
@@ -16,12 +24,15 @@ export function* findRestarts(context: Context): Work<Incident[]> {
   const fatals = yield* byHost('fatal');
   const incidents: Incident[] = [];
   for (const [host, starts] of yield* byHost('process-start')) {
+    const lives = livesOn(context, host);
     for (const [at, row] of starts.entries()) {
       const previous = at > 0 ? starts[at - 1] : undefined;
-      if (!followsEarlierProcess(context, row, previous)) continue;
+      if (!followsEarlierProcess(context, row, previous, lives)) continue;
       const sinceMs = Math.max(previous === undefined ? -Infinity : timeMs[previous], timeMs[row] - SHUTDOWN_MS);
-      const lastBefore = (rows: number[] = []): number | undefined =>
-        rows.findLast((other) => timeMs[other] >= sinceMs && timeMs[other] <= timeMs[row]);
+      const lastBefore = (rows: number[] = []): number | undefined => {
+        const last = rows[partitionPoint(rows.length, (position) => timeMs[rows[position]] <= timeMs[row]) - 1];
+        return timeMs[last] >= sinceMs ? last : undefined;
+      };
       incidents.push(
         describeRestart(context, row, previous, lastBefore(shutdowns.get(host)), lastBefore(fatals.get(host))),
       );
@@ -31,28 +42,40 @@ export function* findRestarts(context: Context): Work<Incident[]> {
   return incidents;
 }
 
+/** By process, in the order in which they fell silent. */
+function livesOn({ index, writers }: Context, host: number): Map<number, Life> {
+  const lives = new Map<number, Life>();
+  for (const [id, { firstMs, lastMs, pid, records }] of index.streams.list.entries()) {
+    if (writers.hostOf[id] !== host || records === 0) continue;
+    const process = writers.processOf[id];
+    const known = lives.get(process) ?? { firstMs, lastMs };
+    lives.set(process, {
+      process,
+      firstMs: Math.min(firstMs, known.firstMs),
+      lastMs: Math.max(lastMs, known.lastMs),
+      hasPid: pid !== 0,
+    });
+  }
+  return new Map([...lives].sort(([, a], [, b]) => a.lastMs - b.lastMs));
+}
+
 /** False for the log's first process, and for a second apiserver whose log was put into the same file. */
-function followsEarlierProcess({ index, writers }: Context, start: number, previousStart: number | undefined): boolean {
+function followsEarlierProcess(
+  { index, writers }: Context,
+  start: number,
+  previousStart: number | undefined,
+  lives: Map<number, Life>,
+): boolean {
   const { timeMs, stream, offset } = index.messages;
-  const startMs = timeMs[start];
   const process = writers.processOf[stream[start]];
   const { direction, firstResetOffset } = index.streams.list[stream[start]];
   // Nothing names the two, but the clock runs back where one log ends and the next begins.
   if (direction > 0 && firstResetOffset <= Math.max(offset[start], offset[previousStart ?? start])) return false;
   if (previousStart !== undefined && writers.processOf[stream[previousStart]] === process) return true;
-
-  const lastMsByProcess = new Map<number, number>();
-  for (const [id, other] of index.streams.list.entries()) {
-    if (writers.hostOf[id] !== writers.hostOf[stream[start]] || other.records === 0) continue;
-    if (writers.processOf[id] === process && other.firstMs < startMs - BEFORE_VERSION_MS) return true;
-    if (writers.processOf[id] === process || other.pid === 0) continue;
-    lastMsByProcess.set(
-      writers.processOf[id],
-      Math.max(other.lastMs, lastMsByProcess.get(writers.processOf[id]) ?? -Infinity),
-    );
-  }
+  if ((lives.get(process)?.firstMs ?? Infinity) < timeMs[start] - BEFORE_VERSION_MS) return true;
   // A process with another pid that goes on writing is a second apiserver.
-  return [...lastMsByProcess.values()].some((lastMs) => lastMs <= startMs);
+  for (const life of lives.values()) if (life.hasPid && life.process !== process) return life.lastMs <= timeMs[start];
+  return false;
 }
 
 function describeRestart(

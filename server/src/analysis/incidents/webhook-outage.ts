@@ -1,14 +1,15 @@
 import type { Severity } from '../../model/finding';
 import type { Incident, RecordRows } from '../../model/incident';
 import type { Context } from '../context';
-import { TRUNCATION_MS } from '../traces/phases';
 import { type CauseCount, countCauses, outcomeOfRow, serviceOfRows } from '../webhooks/failures';
 import { countOf, formatCount, formatDuration, listOf, shellWord } from '../words';
-import { groupRows, selectRows, type Work } from '../work';
+import { groupRows, partitionPoint, selectRows, type Work } from '../work';
 import { withRequests } from './affected';
 
 /** What a webhook fails with while its Service and pods are still being created. */
 const CAUSES_OF_INSTALL = new Set(['service-missing', 'no-endpoints', 'refused']);
+/** A failure is logged a moment after its call ends. */
+const LOGGING_DELAY_MS = 100;
 const INSTALL_MS = 120_000;
 /** Failures that stop this soon after the Service appears were over before any pod could have been expected. */
 const BRIEF_RACE_MS = 2000;
@@ -68,14 +69,17 @@ export class WebhookOutage implements Incident {
     this.causes = countCauses(index, rows);
     const calls = index.webhookCalls;
     const isInWindow = (call: number): boolean =>
-      calls.startMs[call] <= this.endMs && calls.startMs[call] + calls.durationMs[call] >= this.startMs - TRUNCATION_MS;
+      calls.startMs[call] <= this.endMs &&
+      calls.startMs[call] + calls.durationMs[call] >= this.startMs - LOGGING_DELAY_MS;
     this.traceRows = withRequests(
       context,
       tracedCalls.filter(isInWindow).map((call) => calls.trace[call]),
     );
-    const distanceMs = (row: number): number => Math.abs(index.messages.timeMs[row] - this.startMs);
-    this.allocation =
-      allocations.length === 0 ? undefined : allocations.reduce((a, b) => (distanceMs(b) < distanceMs(a) ? b : a));
+    const { timeMs } = index.messages;
+    const next = partitionPoint(allocations.length, (at) => timeMs[allocations[at]] < this.startMs);
+    const isNextNearer =
+      next === 0 || timeMs[allocations[next]] - this.startMs < this.startMs - timeMs[allocations[next - 1]];
+    this.allocation = allocations.at(isNextNearer ? next : next - 1);
     this.isInstallRace =
       this.causes.every(({ cause }) => CAUSES_OF_INSTALL.has(cause.code)) &&
       this.startMs >= this.allocatedMs - INSTALL_MS &&

@@ -29,15 +29,16 @@ export const MAX_STREAMS = 4096;
 
 export class Streams {
   list: Stream[] = [];
-  private idsBySource = new Map<string, number[]>();
+  /** By source, then by pid. Pid 0 has the source's newest stream. */
+  private ids = new Map<string, Map<number, number>>();
   private lastId = -1;
 
   /** A record without a pid is taken to be from the newest process of its source. */
   idOf(source: string, pid: number): number {
     const last = this.lastId < 0 ? undefined : this.list[this.lastId];
     if (last?.source === source && (pid === 0 || last.pid === pid)) return this.lastId;
-    const ids = this.idsBySource.get(source) ?? [];
-    const id = pid === 0 ? ids.at(-1) : ids.find((candidate) => this.list[candidate].pid === pid);
+    const ids = this.ids.get(source) ?? new Map<number, number>();
+    const id = ids.get(pid);
     if (id !== undefined) return (this.lastId = id);
     if (this.list.length >= MAX_STREAMS) return MAX_STREAMS - 1;
 
@@ -55,14 +56,14 @@ export class Streams {
       hasRecentWording: false,
       skipped: {},
     };
-    this.idsBySource.set(stream.source, [...ids, this.list.length]);
+    this.ids.set(stream.source, ids.set(pid, this.list.length).set(0, this.list.length));
     return (this.lastId = this.list.push(stream) - 1);
   }
 
   copy(): Streams {
     const copy = new Streams();
     copy.list = structuredClone(this.list);
-    copy.idsBySource = new Map(this.idsBySource);
+    copy.ids = structuredClone(this.ids);
     copy.lastId = this.lastId;
     return copy;
   }

@@ -112,7 +112,7 @@ export const CAUSES: readonly Cause[] = [
   {
     code: 'other',
     pattern: /^/,
-    words: 'the cause is not a known one',
+    words: 'cause not recognised',
     check: "Read the error on the line, and the webhook's own log.",
   },
 ];
