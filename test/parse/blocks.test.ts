@@ -229,3 +229,31 @@ it.each([
   ],
   ['notes', 'We saw "Failed calling webhook, failing open" twice.'],
 ])('does not take %s for an apiserver', (_, text) => expect(isApiserverLog(text)).toBe(false));
+
+describe('messages that lost their klog header', () => {
+  const messages = logOf(write({ txnMs: 700 }), failure(2000))
+    .trimEnd()
+    .split('\n')
+    .map((line) => line.replace(/^[IWE]\d{4} .*?\] /, ''));
+
+  it("are read from GKE's CSV export, with their times", () => {
+    const severities = ['INFO', 'INFO', 'INFO', 'INFO', 'WARNING', 'ERROR'];
+    const rows = messages.map(
+      (message, at) =>
+        `a${at}x,"${message.replaceAll('"', '""')}",2026-03-05T10:00:09Z,${severities[at]},2026-03-05T10:00:0${at < 4 ? 1 : 2}Z`,
+    );
+    const { traces, webhooks, notices } = analyse(
+      logOf('insertId,jsonPayload.message,receiveTimestamp,severity,timestamp', rows),
+    );
+    expect([traces, webhooks, notices]).toMatchObject([
+      [{ txnMs: [700] }],
+      [{ failures: 1, first: '2026-03-05T10:00:02.000' }],
+      [],
+    ]);
+  });
+
+  it('are read from a paste', () => {
+    const { traces, webhooks } = analyse(logOf(messages));
+    expect([traces, webhooks]).toMatchObject([[{ txnMs: [700] }], [{ failures: 1, first: null }]]);
+  });
+});

@@ -37,6 +37,13 @@ export const WRAPPERS = {
     (line, index) => `req=x${(index * 2654435761).toString(36)} ${line}`,
   ),
   'a JSON object as prefix': eachLine((line) => `{"pod":"kube-apiserver-1"} ${line}`),
+  'a prefix with a lone quote': eachLine((line) => `5" | ${line}`),
+  "another program's klog header as prefix": eachLine((line) => `I0305 09:00:00.000000     7 run.go:130] ${line}`),
+  "logcli's labels": eachLine((line, index) => `${stamp(index)} {container="kube-apiserver", pod="a"} ${line}`),
+  'CSV with further columns, quoted only where it must be': eachLine(
+    (line, index) => `${stamp(index)},${/[",]/.test(line) ? cell(line) : line},stderr,a`,
+  ),
+  'JSON under a key of its own': eachLine((line) => JSON.stringify({ message: 'container output', content: line })),
   journal,
   cri,
   'CRI with partial lines': eachLine((line, index) =>

@@ -14,6 +14,10 @@ const SPACE = 32;
 /** A record of etcd's client, which has no klog header to be found by. */
 const JSON_RECORD = ' {"level":"';
 
+/** Consoles drop the klog header. These words are the dispatcher's alone, where the error after them is quoted widely. */
+const BARE_WEBHOOK_FAILURE =
+  /Failed calling webhook, failing (?:open|closed) \S+ failed calling (?:admission )?webhook "/;
+
 /** Records and trace lines have one shape, which keeps the code that takes both fast. */
 type Entry = LogRecord & { kind: TraceLine['kind'] | undefined; bodyStart: number };
 
@@ -30,7 +34,7 @@ export class Segmenter {
 
   readPrefixed(line: Line, source: string, unwrap: Unwrapped): void {
     const start = findFirstAnchor(line.text);
-    if (start < 0) return this.readLoose(line, source);
+    if (start < 0) return this.readWithoutAnchor(line, source);
     const prefix = line.text.slice(0, start);
     const writer = joinSources(source, sourceOfPrefix(prefix));
     // What is neither anchor is a header that lost all but its caller.
@@ -58,6 +62,14 @@ export class Segmenter {
     return this.assembler.continuesValue(line);
   }
 
+  private readWithoutAnchor(line: Line, source: string): void {
+    const start = line.text.search(BARE_WEBHOOK_FAILURE);
+    if (start < 0) return this.readLoose(line, source);
+    const entry = createEntry(line, start, start, source);
+    entry.prefixLength = start;
+    this.emit(entry, line.text.slice(0, start));
+  }
+
   private readEntries(line: Line, first: Entry, prefix: string, unwrap: Unwrapped): void {
     const length = this.lengthOf(first);
     if (length === first.text.length) this.emit(first, prefix);
@@ -76,7 +88,8 @@ export class Segmenter {
       const json = kind === undefined || kind === 'end' ? own.indexOf(JSON_RECORD, messageStart) : -1;
       entry.text = (json < 0 ? own : own.slice(0, json)).trimEnd();
       entry.messageStart = Math.min(messageStart, entry.text.length);
-      this.emit(entry, prefix);
+      // A header with no message is a prefix that another program's klog wrote.
+      if (entry.messageStart < entry.text.length) this.emit(entry, prefix);
       if (json >= 0) unwrap(sliceLine(line, start + json + 1, start + length), { source });
       entry = length < text.length ? readEntry(line, start + length, source) : undefined;
     }

@@ -129,7 +129,7 @@ function readBracketStep(line: TraceLine): TraceItem {
   const nameStart = bracketStepNameStart(text, bodyStart);
   const durationStart = text.indexOf('[', bodyStart + 1);
   const rest = text.slice(nameStart).trimEnd();
-  const nameLength = rest.search(/ [a-z][\w-]*:|\s*[|"]|$/);
+  const nameLength = rest.search(/ [a-z][\w-]*:|\s*[|",;\t]|$/);
   return {
     isNested: false,
     name: rest.slice(0, nameLength),

@@ -36,6 +36,7 @@ const SIGNATURE = new RegExp(
   [
     String.raw`(?:\.go:\d+\] |(?:msg|message)${QUOTE}: ?${QUOTE})(?:${QUOTE})?(?:${MESSAGES.join('|')})`,
     String.raw`Trace\[\d+\]:\s+(?:\[|---|\[\S+\] \[\S+\] )?(?:${QUOTE})?(?:${TRACE_WORDS})`,
+    String.raw`Failed calling webhook, failing (?:open|closed) \S+ failed calling`,
     // Old kubelets print their version from a server.go too, but several hundred lines down.
     String.raw`server\.go:1\d\d\] Version: v1\.`,
     String.raw`authentication\.go:\d+\] (?:${QUOTE})?Unable to authenticate`,

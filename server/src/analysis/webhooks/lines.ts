@@ -18,7 +18,7 @@ const W_LINE =
   /^(?:Failed|Panic) calling webhook, failing (open|closed) ([^\s:]+):? ?(?:failed calling (?:admission )?webhook "[^"]*": )?/;
 /** Anchored, because traces and controllers quote the same text, and those are only echoes. */
 const E_LINE = /^failed calling (?:admission )?webhook "([^"]+)": /;
-const CANCELED = /^Context canceled when calling webhook (\S+)/;
+const CANCELED = /^Context canceled when calling webhook ([\w.-]+)/;
 const SERVICE_URL = /^(?:failed to call webhook: )?Post "?https:\/\/([\w-]+)\.([\w-]+)\.svc\b/;
 
 export function readWebhookLine(message: string): WebhookLine | undefined {

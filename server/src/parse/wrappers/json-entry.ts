@@ -57,7 +57,9 @@ export class EntryReader {
 
   read(entry: JsonEntry, out: Unwrapped): void {
     const roles = rolesOf(entry);
-    const member = roles.text ?? entry.members.find(holdsAnchor);
+    // Under a key that is not a known one, log text is told by its anchor.
+    const isSettled = roles.text && (roles.time?.key === 'ts' || roles.stream || holdsAnchor(roles.text));
+    const member = isSettled ? roles.text : (entry.members.find(holdsAnchor) ?? roles.text);
     if (!member) return;
     this.count++;
     const text = contentOf(member, entry.extent);

@@ -62,7 +62,9 @@ export class QuotedWrapper implements Wrapper {
   private continueCell(line: Line, cell: { extentStart: number; source: string }, out: Unwrapped): boolean {
     const to = findCellEnd(line.text, 0);
     const extent = { start: cell.extentStart, end: extentOf(line).end };
-    const isCell = (to < 0 || closesString(line.text, to)) && extent.end - extent.start <= LIMITS.recordChars;
+    const isCell =
+      (to < 0 || (closesString(line.text, to) && findAnchor(line.text, to) < 0)) &&
+      extent.end - extent.start <= LIMITS.recordChars;
     if (to >= 0 || !isCell) this.cell = undefined;
     if (isCell) out(undoubleQuotes(line, 0, to < 0 ? line.text.length : to, extent), { source: cell.source });
     return isCell;
