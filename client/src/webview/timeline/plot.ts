@@ -5,7 +5,7 @@ import { Canvas } from './canvas';
 /** A shorter drag is a click. */
 const LEAST_DRAG_PX = 5;
 /** Room for half of the last label of the time axis. */
-const RIGHT_PADDING_PX = 20;
+const RIGHT_PADDING_PX = 28;
 
 export interface PlotOptions<Item> {
   axes: [time: uPlot.Axis, vertical: uPlot.Axis];

@@ -85,7 +85,8 @@ export class TimelineSection {
       element('span', {}, symbol('info'), 'information'),
       showsAllWebhooks && button('link', 'Fewer webhooks', () => this.store.choose({ showsAllWebhooks: false })),
     ]);
-    this.remark.textContent = points.length > 0 ? '' : whyEmpty(state);
+    this.remark.hidden = points.length > 0;
+    this.remark.textContent = whyEmpty(state);
     if (timeline === this.drawn.timeline && detail === this.drawn.detail) return;
     if (timeline !== this.drawn.timeline) this.tooltip.hide();
     this.drawn = { timeline, detail };
