@@ -94,6 +94,13 @@ describe('storage stalls', () => {
     ]);
   });
 
+  it('is not taken for start-up between two starts', () => {
+    const serving = (atMs) => klog('I', atMs, 'Serving securely on [::]:6443');
+    expect(stallsOf(version(0), serving(1000), write({ startMs: 60_000 }), serving(120_000))).toMatchObject([
+      { duringStartUp: false },
+    ]);
+  });
+
   it('is approximate where only errors show it', () => {
     expect(stallsOf(etcdClient('05', 'DeadlineExceeded'), etcdClient('11', 'DeadlineExceeded'))).toMatchObject([
       {

@@ -108,3 +108,15 @@ it.each([
   expect(html).not.toMatch(/<(?:a|img|em)\b|<strong>x/);
   expect(html).toContain(`Failed: ${new MarkdownIt().utils.escapeHtml(hostile)}`);
 });
+
+it('names the other blocks of a request from before 1.26, from either side', async () => {
+  const store = block({ id: 1, name: 'GuaranteedUpdate etcd3', fields: 'type:*core.Pod', totalMs: 900 });
+  const text = logOf(
+    store,
+    block({ id: 2, totalMs: 901, fields: 'url:/api/v1/namespaces/a/pods/b,user-agent:kubelet/v1,client:10.0.0.3' }),
+  );
+  expect(await hoverAt(text, 'Trace[1]')).toContain(
+    'Part of Update pods a/b · 901 ms from kubelet (10.0.0.3), going by its time (line 3)',
+  );
+  expect(await hoverAt(text, 'Trace[2]')).toContain('Printed separately: GuaranteedUpdate etcd3 Pod · 900 ms (line 1)');
+});

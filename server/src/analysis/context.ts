@@ -26,7 +26,7 @@ export class Context {
   readonly lastMs: number;
   readonly counts: Counts;
   /** By host, oldest first. */
-  private readonly startUps = new Map<number, { startMs: number; endMs: number }[]>();
+  private readonly startUps = new Map<number, { startMs: number; endMs: number; progress: string[] }[]>();
 
   private constructor(
     readonly index: LogIndex,
@@ -110,8 +110,17 @@ export class Context {
       this.startUps.set(host, startUps);
       const latest = startUps.at(-1);
       const endMs = timeMs[row] + START_UP_TAIL_MS;
-      if (!starts.has(row) && latest && timeMs[row] - latest.startMs < MAX_START_UP_MS) latest.endMs = endMs;
-      else startUps.push({ startMs: timeMs[row], endMs });
+      // A process reaches each mark once. Reaching one again is another start, whose first lines are missing.
+      const mark = this.subjectOf(row);
+      if (
+        !starts.has(row) &&
+        latest &&
+        !latest.progress.includes(mark) &&
+        timeMs[row] - latest.startMs < MAX_START_UP_MS
+      ) {
+        latest.endMs = endMs;
+        latest.progress.push(mark);
+      } else startUps.push({ startMs: timeMs[row], endMs, progress: [mark] });
     }
   }
 }

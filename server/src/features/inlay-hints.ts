@@ -26,9 +26,9 @@ export function inlayHints(log: AnalysedLog, range: Range): InlayHint[] {
     const offset = headSpan(trace).end;
     if (offset < start || offset > end) continue;
     const share = dominantShare(attribute(trace, phasesOf(trace)));
-    const phase = share
-      ? ` · ${printable(share.label, 48)} ${share.isUpperBound ? '≤' : ''}${formatPercent(share.durationMs, trace.totalMs)}`
-      : '';
+    // "≤100%" would say nothing. The hover has the bound.
+    const percent = share && !share.isUpperBound ? ` ${formatPercent(share.durationMs, trace.totalMs)}` : '';
+    const phase = share ? ` · ${printable(share.label, 48)}${percent}` : '';
     hints.push({
       position: log.text.positionAt(offset),
       label: formatDuration(trace.totalMs) + phase,

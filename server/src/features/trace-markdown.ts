@@ -6,7 +6,7 @@ import { isInformerTrace } from '../analysis/traces/catalogue';
 import { flattenPhases, phasesOf } from '../analysis/traces/phases';
 import { describeRequest, labelOf, senderOf, titleOf } from '../analysis/traces/request';
 import { errorOf, txnPhases } from '../analysis/traces/txn';
-import { escapeMarkdown, formatDuration, formatPercent, printable } from '../analysis/words';
+import { escapeMarkdown, formatDuration, formatPercent, listOf, printable } from '../analysis/words';
 import type { Phase, Share, Trace } from '../model/trace';
 import type { AnalysedLog } from '../sources/analysed-log';
 import { readableLines } from './readable';
@@ -69,7 +69,7 @@ function breakdown(shares: Share[], totalMs: number): string {
       formatPercent(durationMs, totalMs),
       `\`${bar(durationMs / totalMs)}\``,
     ]);
-  return markdownTable([['Phase', 'Time', 'Share', ''], ...rows], {
+  return markdownTable([['Phase', 'Time', '', ''], ...rows], {
     align: ['l', 'r', 'r', 'l'],
     alignDelimiters: false,
   });
@@ -101,6 +101,17 @@ function remarks(log: AnalysedLog, row: number, trace: Trace, phases: Phase[], s
       `Part of ${quote(labelOf(request))}${sender && ` from ${quote(sender)}`}, ${how} (line ${log.index.traces.line[requestRow] + 1}).`,
     );
   }
+  const { requestOf } = log.summary.context;
+  const parts: string[] = [];
+  for (
+    let part = requestOf.indexOf(row);
+    part >= 0 && parts.length < MAX_ROWS;
+    part = requestOf.indexOf(row, part + 1)
+  ) {
+    const block = part === row ? undefined : log.traceOf(part);
+    if (block) parts.push(`${quote(labelOf(block))} (line ${log.index.traces.line[part] + 1})`);
+  }
+  if (parts.length > 0) lines.push(`Printed separately: ${listOf(parts)}.`);
   for (const incident of incidentsOfTrace(log.summary, row).slice(0, 2))
     lines.push(`Incident: ${quote(incident.title())}`);
   return lines;

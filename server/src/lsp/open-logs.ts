@@ -30,10 +30,10 @@ export class OpenLogs {
       this.files.has(uri) ? this.openFile(uri) : this.close(uri),
     );
     connection.onNotification(OpenFileNotification, ({ uri }) => {
-      this.files.add(uri);
+      if (uri.startsWith('file:')) this.files.add(uri);
       const known = this.logs.get(uri);
-      if (!known) this.openFile(uri);
-      else if (!known.isWell) known.restart();
+      if (!known && this.files.has(uri)) this.openFile(uri);
+      else if (known && !known.isWell) known.restart();
     });
     connection.onNotification(CloseFileNotification, ({ uri }) => {
       this.files.delete(uri);

@@ -19,7 +19,7 @@ export const MARKER_RULES: Rule[] = [
     title: 'Start-up is nearly done',
     explanation: 'The apiserver listens, but is ready only once its post-start hooks have run.',
     infoStart: /Serving securely on|all system priority classes/,
-    pattern: /^Serving securely on|^all system priority classes are created/,
+    pattern: /^(?<subject>Serving securely on|all system priority classes are created)/,
     samples: ['I Serving securely on [::]:6443'],
   },
   {
