@@ -1,5 +1,6 @@
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { commands, type Disposable, env, Location, Position, type TextEditor, Uri, window } from 'vscode';
+import { commands, type Disposable, env, Location, Position, Range, type TextEditor, Uri, window } from 'vscode';
 import * as messages from '../../../server/src/protocol/messages';
 import { activeLog, cursorOf, explainNoAnswer, sourceOf } from './active-log';
 import { isInLargeFileMode } from './large-files';
@@ -21,9 +22,7 @@ export function registerCommands(server: Server, files: StreamedFiles): Disposab
       copyReport(server, log ? sourceOf(log) : activeLog(server)),
     ),
     commands.registerCommand('apiserverLog.analyzeFile', (file?: Uri) => analyzeFile(files, file)),
-    commands.registerCommand('apiserverLog.openExample', () =>
-      commands.executeCommand('vscode.open', Uri.file(EXAMPLE_LOG), { preview: false }),
-    ),
+    commands.registerCommand('apiserverLog.openExample', openExample),
     commands.registerCommand(messages.SHOW_EVIDENCE_COMMAND, (uri: string, at: Position, incident: string) =>
       showEvidence(server, uri, at, incident),
     ),
@@ -63,6 +62,14 @@ async function copyReport(server: Server, log: Uri | undefined): Promise<void> {
 async function copy(markdown: string, what: string): Promise<void> {
   await env.clipboard.writeText(markdown);
   window.setStatusBarMessage(`$(check) Copied the ${what} as Markdown`, BRIEF_MESSAGE_MS);
+}
+
+/** At its first slow write, since a log starts with a screenful of routine. */
+async function openExample(): Promise<void> {
+  const lines = (await readFile(EXAMPLE_LOG, 'utf8')).split('\n');
+  const line = lines.findIndex((text) => text.includes('"Txn call'));
+  const selection = new Range(line, 0, line, 0);
+  await commands.executeCommand('vscode.open', Uri.file(EXAMPLE_LOG), { preview: false, selection });
 }
 
 async function analyzeFile(files: StreamedFiles, given: Uri | undefined): Promise<void> {

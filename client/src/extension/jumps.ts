@@ -5,6 +5,8 @@ import { say } from './plain-text';
 import type { Server } from './server';
 import type { Views } from './views';
 
+/** On a long line, the hint and the name that follow the ID come into view too. */
+const HINT_COLUMNS = 20;
 const TARGETS: Record<string, TraceTarget> = {
   nextTrace: 'next',
   previousTrace: 'previous',
@@ -25,7 +27,10 @@ export function registerJumps(server: Server, views: Views): Disposable[] {
     if (!editor) return views.reveal(log, answer.range);
     const range = client.protocol2CodeConverter.asRange(answer.range);
     editor.selection = new Selection(range.start, range.start);
-    editor.revealRange(range, TextEditorRevealType.InCenterIfOutsideViewport);
+    editor.revealRange(
+      range.with({ end: range.end.translate(0, HINT_COLUMNS) }),
+      TextEditorRevealType.InCenterIfOutsideViewport,
+    );
   }
 
   return Object.entries(TARGETS).map(([name, target]) =>

@@ -5,7 +5,6 @@ import {
   DiagnosticRelatedInformation,
   type ExtensionContext,
   Location,
-  Position,
   type Range,
   type TextDocument,
   Uri,
@@ -14,6 +13,7 @@ import {
 import type { Middleware } from 'vscode-languageclient/node';
 import { viewUriOf } from '../../../server/src/protocol/views';
 import { isInLargeFileMode } from './large-files';
+import { VIEW_LINK_POSITION } from './view-link';
 
 export function createMiddleware(context: ExtensionContext): Middleware {
   const docLines = readFileSync(context.asAbsolutePath('docs/diagnostics.md'), 'utf8').split(/\r?\n/);
@@ -45,7 +45,7 @@ function linkToView(diagnostic: Diagnostic, source: Uri): void {
   const { line, character } = diagnostic.range.start;
   const view = Uri.parse(viewUriOf({ source: source.toString(), filter: { kind: 'around', line, character } }));
   const link = new DiagnosticRelatedInformation(
-    new Location(view, new Position(0, 0)),
+    new Location(view, VIEW_LINK_POSITION),
     'Open a view around this place.',
   );
   diagnostic.relatedInformation = [link, ...(diagnostic.relatedInformation ?? [])];

@@ -1,6 +1,6 @@
 // Logs that the server reads from disk: VS Code hands no file above 50 MiB to an extension.
 import { stat } from 'node:fs/promises';
-import { Disposable, type Tab, type Uri, window } from 'vscode';
+import { commands, Disposable, type Tab, Uri, window } from 'vscode';
 import { CloseFileNotification, type LogStatus, OpenFileNotification } from '../../../server/src/protocol/messages';
 import { fileNameOf } from '../../../server/src/protocol/views';
 import { sourceOf, uriOfTab } from './active-log';
@@ -42,6 +42,7 @@ export class StreamedFiles implements Disposable {
   /** Also goes on with an analysis that was cancelled or has failed. */
   async stream(uri: Uri): Promise<void> {
     this.streamed.add(uri.toString());
+    this.tellMenus();
     await this.send(OpenFileNotification, uri.toString());
   }
 
@@ -65,8 +66,15 @@ export class StreamedFiles implements Disposable {
     for (const uri of this.streamed) {
       if (used.has(uri)) continue;
       this.streamed.delete(uri);
+      this.tellMenus();
       void this.send(CloseFileNotification, uri);
     }
+  }
+
+  /** A file too large to be a document cannot be given our language. `resourcePath` has either form, by where it is. */
+  private tellMenus(): void {
+    const paths = Array.from(this.streamed, (uri) => Uri.parse(uri)).flatMap(({ path, fsPath }) => [path, fsPath]);
+    void commands.executeCommand('setContext', 'apiserverLog.streamedPaths', paths);
   }
 
   private reportFailure(status: LogStatus): void {

@@ -7,6 +7,7 @@ import {
   type TextDocumentShowOptions,
   type TextEditor,
   TextEditorRevealType,
+  TextEditorSelectionChangeKind,
   EventEmitter,
   Uri,
   window,
@@ -22,6 +23,7 @@ import { isInLargeFileMode } from './large-files';
 import type { Server } from './server';
 import { SourceLineNumbers } from './source-lines';
 import type { StreamedFiles } from './streamed-files';
+import { VIEW_LINK_POSITION } from './view-link';
 
 /** A place further than this from the start of a view's line is in a record that the view left out. */
 const MAX_RECORD_COLUMNS = 10_000;
@@ -67,6 +69,11 @@ export class Views implements Disposable {
       }),
       server.onStatus((status) => this.followSource(status)),
       window.onDidChangeVisibleTextEditors((editors) => editors.forEach((editor) => this.onShown(editor))),
+      window.onDidChangeTextEditorSelection(({ textEditor, kind, selections }) => {
+        const isByUser =
+          kind === TextEditorSelectionChangeKind.Keyboard || kind === TextEditorSelectionChangeKind.Mouse;
+        if (!isByUser && selections[0].active.isEqual(VIEW_LINK_POSITION)) this.selectCentre(textEditor);
+      }),
       window.onDidChangeTextEditorVisibleRanges(({ textEditor }) => this.drawSourceLines(textEditor)),
     ];
   }
@@ -174,10 +181,13 @@ export class Views implements Disposable {
   }
 
   private onShown(editor: TextEditor): void {
-    const uri = editor.document.uri.toString();
-    const filter = viewSpecOf(uri)?.filter;
-    if (this.unrevealed.delete(uri) && filter?.kind === 'around') this.select(editor, filter);
+    if (this.unrevealed.delete(editor.document.uri.toString())) this.selectCentre(editor);
     this.drawSourceLines(editor);
+  }
+
+  private selectCentre(editor: TextEditor): void {
+    const filter = viewSpecOf(editor.document.uri.toString())?.filter;
+    if (filter?.kind === 'around') this.select(editor, filter);
   }
 
   private drawSourceLines(editor: TextEditor): void {

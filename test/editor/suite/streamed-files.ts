@@ -46,9 +46,12 @@ test('Analyze Log File… reads a .gz, shows its overview, and opens its problem
   await eventually(() => assert(window.tabGroups.activeTabGroup.activeTab.input instanceof TabInputWebview));
 
   const { location } = problemsOf(uri, 'slow-txn')[1].relatedInformation[0];
-  await commands.executeCommand('vscode.open', location.uri, { selection: location.range });
-  const view = await activeView();
-  await eventually(() => assert.match(lineAtCursor(view), /Trace\[2\]: +---"Txn call completed"/));
+  // The second time, the view is already open.
+  for (let click = 0; click < 2; click++) {
+    await commands.executeCommand('vscode.open', location.uri, { selection: location.range });
+    const view = await activeView();
+    await eventually(() => assert.match(lineAtCursor(view), /Trace\[2\]: +---"Txn call completed"/));
+  }
 
   await closeAllEditors();
   await eventually(() => assert.deepEqual(problemsOf(uri), []));
