@@ -23,8 +23,9 @@ function dependenciesAreCurrent() {
     .every(([folder, wanted]) => (installed[folder] ? installed[folder].version === wanted.version : wanted.optional));
 }
 
-export async function ensureDependencies() {
+/** @param {string[]} npmFlags */
+export async function ensureDependencies(npmFlags = []) {
   if (dependenciesAreCurrent()) return;
   console.log('Installing dependencies with npm ci...');
-  await runNpm(['ci', '--include=dev', '--include=optional', '--no-audit', '--no-fund']);
+  await runNpm(['ci', '--include=dev', '--include=optional', '--no-audit', '--no-fund', ...npmFlags]);
 }

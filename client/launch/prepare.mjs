@@ -1,0 +1,30 @@
+// npm runs this after an install in the checkout, before it packs, and when it installs from a git URL.
+import fs from 'node:fs';
+import path from 'node:path';
+import { ensureDependencies } from './dependencies.mjs';
+import { reportFailure } from './failure.mjs';
+import { runProgram } from './programs.mjs';
+import { PROJECT_ROOT } from './project.mjs';
+
+/**
+ * For a git URL, npm runs `npm install` in a temporary clone, and passes `--global` on to it by mistake. That installs
+ * no dependencies, and puts a link to the clone where the package is about to be unpacked. Then the clone is deleted.
+ */
+async function mendGlobalGitInstall() {
+  await ensureDependencies(['--global=false', '--ignore-scripts']);
+  // The mistaken install still needs its link. This script runs again once that is over.
+  if (process.env._PACOTE_NO_PREPARE_) return;
+  const prefix = process.env.npm_config_global_prefix ?? '';
+  const target = path.join(prefix, process.platform === 'win32' ? '' : 'lib', 'node_modules', 'apiserver-log');
+  if (!fs.existsSync(target) || fs.realpathSync(target) !== PROJECT_ROOT) return;
+  fs.unlinkSync(target);
+  fs.mkdirSync(target);
+}
+
+async function prepare() {
+  const isTemporaryClone = /[\\/]_cacache[\\/]tmp[\\/]git-clone/.test(PROJECT_ROOT);
+  if (isTemporaryClone && process.env.npm_config_global === 'true') await mendGlobalGitInstall();
+  await runProgram('The build', process.execPath, ['esbuild.mjs']);
+}
+
+await prepare().catch(reportFailure);

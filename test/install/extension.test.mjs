@@ -1,0 +1,70 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import manifest from '../../package.json';
+import { workbenchAddress } from '../../client/launch/workbench-address.mjs';
+import { startBrowserEditor } from '../editor/harness/browser.mjs';
+import { findBrowserEditor, skipWithoutEditor } from '../editor/harness/editors.mjs';
+import { findOverview, whenDrawn } from '../editor/harness/overview.mjs';
+import { startLine, update } from '../overview/write-log.mjs';
+import { copyProject, lendDependencies, run } from './project-copy.mjs';
+
+const MAX_BYTES = 1_500_000;
+const LOAD_TIMEOUT_MS = 120_000;
+/** A first run also installs the editor. */
+const options = { timeout: 10 * 60_000 };
+
+async function packageCopy() {
+  const { folder, project } = copyProject();
+  lendDependencies(project);
+  await run('npm', ['run', 'package'], { cwd: project });
+  return { folder, project, vsix: path.join(project, 'apiserver-log.vsix') };
+}
+
+test('the .vsix is small, and holds only what it needs', options, async () => {
+  const { project, vsix } = await packageCopy();
+  expect(fs.statSync(vsix).size).toBeLessThan(MAX_BYTES);
+
+  const { grammars, languages, walkthroughs } = manifest.contributes;
+  const needed = [
+    ...['LICENSE', 'package.json', 'docs/marketplace.md', 'docs/third-party-notices.md'],
+    ...['docs/diagnostics.md', 'docs/example/kube-apiserver.log'],
+    ...['dist/server.js', 'dist/overview.js', 'dist/overview.css'],
+    ...[manifest.main, manifest.icon, grammars[0].path, languages[0].configuration],
+    ...walkthroughs[0].steps.map((step) => step.media.markdown),
+  ];
+  const list = ['exec', '--no', '--', 'vsce', 'ls', '--no-dependencies', '--readme-path', 'docs/marketplace.md'];
+  const listed = (await run('npm', list, { cwd: project })).trim().split(/\r?\n/);
+  expect(listed.sort()).toEqual(needed.map((file) => path.posix.normalize(file)).sort());
+});
+
+test('the .vsix installs into a clean editor, and works there', options, async (context) => {
+  const { executable, chromiumExecutable } = await skipWithoutEditor(context, findBrowserEditor());
+  const { folder, project, vsix } = await packageCopy();
+  // The paths are relative because conda-forge's start script splits its arguments at spaces.
+  const profile = ['--config', 'config.yaml', '--user-data-dir', 'data', '--extensions-dir', 'extensions'];
+  const PATH = [path.dirname(executable), process.env.PATH].join(path.delimiter);
+  await run(executable, [...profile, '--install-extension', path.relative(folder, vsix)], {
+    cwd: folder,
+    env: { ...process.env, PATH, XDG_DATA_HOME: folder, EXTENSIONS_GALLERY: '{}', VSCODE_IPC_HOOK_CLI: undefined },
+  });
+  fs.rmSync(project, { recursive: true, maxRetries: 5 });
+
+  const extensionRoot = path.join(folder, 'extensions', `${manifest.publisher}.${manifest.name}-${manifest.version}`);
+  const { page, server, close } = await startBrowserEditor({
+    codeServer: executable,
+    chromiumExecutable,
+    extensionRoot,
+  });
+  onTestFinished(close);
+  const openFile = path.join(folder, '0.log');
+  fs.writeFileSync(openFile, startLine(0) + update({ id: 7, startMs: 30_000, durationMs: 2000 }));
+  page.setDefaultTimeout(LOAD_TIMEOUT_MS);
+  await page.goto(workbenchAddress(server.origin, { openFile }));
+
+  await page.locator('.squiggly-warning').waitFor({ state: 'attached' });
+  await page.locator('.statusbar-item', { hasText: '1 trace' }).click();
+  const panel = await findOverview(page);
+  await whenDrawn(panel);
+  await panel.getByText('object-7').first().waitFor();
+});

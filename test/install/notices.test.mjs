@@ -1,0 +1,50 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { build } from 'esbuild';
+import { expect, test } from 'vitest';
+import { PROJECT_ROOT } from '../../client/launch/project.mjs';
+
+const ENTRY_POINTS = {
+  node: ['client/src/extension/main.ts', 'server/src/lsp/main.ts', 'server/src/cli/main.ts'],
+  browser: ['client/src/webview/main.ts', 'client/src/webview/styles/index.css'],
+};
+
+/** The folders of the packages that have code in a bundle. */
+async function bundledPackages() {
+  const folders = new Set();
+  for (const [platform, entryPoints] of Object.entries(ENTRY_POINTS)) {
+    const { metafile } = await build({
+      ...{ absWorkingDir: PROJECT_ROOT, entryPoints, platform, bundle: true, external: ['vscode'] },
+      ...{ outdir: 'dist', write: false, metafile: true },
+    });
+    for (const [file, { bytesInOutput }] of Object.values(metafile.outputs).flatMap(({ inputs }) =>
+      Object.entries(inputs),
+    )) {
+      const folder = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file)?.[0];
+      if (folder && bytesInOutput > 0) folders.add(path.resolve(PROJECT_ROOT, folder));
+    }
+  }
+  return [...folders];
+}
+
+function noticeOf(folder) {
+  const read = (name) => fs.readFileSync(path.join(folder, name), 'utf8');
+  const { name, version, license } = JSON.parse(read('package.json'));
+  const licenceFile = fs.readdirSync(folder).find((file) => /^licen[cs]e/i.test(file));
+  if (!licenceFile) throw new Error(`${name} comes without the text of its licence.`);
+  const text = read(licenceFile)
+    .replace(/[ \t\r]+$/gm, '')
+    .trim();
+  return `## ${name} ${version}\n\nLicence: ${license}\n\n\`\`\`text\n${text}\n\`\`\`\n`;
+}
+
+test('the third-party notices are those of the bundled packages', async () => {
+  const notices = [...new Set((await bundledPackages()).map(noticeOf))].sort();
+  const page = [
+    '# Third-party notices\n',
+    'The extension, the language server and the command have these packages built in. After a change of dependencies,\n' +
+      '`npx vitest run test/install/notices --update` writes this page again.\n',
+    ...notices,
+  ];
+  await expect(page.join('\n')).toMatchFileSnapshot(path.join(PROJECT_ROOT, 'docs', 'third-party-notices.md'));
+});
