@@ -8,6 +8,8 @@ async function start() {
   const file = logToOpen(process.argv.slice(2));
   await ensureDependencies();
   await runProgram('The build', process.execPath, ['esbuild.mjs']);
+  // The command has said why, if it gives no verdict, and the file is still worth a look.
+  await runProgram('The report', process.execPath, ['dist/cli.js', 'report', '--brief', file]).catch(() => {});
 
   // Imported only now, because it needs packages that a fresh clone has just installed.
   const { openInEditor } = await import('./open-in-editor.mjs');
