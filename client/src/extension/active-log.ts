@@ -7,6 +7,10 @@ export function uriOfTab(tab: Tab | undefined): Uri | undefined {
   return tab?.input instanceof TabInputText ? tab.input.uri : undefined;
 }
 
+export function urisInTabs(): Uri[] {
+  return window.tabGroups.all.flatMap((group) => group.tabs).flatMap((tab) => uriOfTab(tab) ?? []);
+}
+
 /** The log that a view was made of; any other URI as it is. */
 export function sourceOf(uri: Uri): Uri {
   const spec = viewSpecOf(uri.toString());

@@ -1,9 +1,9 @@
 // Logs that the server reads from disk: VS Code hands no file above 50 MiB to an extension.
 import { stat } from 'node:fs/promises';
-import { commands, Disposable, type Tab, Uri, window } from 'vscode';
+import { commands, Disposable, Uri, window } from 'vscode';
 import { CloseFileNotification, type LogStatus, OpenFileNotification } from '../../../server/src/protocol/messages';
-import { fileNameOf } from '../../../server/src/protocol/views';
-import { sourceOf, uriOfTab } from './active-log';
+import { fileNameOf, VIEW_SCHEME } from '../../../server/src/protocol/views';
+import { sourceOf, uriOfTab, urisInTabs } from './active-log';
 import { startsLikeLog } from './file-head';
 import { MAX_DOCUMENT_BYTES } from './large-files';
 import { asPlainMessage } from './plain-text';
@@ -12,19 +12,21 @@ import type { Server } from './server';
 /** A file is streamed for as long as its tab, a view of it or a holder is there. */
 export class StreamedFiles implements Disposable {
   private readonly streamed = new Set<string>();
+  /** Any other file's own tab is no reason to stream it: it is a document, in the language that the user wants. */
+  private readonly tooLarge = new Set<string>();
   private readonly holders = new Set<{ uri: string }>();
   private readonly subscriptions: Disposable[];
 
   constructor(private readonly server: Server) {
     this.subscriptions = [
       window.tabGroups.onDidChangeTabs(({ opened, changed, closed }) => {
-        for (const tab of [...opened, ...changed]) void this.noticeTab(tab);
+        for (const tab of [...opened, ...changed]) void this.noticeTab(uriOfTab(tab));
         if (closed.length + changed.length > 0) this.closeUnused();
       }),
       server.onRestart(() => this.streamed.forEach((uri) => void this.send(OpenFileNotification, uri))),
       server.onStatus((status) => this.reportFailure(status)),
     ];
-    for (const tab of allTabs()) void this.noticeTab(tab);
+    for (const uri of urisInTabs()) void this.noticeTab(uri);
   }
 
   /** Keeps a log analysed until the result is disposed of, from disk if it is not open in an editor. */
@@ -50,22 +52,22 @@ export class StreamedFiles implements Disposable {
     Disposable.from(...this.subscriptions).dispose();
   }
 
-  private async noticeTab(tab: Tab): Promise<void> {
-    const uri = uriOfTab(tab);
-    const isNew = (): boolean => uri !== undefined && !this.streamed.has(uri.toString());
-    if (uri?.scheme !== 'file' || !isNew() || !(await isLargeLog(uri.fsPath).catch(() => false)) || !isNew()) return;
-    await this.stream(uri);
+  private async noticeTab(uri: Uri | undefined): Promise<void> {
+    if (uri?.scheme !== 'file' || !(await isLargeLog(uri.fsPath).catch(() => false))) return;
+    this.tooLarge.add(uri.toString());
+    if (!this.streamed.has(uri.toString())) await this.stream(uri);
     this.closeUnused();
   }
 
   private closeUnused(): void {
-    const inTabs = allTabs()
-      .flatMap((tab) => uriOfTab(tab) ?? [])
+    const inTabs = urisInTabs()
+      .filter((uri) => uri.scheme === VIEW_SCHEME || this.tooLarge.has(uri.toString()))
       .map((uri) => sourceOf(uri).toString());
     const used = new Set([...inTabs, ...Array.from(this.holders, (holder) => holder.uri)]);
     for (const uri of this.streamed) {
       if (used.has(uri)) continue;
       this.streamed.delete(uri);
+      this.tooLarge.delete(uri);
       this.tellMenus();
       void this.send(CloseFileNotification, uri);
     }
@@ -85,10 +87,6 @@ export class StreamedFiles implements Disposable {
   private async send(type: typeof OpenFileNotification, uri: string): Promise<void> {
     await (await this.server.start()).sendNotification(type, { uri });
   }
-}
-
-function allTabs(): Tab[] {
-  return window.tabGroups.all.flatMap((group) => group.tabs);
 }
 
 /** By inode and path. Tabs change often, and each look reads 16 MB. */

@@ -18,7 +18,7 @@ import {
 } from 'vscode';
 import { LANGUAGE_ID, type LogStatus, type ViewContent, ViewRequest } from '../../../server/src/protocol/messages';
 import { VIEW_SCHEME, type ViewFilter, viewSpecOf, viewUriOf } from '../../../server/src/protocol/views';
-import { explainNoAnswer } from './active-log';
+import { explainNoAnswer, urisInTabs } from './active-log';
 import { isInLargeFileMode } from './large-files';
 import type { Server } from './server';
 import { SourceLineNumbers } from './source-lines';
@@ -175,7 +175,7 @@ export class Views implements Disposable {
     if (status.state !== 'ready') return;
     for (const view of this.origins.keys()) {
       if (viewSpecOf(view)?.source !== status.uri) continue;
-      if (status.isAppend) this.outgrown.add(view);
+      if (status.isAppend || !urisInTabs().some((uri) => uri.toString() === view)) this.outgrown.add(view);
       else this.outdated.fire(Uri.parse(view));
     }
   }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { commands, env, Uri, window } from 'vscode';
+import { commands, env, languages, Uri, window } from 'vscode';
 import { viewUriOf } from '../../../server/src/protocol/views';
 import { clockOf } from '../../overview/write-log.mjs';
 import {
@@ -55,13 +55,15 @@ test('the readable view of a one-line log has its lines back, folds, and leads t
   await revealsAt(source.document.uri, placeOf('Trace[4]:  ---', ONE_LINE_LOG));
 });
 
-test('a closed view leaves nothing in Problems', async () => {
-  await openLog('closed-view.log');
+test('a closed view leaves nothing in Problems, and no longer keeps its log analysed', async () => {
+  const { document } = await openLog('closed-view.log');
   await runCommand('openReadableView');
   const { uri } = (await activeView()).document;
   await whenAnalysed(uri);
   await commands.executeCommand('workbench.action.closeActiveEditor');
   await eventually(() => assert.deepEqual(problemsOf(uri), []));
+  await languages.setTextDocumentLanguage(document, 'log');
+  await eventually(() => assert.deepEqual(problemsOf(document.uri), []));
 });
 
 test('Open Filtered View offers the most serious incident first', async () => {
