@@ -101,6 +101,36 @@ describe('storage stalls', () => {
     ]);
   });
 
+  it.each([
+    ['context deadline exceeded', ['error']],
+    ['context canceled', ['warning']],
+    ['etcdserver: request is too large', []],
+  ])('takes a write that failed with %s for %j', (error, severities) => {
+    const { incidents, verdict } = analyse(logOf(write({ txnMs: 600, step: `"Txn call failed" err:${error}` })));
+    expect(incidents.map(({ severity }) => severity)).toEqual(severities);
+    expect(verdict[0]).toMatch(/Storage stalled|1 refused write/);
+  });
+
+  it('holds a run of failed renewals against the deadline, and not each attempt', () => {
+    const renewal = (id) =>
+      write({ id, startMs: id * 5002, txnMs: 5000, step: '"Txn call failed" err:context deadline exceeded' });
+    expect(stallsOf([0, 1, 2].map(renewal))[0].summary).toContain(
+      '3 renewals of lease kube-system/kube-scheduler failed in a row, over 15.0 s, past the renew deadline',
+    );
+    expect(stallsOf(renewal(0))[0].summary).not.toContain('within');
+  });
+
+  it('takes in the traces that end with its error lines', () => {
+    const [stall] = stallsOf(etcdClient('05', 'DeadlineExceeded'), block({ name: 'Get', totalMs: 5001 }));
+    expect(stall).toMatchObject({ start: '2026-03-05T10:00:00.000', approximate: false, requests: 1 });
+    expect(stall.nextChecks.join()).not.toContain('vmodule');
+  });
+
+  it('is counted once when several apiservers see it', () => {
+    const on = (host) => write({ id: host }).replace(/^/gm, `[pod/kube-apiserver-${host}] `);
+    expect(analyse(logOf([1, 2, 3].map(on))).verdict[0]).toMatch(/^Storage stalled once as seen by 3 apiservers/);
+  });
+
   it('is approximate where only errors show it', () => {
     expect(stallsOf(etcdClient('05', 'DeadlineExceeded'), etcdClient('11', 'DeadlineExceeded'))).toMatchObject([
       {
@@ -223,6 +253,16 @@ describe('restarts', () => {
       [run(0), klog('I', 25_000, 'Shutting down kubernetes service endpoint reconciler'), run(30_000)],
       [true],
     ],
+    [
+      'a clean stop, long before',
+      [run(0), klog('I', 25_000, 'Stopped listening on [::]:6443'), run(3_000_000)],
+      [true],
+    ],
+    [
+      'other components in the same process',
+      [run(0, { pid: 8120 }), version(21_000, 'v1.19.5+k3s2', { pid: 8120, caller: 'controllermanager.go:175' })],
+      [],
+    ],
     ['a log that begins before a start', [routine(0), run(30_000)], [false]],
     [
       'a controller that stops right after start-up',
@@ -251,7 +291,44 @@ it('counts the several lines of one timeout once', () => {
   );
 });
 
+it('does not take a stream for a slow response', () => {
+  const items = (at) => [`---"Writing http response done" 599999ms ${at(600_000)}`];
+  const logs = (url) =>
+    incidentsOf(block({ name: 'Get', verb: 'GET', totalMs: 600_000, url, items })).map(({ kind }) => kind);
+  expect([logs('/api/v1/namespaces/a/pods/b/log'), logs('/api/v1/namespaces/a/pods/b')]).toEqual([
+    [],
+    ['slow-response'],
+  ]);
+});
+
 describe('the verdict', () => {
+  it.each([
+    ['fatal error: concurrent map writes', 'at or after 10:00:00'],
+    ['Error: failed to create listener: address already in use', 'at or after 10:00:00'],
+    [klog('F', 9000, 'cannot open the key file'), 'at 10:00:09'],
+  ])('quotes the last words %s', (line, when) => {
+    const { verdict } = analyse(logOf(version(0), line, version(3_000_000)));
+    expect(verdict).toEqual([
+      expect.stringContaining(`${when} (1 line: ${line.replace(/.*\] /, '')})`),
+      expect.stringContaining('after a fatal error'),
+    ]);
+  });
+
+  it('gives dates where the day changes, and counts only the rejected calls as rejected', () => {
+    const { verdict, incidents } = analyse(
+      logOf(failure(0), failure(1), failure(22 * 3_600_000, { policy: 'closed' })),
+    );
+    expect(verdict[0]).toContain('closed once and open twice between 03-05 10:00:00 and 03-06 08:00:00');
+    expect(incidents[0].title).toContain('failed closed: 1 call');
+  });
+
+  it('does not rule out a restart where it cannot tell one from a second apiserver', () => {
+    const { verdict } = analyse(
+      logOf('==> kube-apiserver [a] <==', version(0), '==> kube-apiserver [b] <==', version(60_000)),
+    );
+    expect(verdict).toEqual([expect.stringMatching(/^(?!.*restart).*from 2 apiserver processes/)]);
+  });
+
   it('says of a healthy log what was looked for, and over what period', () => {
     expect(analyse(logOf(version(0), routine(90_000))).verdict).toEqual([
       expect.stringMatching(/^No storage stall, .*webhook.* 2 records read between 10:00:00 and 10:01:30/),

@@ -64,3 +64,57 @@ it("takes a crash of the Go runtime, and leaves another component's errors alone
   );
   expect([findings.map(({ code }) => code), notices]).toEqual([['fatal'], []]);
 });
+
+it.each([
+  [
+    'a refused dial while etcd comes up',
+    [500],
+    'addrConn.createTransport failed to connect to {Addr: "127.0.0.1:2379"}: refused',
+    'etcd-unreachable',
+    'info',
+  ],
+  [
+    'a refused dial later',
+    [500_000],
+    'addrConn.createTransport failed to connect to {Addr: "127.0.0.1:2379"}: refused',
+    'etcd-unreachable',
+    'warning',
+  ],
+  [
+    'a dial to something else',
+    [500_000],
+    'addrConn.createTransport failed to connect to {Addr: "localhost:4317"}: refused',
+    'grpc-unreachable',
+    'warning',
+  ],
+  [
+    'cache resets hours apart',
+    [1e7, 2e7, 3e7],
+    'Terminating all watchers from cacher widgets',
+    'watch-cache-reset',
+    'info',
+  ],
+  [
+    'cache resets in a loop',
+    [1e7, 1e7 + 1000, 1e7 + 2000],
+    'Terminating all watchers from cacher widgets',
+    'watch-cache-reset',
+    'warning',
+  ],
+  [
+    'the old way of aborting a request',
+    [1e5],
+    'Observed a panic: killing connection/stream because serving request timed out',
+    'request-timeout',
+    'info',
+  ],
+])('grades %s', (_, timesMs, message, code, severity) => {
+  expect(
+    analyse(
+      logOf(
+        version(0),
+        timesMs.map((atMs) => klog('W', atMs, message)),
+      ),
+    ).findings,
+  ).toMatchObject([{ code, severity }]);
+});

@@ -22,7 +22,7 @@ const labels: Record<string, string> = {
   'comment.other.time': 'time',
   'comment.other.pid': 'pid',
   'comment.other.caller': 'caller',
-  'keyword.other.trace-id': 'id',
+  'constant.language.trace-id': 'id',
   'keyword.control.end': 'end',
   'entity.name.type.trace': 'trace',
   'entity.name.type.webhook': 'webhook',

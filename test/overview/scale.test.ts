@@ -44,7 +44,7 @@ describe('with 100,000 traces', () => {
     for (const start of [0, 1000]) {
       const { items, size, total } = log.table({}, SLOWEST_FIRST, start);
       expect(total).toBe(requests.length);
-      expect(items.map((item) => item.start)).toEqual(
+      expect(items.map((item) => item.start.slice(-'15:04:05.000'.length))).toEqual(
         byDuration.slice(start, start + size).map((request) => clockOf(request.startMs)),
       );
     }

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { finish } from '../../server/src/analysis/work';
@@ -91,10 +92,9 @@ describe.each(Object.entries(WRAPPERS))('%s', (_, wrap) => {
     const text = logOf(version(0), write({ id: 7, startMs: 5000, txnMs: 1234 }), allocation(7000), failure(8000));
     const { log, document, diagnostics, textOf } = await open(wrap(text));
     // What the wrapper itself put inside the words: colour codes, escapes and the seams of partial lines.
-    // eslint-disable-next-line no-control-regex
     const words = (range) =>
-      textOf(range)
-        .replace(/\u001b\[[\d;]*[mK]|\n\S+ stderr [PF] |","stream.*\n\{"log":"/g, '')
+      stripVTControlCharacters(textOf(range))
+        .replace(/\n\S+ stderr [PF] |","stream.*\n\{"log":"/g, '')
         .replace(/(\\*")+/g, '"');
     const [txn, webhook] = ['slow-txn', 'webhook-failure'].map((code) =>
       diagnostics().find((diagnostic) => diagnostic.code === code),

@@ -39,7 +39,7 @@ export function block({
 }
 
 /** An update whose Txn takes `txnMs`, from 1 ms after its start to 1 ms before its end. */
-export function write({ txnMs = 1000, step = '"Txn call completed"', ...rest }: any = {}) {
+export function write({ txnMs = 1000, step = '"Txn call completed"', ...rest } = {}) {
   return block({
     totalMs: txnMs + 2,
     items: (at) => [
@@ -50,7 +50,7 @@ export function write({ txnMs = 1000, step = '"Txn call completed"', ...rest }: 
   });
 }
 
-export function read({ readMs = 1000, ...rest }: any = {}) {
+export function read({ readMs = 1000, ...rest } = {}) {
   return block({
     name: 'Get',
     verb: 'GET',

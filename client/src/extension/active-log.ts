@@ -1,4 +1,4 @@
-import { type Tab, TabInputText, type TextEditor, Uri, window } from 'vscode';
+import { type Tab, TabInputText, TabInputWebview, type TextEditor, Uri, type WebviewPanel, window } from 'vscode';
 import { type CursorParams, LANGUAGE_ID } from '../../../server/src/protocol/messages';
 import { viewSpecOf } from '../../../server/src/protocol/views';
 import type { Server } from './server';
@@ -17,10 +17,19 @@ export function sourceOf(uri: Uri): Uri {
   return spec ? Uri.parse(spec.source) : uri;
 }
 
-/** The log in the active tab, be that a document, a view of one, or a file too large to be a document. */
+/** A webview's tab does not say what it shows, so each open overview enters itself here. */
+export const overviewLogs = new Map<WebviewPanel, Uri>();
+
+/** The log in the active tab: a document, a view of one, an overview, or a file too large to be a document. */
 export function activeLog(server: Server): Uri | undefined {
+  const tab = window.tabGroups.activeTabGroup.activeTab;
+  if (tab?.input instanceof TabInputWebview) {
+    // A new panel learns that it is active only after its tab has appeared.
+    const named = [...overviewLogs].filter(([panel]) => panel.title === tab.label);
+    return (named.find(([panel]) => panel.active) ?? named.at(-1))?.[1];
+  }
   const document = window.activeTextEditor?.document;
-  const uri = uriOfTab(window.tabGroups.activeTabGroup.activeTab);
+  const uri = uriOfTab(tab);
   if (uri && server.statusOf(uri)) return sourceOf(uri);
   return document?.languageId === LANGUAGE_ID ? sourceOf(document.uri) : undefined;
 }

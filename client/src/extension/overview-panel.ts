@@ -3,6 +3,7 @@ import type { LogStatus } from '../../../server/src/protocol/messages';
 import { OverviewRequest } from '../../../server/src/protocol/overview';
 import { fileNameOf } from '../../../server/src/protocol/views';
 import type { FromPanel, PanelStatus, ToPanel } from '../webview/messages';
+import { overviewLogs } from './active-log';
 import { EditorLink } from './overview-editor';
 import { overviewHtml } from './overview-html';
 import { asPlainMessage } from './plain-text';
@@ -45,6 +46,7 @@ export class OverviewPanel implements Disposable {
       // The page holds only pages and buckets, so keeping it costs little and keeps its scroll and focus too.
       retainContextWhenHidden: true,
     });
+    overviewLogs.set(this.panel, log);
     this.editor = new EditorLink(log, this.panel, services, (place) => this.post({ type: 'cursor', place }));
     const subscriptions = Disposable.from(
       this.editor,
@@ -60,6 +62,7 @@ export class OverviewPanel implements Disposable {
     this.isHolding = hold;
     this.panel.onDidDispose(() => {
       this.isDisposed = true;
+      overviewLogs.delete(this.panel);
       subscriptions.dispose();
       for (const question of this.questions.values()) question.cancel();
       void hold.then((held) => void held?.dispose());

@@ -9,6 +9,7 @@ import { identifyWriters, type Writers } from './writers';
 
 /** Bootstrapping of RBAC and the default objects goes on for about this long after the last line that marks progress. */
 const START_UP_TAIL_MS = 3000;
+const HOUR_MS = 3_600_000;
 const MAX_START_UP_MS = 300_000;
 
 export interface Counts {
@@ -86,11 +87,14 @@ export class Context {
     return latest !== undefined && timeMs <= latest.endMs + graceMs;
   }
 
-  /** `05:48:37.927`, with the date if the log covers more than a day. */
+  /** `05:48:37.927`, with the date where the time alone would mislead. */
   timeOf(timeMs: number, precision: 'ms' | 's' = 'ms'): string {
     const text = this.index.clock.format(timeMs) ?? 'an unknown time';
-    const isOneDay = this.lastMs - this.firstMs < DAY_MS;
-    const time = Number.isNaN(timeMs) ? text : isOneDay ? text.slice(-12) : text.replace('T', ' ');
+    const isOneDay =
+      Math.floor(this.lastMs / DAY_MS) === Math.floor(this.firstMs / DAY_MS) || this.lastMs - this.firstMs < HOUR_MS;
+    const time = Number.isNaN(timeMs)
+      ? text
+      : text.slice(isOneDay ? -'15:04:05.000'.length : -'01-02 15:04:05.000'.length).replace('T', ' ');
     return precision === 's' ? time.replace(/\.\d+$/, '') : time;
   }
 

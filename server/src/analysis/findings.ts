@@ -5,12 +5,14 @@ import { groupRows, type Work } from './work';
 
 /** Controllers that lost a race at start-up retry for a while. */
 const START_UP_GRACE_MS = 30_000;
+const REPEAT_WINDOW_MS = 600_000;
+const MAX_MILD_LINES = 5;
 
 /** One finding for each rule and subject, most serious first. */
 export function* groupFindings(context: Context): Work<Finding[]> {
   const { messages } = context.index;
   const findings: Finding[] = [];
-  for (const { code, severity, title, isNormalAtStartUp, minCount = 1 } of RULES) {
+  for (const { code, severity, title, isNormalAtStartUp, isMildAtStartUp, minCount = 1 } of RULES) {
     if (severity === 'harmless' || severity === 'marker') continue;
     let all = context.messagesOf(code);
     if (isNormalAtStartUp) {
@@ -21,7 +23,16 @@ export function* groupFindings(context: Context): Work<Finding[]> {
       all = all.filter((row) => !isExcused(row));
     }
     for (const [subject, rows] of yield* groupRows(all, (row) => context.subjectOf(row))) {
-      if (rows.length >= minCount) findings.push({ code, severity, title, subject, rows });
+      const isRepeated = rows.some(
+        (row, at) =>
+          at >= minCount - 1 && !(messages.timeMs[row] - messages.timeMs[rows[at - minCount + 1]] > REPEAT_WINDOW_MS),
+      );
+      const isMild =
+        isMildAtStartUp &&
+        rows.length <= MAX_MILD_LINES &&
+        rows.every((row) => context.isDuringStartUp(messages.stream[row], messages.timeMs[row]));
+      if (!isRepeated && isNormalAtStartUp) continue;
+      findings.push({ code, severity: isMild || !isRepeated ? 'info' : severity, title, subject, rows });
     }
   }
   return findings.sort(

@@ -5,7 +5,7 @@ import { OVERFLOW_NAME } from './index/names';
 import type { Stream } from './index/streams';
 import { countOf, formatCount } from './words';
 
-const FIRST_VERSION_WITHOUT_TRACES = 31;
+export const FIRST_VERSION_WITHOUT_TRACES = 31;
 const HOW_TO_TURN_ON = 'Start kube-apiserver with --vmodule=trace=2, or -v=2, to log them.';
 
 export function findNotices(context: Context): Notice[] {
@@ -58,6 +58,10 @@ export function findNotices(context: Context): Notice[] {
   return notices;
 }
 
+export function minorVersionOf(context: Context, processStartRow: number): number {
+  return Number(context.subjectOf(processStartRow).split('.')[1]);
+}
+
 /** From 1.31 a log without traces proves nothing, and `--vmodule` leaves no mark by which to tell. */
 function findTraceNotices(context: Context): Notice[] {
   const { index, writers } = context;
@@ -71,15 +75,14 @@ function findTraceNotices(context: Context): Notice[] {
   });
   const starts = context.messagesOf('process-start');
   for (const row of starts) Object.assign(hosts.get(writers.hostOf[messages.stream[row]]) ?? {}, { lastStart: row });
-  const minorOf = (row: number): number => Number(context.subjectOf(row).split('.')[1]);
 
   const hasAnyTrace = writers.own.some((stream) => stream.lastTraceMs > -Infinity);
-  const wasUpgraded = starts.some((row) => minorOf(row) < FIRST_VERSION_WITHOUT_TRACES);
+  const wasUpgraded = starts.some((row) => minorVersionOf(context, row) < FIRST_VERSION_WITHOUT_TRACES);
   for (const { streams, label, lastStart } of hosts.values()) {
     const isRecent =
       lastStart === undefined
         ? !hasAnyTrace && streams.some((stream) => stream.hasRecentWording)
-        : minorOf(lastStart) >= FIRST_VERSION_WITHOUT_TRACES;
+        : minorVersionOf(context, lastStart) >= FIRST_VERSION_WITHOUT_TRACES;
     const sinceMs = lastStart !== undefined && wasUpgraded ? messages.timeMs[lastStart] : -Infinity;
     if (!isRecent || streams.some((stream) => stream.isVerbose || stream.lastTraceMs > sinceMs)) continue;
     const version = lastStart === undefined ? '1.31 or later' : context.subjectOf(lastStart);

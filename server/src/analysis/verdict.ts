@@ -1,17 +1,18 @@
 import { compareSeverity, type Finding, type Notice } from '../model/finding';
-import type { Incident, IncidentKind, Sentence } from '../model/incident';
+import type { Incident, Sentence } from '../model/incident';
 import type { Context } from './context';
 import { firstEvidence } from './evidence';
-import { clientsOf, namesOf, resourcesOf, traceRowsOf } from './incidents/affected';
-import { coveredMs, describeCaught, describeSlowestLease, StorageStall } from './incidents/storage-stall';
-import { times, WebhookOutage } from './incidents/webhook-outage';
-import { TraceRole } from './index/tables';
-import { countOf, formatCount, formatDuration, listOf } from './words';
+import { traceRowsOf } from './incidents/affected';
+import { describeGroup, nameGroup, topicOf } from './incidents/groups';
+import { findLeaseConcern } from './incidents/leases';
+import { WebhookOutage } from './incidents/webhook-outage';
+import { TraceRole, WaitKind } from './index/tables';
+import { countOf, formatDuration, listOf } from './words';
 import { inStretches, type Work } from './work';
 
 const MAX_SENTENCES = 7;
 /** Findings that an incident already speaks for. */
-export const COVERED_BY_INCIDENTS = new Set([
+const COVERED_BY_INCIDENTS = new Set([
   'request-timeout',
   'conversion-webhook-failure',
   'apiservice-failure',
@@ -41,25 +42,29 @@ export function* writeVerdict(
     else topics.set(topic, [incident]);
   }
   for (const group of topics.values()) {
-    candidates.push(describeGroup(context, group));
+    candidates.push({ ...about(group[0]), text: yield* describeGroup(context, group), brief: nameGroup(group) });
     yield;
   }
   const stalls = incidents.filter((incident) => incident.kind === 'storage-stall');
-  const lease = describeSlowestLease(context, traceRowsOf(stalls));
-  if (lease)
-    candidates.push({
-      ...describeGroup(context, [stalls[0]]),
-      text: lease,
-      brief: '',
-      ...(lease.includes(' past ') ? { weight: 699 } : { severity: 'info', weight: 690 }),
-    });
+  const stalledRows = traceRowsOf(stalls);
+  yield;
+  const lease = findLeaseConcern(context, stalledRows);
+  yield;
+  if (lease) {
+    const severity = lease.isWorrying ? stalls[0].severity : 'info';
+    candidates.push({ ...about(stalls[0]), text: lease.sentence, severity, weight: 699, brief: '' });
+  }
   const open = incidents.find((incident) => incident instanceof WebhookOutage && incident.endsLog);
   if (open) {
     const text = `The log ends on a failure of webhook ${open.subject}, so recovery is unknown.`;
-    candidates.push({ ...describeGroup(context, [open]), text, severity: 'info', weight: 200, brief: '' });
+    candidates.push({ ...about(open), text, severity: 'info', weight: 200, brief: '' });
   }
   yield;
-  candidates.push(...describeFindings(context, findings), ...(yield* describeOtherTraces(context, incidents)));
+  candidates.push(
+    ...describeFindings(context, findings),
+    ...(yield* describeOtherTraces(context, incidents)),
+    ...describeRefusedWrites(context),
+  );
   candidates.sort((a, b) => compareSeverity(a.severity, b.severity) || b.weight - a.weight);
 
   const limit = describeLimits(notices);
@@ -78,95 +83,8 @@ export function* writeVerdict(
   return [...limit, ...slow, ...opening, ...shown.filter((sentence) => !slow.includes(sentence))];
 }
 
-function topicOf(incident: Incident): string {
-  if (incident instanceof WebhookOutage)
-    return incident.closed > 0 ? 'closed' : incident.isInstallRace ? 'race' : 'open';
-  if (incident instanceof StorageStall)
-    return incident.window.isApproximate ? 'untraced' : incident.isDuringStartUp ? 'start-up' : 'stall';
-  return incident.kind;
-}
-
-const NOUNS: Record<IncidentKind, string> = {
-  'storage-stall': 'storage stall',
-  'webhook-outage': 'failing webhook',
-  'slow-webhook': 'slow webhook',
-  'conversion-webhook-outage': 'failing conversion webhook',
-  'apiservice-unavailable': 'unavailable APIService',
-  restart: 'restart',
-  'slow-response': 'slowly served client',
-  'request-timeout': 'run of request timeouts',
-};
-
-function describeGroup(context: Context, group: Incident[]): Candidate {
-  const [worst] = group;
-  const noun =
-    worst instanceof WebhookOutage
-      ? `webhook failing ${worst.closed > 0 ? 'closed' : worst.isInstallRace ? 'open around an install' : 'open'}`
-      : NOUNS[worst.kind];
-  const brief = countOf(group.length, noun, noun.replace(/^(webhook|run)\b|$/, '$1s'));
-  const text = group.length === 1 ? worst.account()[0] : describeMany(context, group, brief);
-  return {
-    text,
-    severity: worst.severity,
-    weight: worst.weight,
-    evidence: firstEvidence(worst),
-    incident: worst,
-    brief,
-  };
-}
-
-function describeMany(context: Context, group: Incident[], brief: string): string {
-  const [worst] = group;
-  const startMs = group.reduce((min, incident) => Math.min(min, incident.startMs), Infinity);
-  const endMs = group.reduce((max, incident) => Math.max(max, incident.endMs), -Infinity);
-  const when = context.during(startMs, endMs);
-  const sum = (key: string): number => group.reduce((total, incident) => total + Number(incident.details()[key]), 0);
-
-  if (worst instanceof WebhookOutage) {
-    const outages = group as WebhookOutage[];
-    const calls = outages.reduce((total, outage) => total + (worst.closed > 0 ? outage.closed : outage.rows.length), 0);
-    const names = outages.map((outage, at) =>
-      at < 3 ? `${outage.subject} (${times(outage.rows.length)}: ${outage.describeCauses()})` : '',
-    );
-    const effect =
-      worst.closed > 0
-        ? 'so those requests were rejected'
-        : worst.isInstallRace
-          ? 'each around the creation of its Service, which looks like an install race'
-          : 'so those requests went ahead without them';
-    return `${formatCount(group.length)} webhooks failed ${worst.closed > 0 ? 'closed' : 'open'} on ${countOf(calls, 'call')}${when}, ${effect}: ${listOf(names, 3)}.`;
-  }
-  if (worst instanceof StorageStall && !worst.window.isApproximate) {
-    const stalls = group as StorageStall[];
-    const longest = stalls.reduce((a, b) => (b.durationMs > a.durationMs ? b : a));
-    const traceRows = traceRowsOf(stalls);
-    const [resource] = resourcesOf(context, traceRows);
-    const clients = namesOf(clientsOf(context, traceRows));
-    const hosts = new Set(stalls.map((stall) => context.writers.labelOf[stall.window.stream]));
-    const [host] = hosts;
-    const where = hosts.size > 1 ? ` across ${hosts.size} apiservers` : host && ` on ${host}`;
-    const notes = [
-      ...(resource && resource.count * 2 > traceRows.length ? [`mostly for ${resource.name}`] : []),
-      ...(clients.length > 0 ? [`from ${listOf(clients, 3)}`] : []),
-    ];
-    return (
-      `Storage stalled ${times(group.length)}${where}${worst.isDuringStartUp ? ' during start-up' : ''}${when}, for ${formatDuration(coveredMs(stalls))} in all and at most ` +
-      `${formatDuration(longest.durationMs)} (from ${context.timeOf(longest.startMs)}), holding up ${listOf(describeCaught(context, traceRows))}${notes.length > 0 ? `, ${notes.join(', ')}` : ''}.`
-    );
-  }
-  if (worst.kind === 'storage-stall')
-    return `Storage answered late or not at all in ${formatCount(group.length)} periods${when}, going by slow or timed-out etcd calls; the windows are approximate, as no trace covers them.`;
-  if (worst.kind === 'request-timeout')
-    return `${countOf(sum('requests'), 'request')} timed out or lost their client${when}.`;
-  if (worst.kind === 'restart')
-    return `The apiserver restarted ${times(group.length)}${when}, ${group.length === sum('clean') ? 'each time after' : `${times(group.length - sum('clean'))} without`} a clean shutdown.`;
-  const names = listOf(
-    group.map((incident) => incident.subject ?? 'unnamed'),
-    3,
-  );
-  if (worst.kind === 'slow-webhook')
-    return `${formatCount(group.length)} webhooks answered slowly on ${countOf(sum('calls'), 'call')}${when}, taking up to ${formatDuration(Number(worst.details().slowestMs))}: ${names}.`;
-  return `The log shows ${brief}${when}: ${names}.`;
+function about(incident: Incident): Omit<Candidate, 'text' | 'brief'> {
+  return { severity: incident.severity, weight: incident.weight, evidence: firstEvidence(incident), incident };
 }
 
 function describeFindings(context: Context, findings: Finding[]): Candidate[] {
@@ -188,13 +106,18 @@ function describeFindings(context: Context, findings: Finding[]): Candidate[] {
       -Infinity,
     );
     const subjects = listOf(group.map((finding) => finding.subject).filter(Boolean), 3);
+    // The Go runtime prints no time, so a crash has only that of the record before it.
+    const when =
+      context.detailOf(rows[0]) === 'undated'
+        ? context.during(startMs, startMs).replace(' at ', ' at or after ')
+        : context.during(startMs, endMs);
     const isUnknown = code === 'unknown-message';
     const brief = isUnknown
       ? `${countOf(count, 'warning or error', 'warnings or errors')} that no rule knows`
       : `${countOf(count, `${code} line`)}`;
     const text = isUnknown
       ? `The log also holds ${brief}, in ${countOf(group.length, 'wording')}, which may or may not matter.`
-      : `${title}${context.during(startMs, endMs)} (${countOf(count, 'line')}${subjects && `: ${subjects}`}).`;
+      : `${title}${when} (${countOf(count, 'line')}${subjects && `: ${subjects}`}).`;
     const weight = code === 'fatal' || code === 'etcd-full' ? 950 : isUnknown ? 0 : 450;
     return { text, severity, weight, evidence: { table: 'messages', row: rows[0] }, incident: undefined, brief };
   });
@@ -215,7 +138,7 @@ function* describeOtherTraces(
   yield* inStretches(traces.length, (start, end) => {
     for (let row = start; row < end; row++) {
       if (isExplained[row] || requestOf[row] !== row || !(traces.totalMs[row] >= 500)) continue;
-      if (traces.role[row] === TraceRole.Client || writers.isForeign[traces.stream[row]]) continue;
+      if (traces.role[row] === TraceRole.Background || writers.isForeign[traces.stream[row]]) continue;
       count++;
       if (slowest < 0 || traces.totalMs[row] > traces.totalMs[slowest]) slowest = row;
     }
@@ -225,6 +148,25 @@ function* describeOtherTraces(
   const text = `${brief} took ${count > 1 ? 'up to ' : ''}${formatDuration(traces.totalMs[slowest])}, for reasons that the log does not tie to an incident.`;
   return [
     { text, severity: 'info', weight: 100, evidence: { table: 'traces', row: slowest }, incident: undefined, brief },
+  ];
+}
+
+/** A write that etcd turns down at once makes no stall, but must not pass for health. */
+function describeRefusedWrites({ index: { waits } }: Context): Candidate[] {
+  const kinds = waits.kind.subarray(0, waits.length);
+  const first = kinds.indexOf(WaitKind.RefusedTxn);
+  if (first < 0) return [];
+  const brief = countOf(kinds.filter((kind) => kind === WaitKind.RefusedTxn).length, 'refused write');
+  const text = `The traces show ${brief}, for an object that is too large or an etcd that is full.`;
+  return [
+    {
+      text,
+      severity: 'warning',
+      weight: 450,
+      evidence: { table: 'traces', row: waits.trace[first] },
+      incident: undefined,
+      brief,
+    },
   ];
 }
 
@@ -252,14 +194,18 @@ function describeQuiet(context: Context, notices: Notice[]): Sentence {
   const records = context.writers.own.reduce((sum, stream) => sum + stream.records, 0);
   if (records === 0) return plain('No apiserver record was found, so nothing can be said of this log.');
   const seesTraces = !notices.some((notice) => notice.code.startsWith('traces-') || notice.code === 'blocks-cut-off');
+  // Two processes that nothing ties to one host can be a restart as well as two apiservers.
+  const processes = context.messagesOf('process-start').length;
   const sought = [
     ...(seesTraces ? ['storage stall', 'failing or slow webhook'] : ['etcd timeout', 'failing webhook']),
-    'restart',
+    ...(processes > 1 ? [] : ['restart']),
     'request timeout',
   ];
   const spanMs = context.lastMs - context.firstMs;
   const period = spanMs > 0 ? `${context.during(context.firstMs, context.lastMs)} (${formatDuration(spanMs)})` : '';
-  return plain(`No ${sought.join(', ')} or known error was found in the ${countOf(records, 'record')} read${period}.`);
+  return plain(
+    `No ${sought.join(', ')} or serious error was found in the ${countOf(records, 'record')} read${processes > 1 ? ` from ${processes} apiserver processes` : ''}${period}.`,
+  );
 }
 
 function plain(text: string): Sentence {

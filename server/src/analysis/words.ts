@@ -50,3 +50,7 @@ export function escapeMarkdown(text: string): string {
 export function shellWord(name: string, placeholder: string): string {
   return /^\w[\w.-]{0,252}$/.test(name) ? name : placeholder;
 }
+
+export function times(count: number): string {
+  return count === 1 ? 'once' : count === 2 ? 'twice' : `${formatCount(count)} times`;
+}

@@ -35,8 +35,9 @@ export async function report(paths: string[], options: ReportOptions): Promise<v
 }
 
 /** An input that could not be read outranks the gate. */
-export function applyGate({ incidents, findings }: Summary, failOn: Severity | undefined): void {
+export function applyGate({ incidents, findings, verdict }: Summary, failOn: Severity | undefined): void {
   const isMet =
-    failOn && [incidents[0], findings[0]].some((worst) => worst && compareSeverity(worst.severity, failOn) <= 0);
+    failOn &&
+    [incidents[0], findings[0], verdict[0]].some((worst) => worst && compareSeverity(worst.severity, failOn) <= 0);
   if (isMet) process.exitCode ||= ExitStatus.GateFailed;
 }

@@ -95,7 +95,7 @@ function* offerSlowTxns(log: AnalysedLog, { slowTxn }: Settings, selection: Sele
     if (isTimeToYield(row)) yield;
     if (waits.kind[row] === WaitKind.Other) continue;
     const durationMs = waits.durationMs[row];
-    const isError = waits.kind[row] === WaitKind.FailedTxn || durationMs >= slowTxn.errorMs;
+    const isError = waits.kind[row] !== WaitKind.Txn || durationMs >= slowTxn.errorMs;
     const severity = isError
       ? 'error'
       : durationMs >= slowTxn.warningMs

@@ -130,7 +130,6 @@ function describeWebhook(log: AnalysedLog, name: string): string {
     `**Webhook ${quote(name)}** · ${countOf(rows.length, 'failed call')} in this log  \n${listOf(split)}`,
     markdownTable([['Cause', 'Calls', 'First', 'Last'], ...table], {
       align: ['l', 'r', 'l', 'l'],
-      alignDelimiters: false,
     }),
     allocation !== undefined &&
       `Its Service ${quote(service)} was created at ${context.timeOf(index.messages.timeMs[allocation])}.`,

@@ -136,7 +136,7 @@ export function findTrace(
 /** An informer's trace, or another component's, only if there is no other. */
 function slowestTrace({ index: { traces }, summary }: AnalysedLog): number {
   const isOwn = (row: number): boolean =>
-    traces.role[row] !== TraceRole.Client && !summary.context.writers.isForeign[traces.stream[row]];
+    traces.role[row] !== TraceRole.Background && !summary.context.writers.isForeign[traces.stream[row]];
   let slowest = 0;
   for (let row = 1; row < traces.length; row++) {
     if (isOwn(row) === isOwn(slowest) ? traces.totalMs[row] > (traces.totalMs[slowest] || 0) : isOwn(row))

@@ -56,9 +56,9 @@ function describeOwner(trace: Trace): string {
   const request = describeRequest(trace);
   const verb = request.verb === '' || request.verb === trace.name.toUpperCase() ? '' : ` (${request.verb})`;
   const sender = senderOf(request);
-  const from =
-    sender !== '' ? ` from ${sender}` : trace.fields.get('audit-id') === '' ? ', by the apiserver itself' : '';
-  return printable(`: ${`${trace.name}${verb} ${objectOf(trace, request)}`.trim()}${from}`, 400);
+  const object = objectOf(trace, request);
+  if (trace.fields.get('audit-id') === '') return printable(`: the apiserver's own write to ${object}`, 400);
+  return printable(`: ${`${trace.name}${verb} ${object}`.trim()}${sender && ` from ${sender}`}`, 400);
 }
 
 export function describeWebhookFailure(log: AnalysedLog, uri: string, row: number): Problem | undefined {

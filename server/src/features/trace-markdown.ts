@@ -4,7 +4,7 @@ import { incidentsOfTrace } from '../analysis/summary';
 import { attribute, dominantShare } from '../analysis/traces/attribution';
 import { isInformerTrace } from '../analysis/traces/catalogue';
 import { flattenPhases, phasesOf } from '../analysis/traces/phases';
-import { describeRequest, labelOf, senderOf, titleOf } from '../analysis/traces/request';
+import { describeRequest, isStream, labelOf, senderOf, titleOf } from '../analysis/traces/request';
 import { errorOf, txnPhases } from '../analysis/traces/txn';
 import { escapeMarkdown, formatDuration, formatPercent, listOf, printable } from '../analysis/words';
 import type { Phase, Share, Trace } from '../model/trace';
@@ -71,7 +71,6 @@ function breakdown(shares: Share[], totalMs: number): string {
     ]);
   return markdownTable([['Phase', 'Time', '', ''], ...rows], {
     align: ['l', 'r', 'r', 'l'],
-    alignDelimiters: false,
   });
 }
 
@@ -88,6 +87,13 @@ function remarks(log: AnalysedLog, row: number, trace: Trace, phases: Phase[], s
   if (error) lines.push(`Failed: ${quote(error)}`);
   const txns = txnPhases(phases).length;
   if (txns > 1) lines.push(`${txns} transactions: the write lost its compare to another and was tried again.`);
+  const calls = phases.flatMap(({ meaning }) => (meaning.category === 'webhook' ? meaning.label : []));
+  const repeated = shares.find(({ label }) => calls.indexOf(label) < calls.lastIndexOf(label))?.label;
+  if (repeated)
+    lines.push(
+      `The time of ${quote(repeated)} is that of ${calls.filter((label) => label === repeated).length} calls.`,
+    );
+  if (isStream(describeRequest(trace))) lines.push('This is a stream, so the total is how long it stayed open.');
   if (trace.isCutOff) lines.push('This block is cut off, so steps may be missing.');
   else if (dominantShare(shares)?.category === 'unattributed')
     lines.push('No printed step covers most of the time, so the log does not say where it went.');

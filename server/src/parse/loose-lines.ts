@@ -15,7 +15,9 @@ export type LooseRole = 'filler' | 'crash' | 'continuation' | 'foreign' | 'unkno
 /** Blank lines, grep's and journalctl's separators, Markdown fences, and pflag's warnings before klog is set up. */
 const FILLER = /^(?:[\s*]*|--|-- .* --|(?:```|~~~)\w*|Flag --[\w-]+ has been deprecated.*)$/;
 const CSV_HEADING = /^\ufeff?"?@?[\w. ]+"?(?:[,;\t]"?@?[\w. [\]]+"?)*$/;
-const CRASH = /^(?:panic: |fatal error: )/;
+/** The Go runtime's last words, and the ones that old versions print when they cannot start. */
+const CRASH =
+  /^(?:panic: |fatal error: |Error: (?:context deadline exceeded$|failed to create listener|error creating |unable to load |unknown flag|invalid argument|open \S+: ))/;
 /** Indented values, health check lists, the end of a gRPC address and Go's stack dumps. */
 const CONTINUATION =
   /^(?:[\s,>})\]]|\[[-+]\]|[-+] |\[signal |goroutine \d|created by |panic\(|logging error output|\w+z check (?:failed|passed)|[\w.-]+[./][\w./@%*()[\]{}-]+\(.*\)$)/;

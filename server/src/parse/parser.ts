@@ -57,7 +57,7 @@ export class LogParser {
     line: (line, mayHoldDebris) => this.unwrapper.read(mayHoldDebris ? withoutDebris(line) : line, NO_ENVELOPE),
     tooLong: (offset, line) => this.assembler.tooLong(offset, line),
     shortcut: (chunk, start, cursor) => {
-      const level = start < chunk.length && chunk[start];
+      const level = chunk.charAt(start);
       return (level === 'I' || level === 'W') && !this.unwrapper.isOpen
         ? this.shortcuts.read(chunk, start, cursor)
         : start;

@@ -1,5 +1,5 @@
 // Several runs side by side. They differ in length, so they are compared by rate.
-import { coveredMs } from '../analysis/incidents/storage-stall';
+import { mergeStalls } from '../analysis/incidents/storage-stall';
 import { formatCount, formatDuration } from '../analysis/words';
 import { type ReportedLog, slowestTraceMs } from './facts';
 
@@ -71,7 +71,7 @@ function measure({ path, summary }: ReportedLog): Run {
     path,
     periodMs: context.lastMs - context.firstMs,
     slow: isBlind ? undefined : context.counts.traces,
-    stalledMs: coveredMs(stalls),
+    stalledMs: mergeStalls(stalls).totalMs,
     stalls: stalls.length,
     slowestMs: slowestTraceMs(summary),
     failedCalls: [...context.failures.byWebhook.values()].reduce((sum, rows) => sum + rows.length, 0),

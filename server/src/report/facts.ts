@@ -110,7 +110,7 @@ export function slowestTraceMs({
   for (let row = 0; row < traces.length; row++) {
     if (
       traces.totalMs[row] > slowestMs &&
-      traces.role[row] !== TraceRole.Client &&
+      traces.role[row] !== TraceRole.Background &&
       !writers.isForeign[traces.stream[row]]
     )
       slowestMs = traces.totalMs[row];

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { env } from 'vscode';
+import { env, TabInputWebview, window } from 'vscode';
 import { hiddenLines, moveTo, openLog, runCommand } from './editor';
 import { lineOf, linesWith, placeOf, WEBHOOK } from './logs';
 import { eventually, test } from './runner';
@@ -46,4 +46,12 @@ test('a trace and the report are copied as Markdown', async () => {
   await runCommand('copyReportAsMarkdown');
   const report = (await env.clipboard.readText()).replaceAll('\\', '');
   assert(report.includes('copy.log') && report.includes(`${WEBHOOK} failed closed`), report);
+});
+
+test('commands act on the log of an overview that has the focus', async () => {
+  await openLog('behind-overview.log');
+  await runCommand('showOverview');
+  await eventually(() => assert(window.tabGroups.activeTabGroup.activeTab?.input instanceof TabInputWebview));
+  await runCommand('copyReportAsMarkdown');
+  assert((await env.clipboard.readText()).includes('behind-overview.log'));
 });

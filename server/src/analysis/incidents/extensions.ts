@@ -2,7 +2,7 @@
 import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
 import { CAUSES } from '../webhooks/causes';
-import { countOf, shellWord } from '../words';
+import { capitalize, countOf, shellWord } from '../words';
 import { groupRows, partitionPoint, type Work } from '../work';
 
 /** "error resolving" names only the Service. It is filed under the APIService that failed this near to it. */
@@ -28,8 +28,8 @@ export function* findConversionOutages(context: Context): Work<Incident[]> {
       subject,
       title: () => `Conversion webhook of ${subject} failed: ${countOf(rows.length, 'error')}`,
       account: () => [
-        `The conversion webhook of ${subject} failed${context.during(window.startMs, window.endMs)} ` +
-          `(${causes.map((cause) => cause.words).join(', then ')}), which broke reads and watches of that resource with ${countOf(rows.length, 'error')}.`,
+        `Calls to the conversion webhook of ${subject} failed${context.during(window.startMs, window.endMs)} ` +
+          `(${causes.map((cause) => cause.words).join(', then ')}), and reads or watches of that resource with it (${countOf(rows.length, 'line')}).`,
       ],
       checks: () => [
         ...causes.map((cause) => cause.check),
@@ -60,18 +60,18 @@ export function* findUnavailableApiServices(context: Context): Work<Incident[]> 
   for (const [subject, rows] of yield* groupRows(all, nameOf)) {
     const window = windowOf(context, rows);
     const service = rows.map((row) => context.detailOf(row)).find(Boolean);
-    const name = subject === service ? `The aggregated API behind Service ${service}` : `APIService ${subject}`;
+    const name = subject === service ? `the aggregated API behind Service ${service}` : `APIService ${subject}`;
     incidents.push({
       ...window,
       kind: 'apiservice-unavailable',
       severity: 'warning',
       weight: 550,
       subject,
-      title: () => `${name} unavailable: ${countOf(rows.length, 'error')}`,
+      title: () => `${capitalize(name)} unavailable: ${countOf(rows.length, 'error')}`,
       account: () => [
-        `${name} was unavailable${context.during(window.startMs, window.endMs)} (${countOf(rows.length, 'error')}` +
+        `Calls to ${name} failed${context.during(window.startMs, window.endMs)} (${countOf(rows.length, 'line')}` +
           `${service && subject !== service ? `; its Service ${service} could not be resolved` : ''}).`,
-        'Meanwhile discovery is incomplete, which holds up namespace deletion and some kubectl commands.',
+        'While it is unavailable, discovery is incomplete, which holds up namespace deletion and some kubectl commands.',
       ],
       checks: () => [
         `Run \`kubectl describe apiservice ${shellWord(subject, 'NAME')}\`, then check the pods behind the Service that it names.`,

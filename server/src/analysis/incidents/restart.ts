@@ -4,8 +4,8 @@ import { groupRows, partitionPoint, type Work } from '../work';
 
 /** A process prints its flags and a line or two before its version. */
 const BEFORE_VERSION_MS = 3000;
-/** An orderly shutdown is over well within this. An older "Shutting down" was about something else. */
-const SHUTDOWN_MS = 600_000;
+/** In a container a new process gets the same small pid. On a host, the same large one means the same process. */
+const MAX_CONTAINER_PID = 1000;
 
 /** When a process wrote its first and its last record. */
 interface Life {
@@ -28,7 +28,7 @@ export function* findRestarts(context: Context): Work<Incident[]> {
     for (const [at, row] of starts.entries()) {
       const previous = at > 0 ? starts[at - 1] : undefined;
       if (!followsEarlierProcess(context, row, previous, lives)) continue;
-      const sinceMs = Math.max(previous === undefined ? -Infinity : timeMs[previous], timeMs[row] - SHUTDOWN_MS);
+      const sinceMs = previous === undefined ? -Infinity : timeMs[previous];
       const lastBefore = (rows: number[] = []): number | undefined => {
         const last = rows[partitionPoint(rows.length, (position) => timeMs[rows[position]] <= timeMs[row]) - 1];
         return timeMs[last] >= sinceMs ? last : undefined;
@@ -68,11 +68,13 @@ function followsEarlierProcess(
 ): boolean {
   const { timeMs, stream, offset } = index.messages;
   const process = writers.processOf[stream[start]];
-  const { direction, firstResetOffset } = index.streams.list[stream[start]];
+  const { direction, firstResetOffset, pid } = index.streams.list[stream[start]];
   // Nothing names the two, but the clock runs back where one log ends and the next begins.
   if (direction > 0 && firstResetOffset <= Math.max(offset[start], offset[previousStart ?? start])) return false;
-  if (previousStart !== undefined && writers.processOf[stream[previousStart]] === process) return true;
-  if ((lives.get(process)?.firstMs ?? Infinity) < timeMs[start] - BEFORE_VERSION_MS) return true;
+  if (previousStart !== undefined && writers.processOf[stream[previousStart]] === process)
+    return pid <= MAX_CONTAINER_PID;
+  if (pid <= MAX_CONTAINER_PID && (lives.get(process)?.firstMs ?? Infinity) < timeMs[start] - BEFORE_VERSION_MS)
+    return true;
   // A process with another pid that goes on writing is a second apiserver.
   for (const life of lives.values()) if (life.hasPid && life.process !== process) return life.lastMs <= timeMs[start];
   return false;
@@ -101,7 +103,7 @@ function describeRestart(
     kind: 'restart',
     severity: isClean ? 'info' : 'error',
     weight: 800,
-    startMs: timeMs[cause ?? start],
+    startMs: timeMs[fatal === undefined ? (shutdown ?? start) : start],
     endMs: timeMs[start],
     subject: host || null,
     traceRows: [],
@@ -119,7 +121,9 @@ function describeRestart(
     checks: () =>
       isClean
         ? ['If nobody meant to restart it, check for a failed liveness probe or a changed manifest.']
-        : ["Check the container's last state and exit code, and the node's kernel log for an out-of-memory kill."],
-    details: () => ({ clean: isClean, version }),
+        : fatal !== undefined
+          ? ['Read the fatal error, and the lines just before it.']
+          : ["Check the container's last state and exit code, and the node's kernel log for an out-of-memory kill."],
+    details: () => ({ clean: isClean, fatalError: fatal === undefined ? null : context.subjectOf(fatal), version }),
   };
 }

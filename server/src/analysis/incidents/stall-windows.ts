@@ -13,7 +13,7 @@ const RELEASE_MS = 60;
 const JOIN_GAP_MS = 20;
 const MOSTLY = 0.75;
 /** Slow for a reason that the trace itself names. */
-const EXPLAINED = new Set(
+export const EXPLAINED = new Set(
   (['webhook', 'response', 'handler', 'encode'] as const).map((category) => CATEGORIES.indexOf(category)),
 );
 
@@ -81,6 +81,7 @@ function* selectProofs({ index, writers, requestOf }: Context): Work<Uint32Array
     endMs[row] = waits.startMs[row] + waits.durationMs[row];
     return (
       waits.durationMs[row] >= SLOW_WAIT_MS &&
+      waits.kind[row] !== WaitKind.RefusedTxn &&
       !Number.isNaN(endMs[row]) &&
       !writers.isForeign[traces.stream[waits.trace[row]]]
     );
@@ -122,7 +123,7 @@ function* addCaughtTraces(
       windows[provenWindow[request] - 1].traceRows.push(row);
       return;
     }
-    if (traces.role[request] === TraceRole.Client || EXPLAINED.has(traces.dominant[request])) return;
+    if (traces.role[request] === TraceRole.Background || EXPLAINED.has(traces.dominant[request])) return;
     const startMs = traces.timeMs[request];
     const endMs = startMs + traces.totalMs[request];
     const middleMs = (startMs + endMs) / 2;

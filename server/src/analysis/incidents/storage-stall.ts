@@ -1,18 +1,15 @@
 import type { Severity } from '../../model/finding';
 import type { Incident, RecordRows } from '../../model/incident';
 import type { Context } from '../context';
+import { FIRST_VERSION_WITHOUT_TRACES, minorVersionOf } from '../notices';
 import { countOf, formatDuration, listOf } from '../words';
 import { isTimeToYield, type Work } from '../work';
 import { clientsOf, countRequests, namesOf } from './affected';
+import { findLeaseConcern, isRenewal, leaseRows } from './leases';
 import { findUntracedStalls } from './stall-errors';
 import { findTracedStalls, type StallWindow } from './stall-windows';
 
 const LONG_STALL_MS = 5000;
-const DEFAULT_RENEW_DEADLINE_MS = 10_000;
-/** A renewal says more than a read, which a mere candidate makes too, unless the read was this much slower. */
-const RENEWAL_BONUS_MS = 2500;
-/** Node heartbeats and the apiservers' identities are leases too, but no leadership hangs on them. */
-const NOT_FOR_LEADER_ELECTION = /^kube-node-lease\/|^kube-system\/(?:kube-)?apiserver-/;
 
 export function* findStorageStalls(context: Context): Work<Incident[]> {
   const traced = yield* findTracedStalls(context);
@@ -88,11 +85,13 @@ export class StorageStall implements Incident {
     const clients = namesOf(clientsOf(context, this.traceRows));
     const failed = window.failedTxns > 0 ? `, and ${countOf(window.failedTxns, 'write')} failed` : '';
     const leases = this.leases();
-    const deadline = describeSlowestLease(context, this.traceRows);
+    const deadline = findLeaseConcern(context, this.traceRows)?.sentence;
     return [
       `Storage stalled for ${formatDuration(this.durationMs)}${where} from ${context.timeOf(this.startMs)}, holding up ` +
         `${listOf(describeCaught(context, this.traceRows))}${clients.length > 0 ? ` (${listOf(clients, 3)})` : ''}${failed}.`,
-      ...(window.slowestTxnMs === 0 ? ['No write shows it, but the reads were released together.'] : []),
+      ...(window.slowestTxnMs === 0 && window.messageRows.length === 0
+        ? ['No write shows it, but the reads were released together.']
+        : []),
       ...(leases.length > 0 ? [`${leases.length > 1 ? 'Leases' : 'Lease'} caught: ${listOf(leases, 6)}.`] : []),
       ...(deadline ? [deadline] : []),
     ];
@@ -100,14 +99,16 @@ export class StorageStall implements Incident {
 
   checks(): string[] {
     const { context } = this;
-    const slowest = slowestLease(context, this.traceRows);
-    const isNearDeadline =
-      slowest !== undefined && context.index.traces.totalMs[slowest] >= DEFAULT_RENEW_DEADLINE_MS / 2;
+    const hasNoTraces =
+      context.counts.traces === 0 &&
+      !context.messagesOf('process-start').some((row) => minorVersionOf(context, row) < FIRST_VERSION_WITHOUT_TRACES);
     return [
       `Read etcd's log around ${context.timeOf(this.startMs, 's')} for "slow fdatasync", "apply request took too long" and elections.`,
       "Check etcd's fsync latency, the network to it and the host's CPU: this log shows that storage was late, not why.",
-      ...(isNearDeadline ? ["Check the logs of the leases' holders for a lost leader election."] : []),
-      ...(this.window.isApproximate ? ['Turn traces on with --vmodule=trace=2, to see which requests wait.'] : []),
+      ...(findLeaseConcern(context, this.traceRows)?.isWorrying
+        ? ["Check the logs of the leases' holders for a lost leader election."]
+        : []),
+      ...(hasNoTraces ? ['Turn traces on with --vmodule=trace=2, to see which requests wait.'] : []),
     ];
   }
 
@@ -139,53 +140,22 @@ export function describeCaught(context: Context, traceRows: ArrayLike<number>): 
   ];
 }
 
-/** The leader-election lease that waited longest, against the deadline that its holder has by default. */
-export function describeSlowestLease(context: Context, traceRows: ArrayLike<number>): string | undefined {
-  const { traces, subjects } = context.index;
-  const row = slowestLease(context, traceRows);
-  if (row === undefined) return undefined;
-  const totalMs = traces.totalMs[row];
-  return (
-    `The slowest lease ${isRenewal(context, row) ? 'renewal' : 'read'}, of ${subjects.nameOf(traces.lease[row])}, took ` +
-    `${formatDuration(totalMs)}, ${totalMs < DEFAULT_RENEW_DEADLINE_MS ? 'within' : 'past'} the renew deadline if that is the default 10 s.`
-  );
-}
-
-/** Clock time, in which two apiservers that wait for the same etcd count once. */
-export function coveredMs(stalls: readonly Incident[]): number {
+/** Clock time and separate periods, in which apiservers that wait for the same etcd count once. */
+export function mergeStalls(stalls: readonly Incident[]): { periods: number; totalMs: number } {
+  let periods = 0;
   let totalMs = 0;
   let reachedMs = -Infinity;
-  for (const { startMs, endMs } of stalls.toSorted((a, b) => a.startMs - b.startMs)) {
+  // Where intervals overlap does not depend on which start goes with which end, and numbers sort far faster.
+  const [startsMs, endsMs] = [
+    new Float64Array(stalls.map((stall) => stall.startMs)).sort(),
+    new Float64Array(stalls.map((stall) => stall.endMs)).sort(),
+  ];
+  for (let at = 0; at < stalls.length; at++) {
+    const startMs = startsMs[at];
+    const endMs = endsMs[at];
+    periods += Number(startMs > reachedMs);
     totalMs += Math.max(0, endMs - Math.max(startMs, reachedMs));
     reachedMs = Math.max(reachedMs, endMs);
   }
-  return totalMs;
-}
-
-function leaseRows(context: Context, traceRows: ArrayLike<number>): number[] {
-  const { lease } = context.index.traces;
-  const rows: number[] = [];
-  for (let at = 0; at < traceRows.length; at++) {
-    const row = traceRows[at];
-    if (lease[row] !== 0 && context.requestOf[row] === row) rows.push(row);
-  }
-  return rows;
-}
-
-function isRenewal({ index }: Context, row: number): boolean {
-  return /^(?:Update|Patch|GuaranteedUpdate)/.test(index.words.nameOf(index.traces.name[row]));
-}
-
-function slowestLease(context: Context, traceRows: ArrayLike<number>): number | undefined {
-  const { traces, subjects } = context.index;
-  let slowest: number | undefined;
-  let slowestMs = 0;
-  for (const row of leaseRows(context, traceRows)) {
-    if (!(traces.totalMs[row] + RENEWAL_BONUS_MS > slowestMs)) continue;
-    const concernMs = traces.totalMs[row] + (isRenewal(context, row) ? RENEWAL_BONUS_MS : 0);
-    if (concernMs <= slowestMs || NOT_FOR_LEADER_ELECTION.test(subjects.nameOf(traces.lease[row]))) continue;
-    slowest = row;
-    slowestMs = concernMs;
-  }
-  return slowest;
+  return { periods, totalMs };
 }

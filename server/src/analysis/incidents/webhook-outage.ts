@@ -2,7 +2,7 @@ import type { Severity } from '../../model/finding';
 import type { Incident, RecordRows } from '../../model/incident';
 import type { Context } from '../context';
 import { type CauseCount, countCauses, outcomeOfRow, serviceOfRows } from '../webhooks/failures';
-import { countOf, formatCount, formatDuration, listOf, shellWord } from '../words';
+import { countOf, formatDuration, listOf, shellWord, times } from '../words';
 import { groupRows, partitionPoint, selectRows, type Work } from '../work';
 import { withRequests } from './affected';
 
@@ -102,7 +102,7 @@ export class WebhookOutage implements Incident {
   }
 
   title(): string {
-    return `Webhook ${this.subject} failed ${this.closed > 0 ? 'closed' : 'open'}: ${countOf(this.rows.length, 'call')}${this.isInstallRace ? ', likely an install race' : ''}`;
+    return `Webhook ${this.subject} failed ${this.closed > 0 ? 'closed' : 'open'}: ${countOf(this.closed || this.rows.length, 'call')}${this.isInstallRace ? ', likely an install race' : ''}`;
   }
 
   account(): string[] {
@@ -176,8 +176,4 @@ export class WebhookOutage implements Incident {
       return `its Service was created only ${formatDuration(endMs - allocatedMs)} before the last failure`;
     return `its Service was created only ${formatDuration(allocatedMs - endMs)} later`;
   }
-}
-
-export function times(count: number): string {
-  return count === 1 ? 'once' : count === 2 ? 'twice' : `${formatCount(count)} times`;
 }

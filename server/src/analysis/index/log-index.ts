@@ -5,8 +5,9 @@ import { auditIdOf } from '../audit-id';
 import { isRoutine, isVerboseMessage } from '../routine';
 import { matchRule, mayMatchRule, plainMessageOf, QUIET_MESSAGES, QUIET_REQUEST_LOG } from '../rules/match';
 import { attribute, dominantShare } from '../traces/attribution';
+import { isInformerTrace } from '../traces/catalogue';
 import { phasesOf, wholeTraceMeaning } from '../traces/phases';
-import { hasFailed, isTxn } from '../traces/txn';
+import { hasFailed, isTxn, waitKindOfTxn } from '../traces/txn';
 import { CAUSES } from '../webhooks/causes';
 import { readWebhookLine, WEBHOOK_LINE_KINDS } from '../webhooks/lines';
 import { Clock } from './clock';
@@ -70,7 +71,7 @@ export class LogIndex extends Tables implements LogSink {
     const { role } = ids;
     const phases = phasesOf(trace);
     const whole = wholeTraceMeaning(trace);
-    if (role !== TraceRole.Client)
+    if (role !== TraceRole.Background || !isInformerTrace(trace.name))
       stream.lastTraceMs = Math.max(stream.lastTraceMs, Number.isNaN(startMs) ? Infinity : startMs);
     if (trace.isCutOff) countSkipped(stream, 'cut-off', first.map.startOf(first.index), first.line);
 
@@ -78,6 +79,7 @@ export class LogIndex extends Tables implements LogSink {
     const row = addPlace(traces, first, last, startMs, streamId);
     traces.totalMs[row] = trace.totalMs ?? NaN;
     traces.role[row] = role;
+    traces.hasFailed[row] = 0;
     traces.dominant[row] = CATEGORIES.indexOf(
       dominantShare(attribute(trace, phases, whole))?.category ?? 'unattributed',
     );
@@ -153,13 +155,9 @@ export class LogIndex extends Tables implements LogSink {
     for (const phase of phases) {
       const { item, meaning, children } = phase;
       const durationMs = phase.endMs - phase.startMs;
+      if (!item.isNested && hasFailed(item)) this.traces.hasFailed[trace] = 1;
       if (isTxn(phase)) {
-        this.addWait(
-          trace,
-          hasFailed(item) ? WaitKind.FailedTxn : WaitKind.Txn,
-          startMs + phase.startMs,
-          item.printedMs,
-        );
+        this.addWait(trace, waitKindOfTxn(item), startMs + phase.startMs, item.printedMs);
       } else if (
         meaning.waitsOnStorage &&
         durationMs >= MIN_WAIT_MS &&

@@ -25,15 +25,23 @@ export const TraceRole = {
   Part: 1,
   /** Work of the apiserver's own, such as filling a cache. */
   Internal: 2,
-  /** client-go's informers, which any component has. */
-  Client: 3,
+  /** Nobody waited for it: an informer's work, which any component has, or a stream such as `kubectl logs -f`. */
+  Background: 3,
   /** The header is missing. */
   Fragment: 4,
 } as const;
 export type TraceRole = (typeof TraceRole)[keyof typeof TraceRole];
 
-/** `Other` is a read or a lease grant: storage, but no proof of a stall on its own. */
-export const WaitKind = { Txn: 0, FailedTxn: 1, Other: 2 } as const;
+export const WaitKind = {
+  /** A read or a lease grant: storage, but no proof of a stall on its own. */
+  Other: 0,
+  Txn: 1,
+  FailedTxn: 2,
+  /** It failed because its caller hung up, so etcd was slow at most. */
+  AbandonedTxn: 3,
+  /** etcd answered, and refused the object or had no room for it. */
+  RefusedTxn: 4,
+} as const;
 export type WaitKind = (typeof WaitKind)[keyof typeof WaitKind];
 
 const TRACES = {
@@ -43,6 +51,8 @@ const TRACES = {
   role: Uint8Array,
   /** An index into CATEGORIES. */
   dominant: Uint8Array,
+  /** One of its steps carries an error. */
+  hasFailed: Uint8Array,
   auditHash: Uint32Array,
   // Numbers in `words`.
   name: Uint16Array,

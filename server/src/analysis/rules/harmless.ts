@@ -76,6 +76,15 @@ export const HARMLESS_RULES: Rule[] = [
   },
   {
     ...harmless,
+    code: 'no-openapi-spec',
+    title: 'An aggregated API has no OpenAPI spec',
+    explanation:
+      'Its server answered, but publishes no spec. Only `kubectl explain` and client-side validation miss it.',
+    pattern: /^loading OpenAPI spec for "[^"]*" failed with: OpenAPI spec does not exist/,
+    samples: ['E loading OpenAPI spec for "v1beta1.metrics.k8s.io" failed with: OpenAPI spec does not exist'],
+  },
+  {
+    ...harmless,
     code: 'webhook-echo',
     title: 'An echo of a webhook failure',
     explanation: 'When several validating webhooks fail or deny one request, each after the first is logged once more.',

@@ -10,6 +10,8 @@ export const MARKER_RULES: Rule[] = [
     title: 'A new apiserver process',
     explanation: 'Each process prints its version once, as it starts.',
     infoStart: /Version: v1\./,
+    // Old kubelets and proxies have a server.go too, and print their version several hundred lines down it.
+    notFrom: /controllermanager\.go|server\.go:[3-9]\d\d/,
     pattern: /^Version: (?<subject>v1\.\d+\S*)/,
     samples: ['I Version: v1.29.4'],
   },

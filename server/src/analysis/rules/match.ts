@@ -88,7 +88,7 @@ export function matchRule(record: LogRecord, wholeMessage: string): RuleMatch | 
     if (isInformation && !rule.infoStart && rule.severity !== 'harmless') continue;
     if (rule.needle && !message.includes(rule.needle)) continue;
     const match = rule.pattern.exec(message);
-    if (!match) continue;
+    if (!match || rule.notFrom?.test(record.caller ?? record.text.slice(0, record.messageStart))) continue;
     if (rule !== UNKNOWN_RULE) return describe(ruleId, match, message);
     if (record.level === 'F') return describe(ruleIdOf('fatal'), match, message);
     return record.level === 'W' || record.level === 'E' ? describe(ruleId, match, message) : undefined;

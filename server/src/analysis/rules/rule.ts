@@ -8,8 +8,12 @@ export interface Rule {
   severity: Severity | 'harmless' | 'marker';
   /** Harmless while the apiserver starts, and a finding only after that. */
   isNormalAtStartUp?: boolean;
-  /** Only a finding once it has been logged this often. */
+  /** Only information if there are a few of them, all while the apiserver starts. */
+  isMildAtStartUp?: boolean;
+  /** Logged less often than this within ten minutes, it is information, or nothing if it is normal at start-up. */
   minCount?: number;
+  /** Callers whose record with the same words is another component's, in a process that holds several. */
+  notFrom?: RegExp;
   title: string;
   explanation: string;
   checks: string[];

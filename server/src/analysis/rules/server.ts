@@ -17,10 +17,17 @@ export const SERVER_RULES: Rule[] = [
     title: 'The apiserver exited on an error',
     explanation: 'The process ends after this line.',
     checks: ['Read the error, and the lines just before it.'],
-    pattern: /^PostStartHook "(?<subject>[^"]*)" failed|^"command failed"|^panic: |^fatal error: /,
+    // The JSON format logs a fatal record as any other error, so the commonest are known by their words.
+    pattern:
+      /^(?:PostStartHook "[^"]*" failed|"command failed"|Error creating leases|Unable to create storage backend|panic: |fatal error: ).*/,
+    read: (_, message) => ({
+      subject: message.split('\n', 1)[0].slice(0, 200),
+      detail: /^(?:panic|fatal error|Error): /.test(message) ? 'undated' : '',
+    }),
     samples: [
       'F PostStartHook "rbac/bootstrap-roles" failed: unable to initialize roles',
       'E "command failed" err="context deadline exceeded"',
+      'E Error creating leases: error creating storage factory: context deadline exceeded',
     ],
   },
   {

@@ -58,6 +58,7 @@ export const STORAGE_RULES: Rule[] = [
   {
     code: 'etcd-unreachable',
     severity: 'warning',
+    isMildAtStartUp: true,
     title: 'Connections to etcd failed',
     explanation:
       'The apiserver could not connect to this endpoint. If that goes on, the member is down or its TLS is wrong.',
@@ -65,9 +66,23 @@ export const STORAGE_RULES: Rule[] = [
       'Check that etcd is running at that address.',
       "Check the apiserver's --etcd-cafile and client certificate.",
     ],
-    pattern: /addrConn\.createTransport failed to connect to(?:[^]{0,40}?(?<subject>[\w.[\]-]+:\d{2,5}))?/,
+    pattern:
+      /addrConn\.createTransport failed to connect to[^]{0,40}?(?<subject>[\w.[\]-]*(?:etcd[\w.-]*:\d+|:\d?2379|:400[12]|kine\.sock))/,
     samples: [
       'W [core] grpc: addrConn.createTransport failed to connect to {Addr: "127.0.0.1:2379"}. Err: connection error: desc = "transport: Error while dialing: dial tcp 127.0.0.1:2379: connect: connection refused"',
+    ],
+  },
+  {
+    code: 'grpc-unreachable',
+    severity: 'warning',
+    isMildAtStartUp: true,
+    title: 'gRPC connections failed',
+    explanation:
+      "The address is not one of etcd's usual ones. It can be a KMS plugin, a tracing collector or an egress proxy.",
+    checks: ["Find the address in the apiserver's flags or configuration files, and check what should listen there."],
+    pattern: /addrConn\.createTransport failed to connect to(?:\s*\{\s*(?:"?Addr"?: )?"?(?<subject>[^\s",]+))?/,
+    samples: [
+      'W [core] grpc: addrConn.createTransport failed to connect to {Addr: "/run/kms.sock"}. Err: connect: no such file or directory',
     ],
   },
   {
@@ -85,7 +100,7 @@ export const STORAGE_RULES: Rule[] = [
     code: 'watch-cache-reset',
     severity: 'warning',
     minCount: 3,
-    title: 'A watch cache kept starting over',
+    title: 'A watch cache started over',
     explanation:
       'Its watchers were closed, and each must list again. Once is expected after a CRD changes; ' +
       'a loop points to etcd, decryption or conversion.',

@@ -77,15 +77,22 @@ function readStorageFields(request: Request, fields: Fields, isList: boolean): v
 }
 
 function programOf(userAgent: string): string {
+  if (userAgent.startsWith('Mozilla/')) return 'browser';
   const end = userAgent.search(/\/|\s\(/);
   return end > 0 ? userAgent.slice(0, end) : userAgent;
 }
 
+/** Its total is how long it stayed open, and not a latency. */
+export function isStream({ verb, subresource }: Request): boolean {
+  return verb === 'CONNECT' || /^(?:log|exec|attach|portforward|proxy)$/.test(subresource);
+}
+
 export function roleOf({ name, fields }: Trace, request: Request): TraceRole {
   if (name === null) return TraceRole.Fragment;
+  if (isStream(request)) return TraceRole.Background;
   if (HANDLER_VERBS.has(name) || request.userAgent !== '') return TraceRole.Request;
   if (request.auditId === '' && fields.text.startsWith('audit-id:')) return TraceRole.Internal;
-  if (isInformerTrace(name)) return TraceRole.Client;
+  if (isInformerTrace(name)) return TraceRole.Background;
   const isPart = / etcd3$|^cacher|^SerializeObject$|^Call (?:mutating|validating) webhook$/.test(name);
   return isPart ? TraceRole.Part : TraceRole.Internal;
 }

@@ -1,4 +1,5 @@
 import type { Phase, TraceItem } from '../../model/trace';
+import { WaitKind } from '../index/tables';
 import { TXN } from './catalogue';
 
 export function isTxn(phase: Phase): boolean {
@@ -12,11 +13,18 @@ export function txnPhases(phases: readonly Phase[]): Phase[] {
 
 /** The error that a step carries. Go prints the absence of one as `<nil>`. */
 export function errorOf(item: TraceItem): string | undefined {
-  if (item.fields.text === '') return undefined;
+  if (!item.fields.text.includes('err')) return undefined;
   const error = item.fields.get('err') ?? item.fields.get('error');
   return error === '<nil>' || error === '' ? undefined : error;
 }
 
 export function hasFailed(item: TraceItem): boolean {
   return item.name.endsWith(' failed') || errorOf(item) !== undefined;
+}
+
+export function waitKindOfTxn(item: TraceItem): WaitKind {
+  if (!hasFailed(item)) return WaitKind.Txn;
+  const error = errorOf(item) ?? '';
+  if (error.includes('context canceled')) return WaitKind.AbandonedTxn;
+  return /too large|larger than max|space exceeded/.test(error) ? WaitKind.RefusedTxn : WaitKind.FailedTxn;
 }

@@ -61,7 +61,7 @@ function* listedRows(context: Context): Work<Uint32Array> {
     listed.get(context) ??
     (yield* selectRows(
       requestOf.length,
-      (row) => requestOf[row] === row && role[row] !== TraceRole.Client && !writers.isForeign[stream[row]],
+      (row) => requestOf[row] === row && role[row] !== TraceRole.Background && !writers.isForeign[stream[row]],
     ));
   listed.set(context, rows);
   return rows;

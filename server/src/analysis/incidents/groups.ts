@@ -1,0 +1,114 @@
+// One sentence for all the incidents of a sort.
+import type { Incident, IncidentKind } from '../../model/incident';
+import type { Context } from '../context';
+import { countOf, formatCount, formatDuration, listOf, times } from '../words';
+import type { Work } from '../work';
+import { clientsOf, namesOf, resourcesOf, traceRowsOf } from './affected';
+import { describeCaught, mergeStalls, StorageStall } from './storage-stall';
+import { WebhookOutage } from './webhook-outage';
+
+/** Incidents with the same topic share a sentence. */
+export function topicOf(incident: Incident): string {
+  if (incident instanceof WebhookOutage)
+    return incident.closed > 0 ? 'closed' : incident.isInstallRace ? 'race' : 'open';
+  if (incident instanceof StorageStall)
+    return incident.window.isApproximate ? 'untraced' : incident.isDuringStartUp ? 'start-up' : 'stall';
+  return incident.kind;
+}
+
+const NOUNS: Record<IncidentKind, string> = {
+  'storage-stall': 'storage stall',
+  'webhook-outage': 'failing webhook',
+  'slow-webhook': 'slow webhook',
+  'conversion-webhook-outage': 'failing conversion webhook',
+  'apiservice-unavailable': 'unavailable APIService',
+  restart: 'restart',
+  'slow-response': 'slowly served client',
+  'request-timeout': 'run of request timeouts',
+};
+
+/** In a few words, such as "3 slow webhooks". */
+export function nameGroup(group: Incident[]): string {
+  const [worst] = group;
+  const policy =
+    worst instanceof WebhookOutage &&
+    (worst.closed > 0 ? 'closed' : worst.isInstallRace ? 'open around an install' : 'open');
+  const noun = policy ? `webhook failing ${policy}` : NOUNS[worst.kind];
+  return countOf(group.length, noun, noun.replace(/^(webhook|run)\b|$/, '$1s'));
+}
+
+/** `group` has the most serious first. */
+export function* describeGroup(context: Context, group: Incident[]): Work<string> {
+  const [worst] = group;
+  if (group.length === 1) return worst.account()[0];
+  const startMs = group.reduce((min, incident) => Math.min(min, incident.startMs), Infinity);
+  const endMs = group.reduce((max, incident) => Math.max(max, incident.endMs), -Infinity);
+  const when = context.during(startMs, endMs);
+  const sum = (key: string): number => group.reduce((total, incident) => total + Number(incident.details()[key]), 0);
+  const names = (): string =>
+    listOf(
+      group.map((incident) => incident.subject ?? 'unnamed'),
+      3,
+    );
+  switch (worst.kind) {
+    case 'webhook-outage':
+      return describeOutages(group as WebhookOutage[], when);
+    case 'storage-stall':
+      return yield* describeStalls(context, group as StorageStall[], when);
+    case 'request-timeout':
+      return `${countOf(sum('requests'), 'request')} timed out or lost their client${when}.`;
+    case 'restart': {
+      const unclean = group.length - sum('clean');
+      const how =
+        unclean === 0 ? 'each time after' : unclean === group.length ? 'never after' : `${times(unclean)} without`;
+      return `The apiserver restarted ${times(group.length)}${when}, ${how} a clean shutdown.`;
+    }
+    case 'slow-webhook':
+      return `${formatCount(group.length)} webhooks answered slowly on ${countOf(sum('calls'), 'call')}${when}, taking up to ${formatDuration(Number(worst.details().slowestMs))}: ${names()}.`;
+    default:
+      return `The log shows ${nameGroup(group)}${when}: ${names()}.`;
+  }
+}
+
+function describeOutages(outages: WebhookOutage[], when: string): string {
+  const [{ closed, isInstallRace }] = outages;
+  const callsOf = (outage: WebhookOutage): number => outage.closed || outage.rows.length;
+  const calls = outages.reduce((total, outage) => total + callsOf(outage), 0);
+  const names = outages.map((outage, at) =>
+    at < 3 ? `${outage.subject} (${times(callsOf(outage))}: ${outage.describeCauses()})` : '',
+  );
+  const effect =
+    closed > 0
+      ? 'so those requests were rejected'
+      : isInstallRace
+        ? 'each around the creation of its Service, which looks like an install race'
+        : 'so those requests went ahead without them';
+  return `${formatCount(outages.length)} webhooks failed ${closed > 0 ? 'closed' : 'open'} on ${countOf(calls, 'call')}${when}, ${effect}: ${listOf(names, 3)}.`;
+}
+
+function* describeStalls(context: Context, stalls: StorageStall[], when: string): Work<string> {
+  yield;
+  const { periods, totalMs } = mergeStalls(stalls);
+  if (stalls[0].window.isApproximate) {
+    return `Storage answered late or not at all in ${countOf(periods, 'period')}${when}, going by slow or timed-out etcd calls; the windows are approximate, as no trace covers them.`;
+  }
+  const longest = stalls.reduce((a, b) => (b.durationMs > a.durationMs ? b : a));
+  const hosts = [...new Set(stalls.map((stall) => context.writers.labelOf[stall.window.stream]))];
+  const where = `${hosts.length > 1 ? ` as seen by ${hosts.length} apiservers` : hosts[0] && ` on ${hosts[0]}`}${stalls[0].isDuringStartUp ? ' during start-up' : ''}`;
+  const length =
+    periods === 1
+      ? formatDuration(totalMs)
+      : `${formatDuration(totalMs)} in all and at most ${formatDuration(longest.durationMs)} (from ${context.timeOf(longest.startMs)})`;
+  yield;
+  const traceRows = traceRowsOf(stalls);
+  yield;
+  const [resource] = resourcesOf(context, traceRows);
+  yield;
+  const clients = namesOf(clientsOf(context, traceRows));
+  const victims = [
+    listOf(describeCaught(context, traceRows)),
+    resource && resource.count * 2 > traceRows.length && `mostly for ${resource.name}`,
+    clients.length > 0 && `from ${listOf(clients, 3)}`,
+  ];
+  return `Storage stalled ${times(periods)}${where}${when}, for ${length}, holding up ${victims.filter(Boolean).join(', ')}.`;
+}
