@@ -44,7 +44,9 @@ for (const [name, logOf] of [
   print(`100 MB ${name}: longest pause of the server`, await measureLongestPauseMs(path), 50, ' ms');
   if (isQuick) continue;
   const gigabyte = logOf(1000);
-  const [small, large] = inTurns([() => runReport(path), () => runReport(gigabyte)], 3);
+  const [small, large, peer] = inTurns([() => runReport(path), () => runReport(gigabyte), () => runLnav(gigabyte)], 3);
+  if (peer)
+    print(`1 GB ${name}: report / lnav, CPU`, large.cpuMs / peer.cpuMs, 0.6, '', against(large.cpuMs, peer.cpuMs));
   print(`1 GB / 100 MB ${name}, CPU`, large.cpuMs / small.cpuMs, 11, '', against(large.cpuMs, small.cpuMs));
   print(`1 GB ${name}: peak memory`, large.peakMb, 250, ' MB');
   print(`1 GB ${name}: longest pause of the server`, await measureLongestPauseMs(gigabyte), 50, ' ms');

@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Work } from '../analysis/work';
 
-/** The longest stretch of work between two chances for other requests. */
-const SLICE_MS = 10;
+/** A request needs about three turns of the event loop, and waits for a slice before each. */
+const SLICE_MS = 4;
 
 /** Slices long work, so that one large log never blocks another. */
 export class Pace {

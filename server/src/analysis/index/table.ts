@@ -21,8 +21,8 @@ export function createTable<Schema extends Record<string, ColumnType>>(schema: S
 
   function addRow(): number {
     if (table.length === capacity) {
-      // Memory that is never written is never resident, so growing fourfold costs less than copying more often.
-      capacity *= 4;
+      // Memory that is never written is never resident, so growing eightfold costs less than copying more often.
+      capacity *= 8;
       const byName = table as unknown as Record<string, InstanceType<ColumnType>>;
       for (const [name, Column] of Object.entries(schema)) {
         const grown = new Column(capacity);
