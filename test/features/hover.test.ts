@@ -14,7 +14,7 @@ renderer.linkify.set({ fuzzyLink: false }).add('www.', { validate: /^\w/ });
 
 async function hoverAt(text, words, nth = 0) {
   const { log, cursor } = await open(cursorIn(text, words, nth));
-  return hover(log, cursor)?.contents.value.replace(/ +/g, ' ');
+  return hover(log, cursor)?.contents.value.replaceAll('&ensp;', '').replace(/ +/g, ' ');
 }
 
 it.each([0, 1, 2, 3])('says on line %i of a block what the request was and where its time went', async (line) => {

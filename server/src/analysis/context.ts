@@ -43,7 +43,6 @@ export class Context {
     ];
     [this.firstMs, this.lastMs] = firstMs <= lastMs ? [firstMs, lastMs] : [NaN, NaN];
     this.counts = countsOf(index, requestOf);
-    this.findStartUps();
   }
 
   static *of(index: LogIndex): Work<Context> {
@@ -55,13 +54,13 @@ export class Context {
       (row) => !writers.isForeign[messages.stream[row]] || messages.rule[row] === etcdSlow,
     );
     const messagesByRule = yield* groupRows(yield* sortRows(own, messages.timeMs), (row) => messages.rule[row]);
-    return new Context(
-      index,
-      writers,
-      yield* linkParts(index, writers),
-      yield* findWebhookFailures(index),
-      messagesByRule,
-    );
+    const requestOf = yield* linkParts(index, writers);
+    const failures = yield* findWebhookFailures(index);
+    const context = new Context(index, writers, requestOf, failures, messagesByRule);
+    yield;
+    context.findStartUps();
+    yield;
+    return context;
   }
 
   /** The apiserver's records that a rule took, oldest first. */

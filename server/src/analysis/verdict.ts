@@ -2,9 +2,8 @@ import { compareSeverity, type Finding, type Notice } from '../model/finding';
 import type { Incident, Sentence } from '../model/incident';
 import type { Context } from './context';
 import { firstEvidence } from './evidence';
-import { traceRowsOf } from './incidents/affected';
 import { describeGroup, nameGroup, topicOf } from './incidents/groups';
-import { findLeaseConcern } from './incidents/leases';
+import { findLeaseConcern, leaseRows } from './incidents/leases';
 import { WebhookOutage } from './incidents/webhook-outage';
 import { TraceRole, WaitKind } from './index/tables';
 import { countOf, formatDuration, listOf } from './words';
@@ -35,24 +34,29 @@ export function* writeVerdict(
 ): Work<Sentence[]> {
   const candidates: Candidate[] = [];
   const topics = new Map<string, Incident[]>();
-  for (const incident of incidents) {
-    const topic = topicOf(incident);
-    const group = topics.get(topic);
-    if (group) group.push(incident);
-    else topics.set(topic, [incident]);
-  }
+  yield* inStretches(incidents.length, (start, end) => {
+    for (const incident of incidents.slice(start, end)) {
+      const topic = topicOf(incident);
+      const group = topics.get(topic);
+      if (group) group.push(incident);
+      else topics.set(topic, [incident]);
+    }
+  });
   for (const group of topics.values()) {
     candidates.push({ ...about(group[0]), text: yield* describeGroup(context, group), brief: nameGroup(group) });
     yield;
   }
   const stalls = incidents.filter((incident) => incident.kind === 'storage-stall');
-  const stalledRows = traceRowsOf(stalls);
-  yield;
-  const lease = findLeaseConcern(context, stalledRows);
+  const leases: number[] = [];
+  yield* inStretches(stalls.length, (start, end) => {
+    for (let at = start; at < end; at++) leaseRows(context, stalls[at].traceRows, leases);
+  });
+  const lease = findLeaseConcern(context, leases);
   yield;
   if (lease) {
     const severity = lease.isWorrying ? stalls[0].severity : 'info';
-    candidates.push({ ...about(stalls[0]), text: lease.sentence, severity, weight: 699, brief: '' });
+    const evidence = { table: 'traces', row: lease.row } as const;
+    candidates.push({ text: lease.sentence, severity, weight: 699, evidence, incident: undefined, brief: '' });
   }
   const open = incidents.find((incident) => incident instanceof WebhookOutage && incident.endsLog);
   if (open) {
@@ -129,9 +133,8 @@ function* describeOtherTraces(
   incidents: Incident[],
 ): Work<Candidate[]> {
   const isExplained = new Uint8Array(traces.length);
-  const explained = traceRowsOf(incidents);
-  yield* inStretches(explained.length, (start, end) => {
-    for (let at = start; at < end; at++) isExplained[explained[at]] = 1;
+  yield* inStretches(incidents.length, (start, end) => {
+    for (let at = start; at < end; at++) for (const row of incidents[at].traceRows) isExplained[row] = 1;
   });
   let count = 0;
   let slowest = -1;
@@ -144,7 +147,7 @@ function* describeOtherTraces(
     }
   });
   if (count === 0) return [];
-  const brief = countOf(count, explained.length > 0 ? 'other slow request' : 'slow request');
+  const brief = countOf(count, isExplained.includes(1) ? 'other slow request' : 'slow request');
   const text = `${brief} took ${count > 1 ? 'up to ' : ''}${formatDuration(traces.totalMs[slowest])}, for reasons that the log does not tie to an incident.`;
   return [
     { text, severity: 'info', weight: 100, evidence: { table: 'traces', row: slowest }, incident: undefined, brief },

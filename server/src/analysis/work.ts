@@ -14,7 +14,7 @@ export function finish<Result>(work: Work<Result>): Result {
 }
 
 /** Loops run in plain functions over a stretch of this many rows: V8 is slow to optimise a loop in a generator. */
-const STRETCH = 16_384;
+const STRETCH = 8192;
 
 export function* inStretches(count: number, run: (start: number, end: number) => void): Work<void> {
   for (let start = 0; start < count; start += STRETCH) {

@@ -65,8 +65,9 @@ function breakdown(shares: Share[], totalMs: number): string {
     .filter((share) => share.durationMs >= 0.05)
     .map(({ label, durationMs, isUpperBound }) => [
       quote(label, 80),
-      `${isUpperBound ? '≤ ' : ''}${formatDuration(durationMs)}`,
-      formatPercent(durationMs, totalMs),
+      // A hover's table has no gap between its columns.
+      `&ensp;${isUpperBound ? '≤ ' : ''}${formatDuration(durationMs)}`,
+      `&ensp;${formatPercent(durationMs, totalMs)}`,
       `\`${bar(durationMs / totalMs)}\``,
     ]);
   return markdownTable([['Phase', 'Time', '', ''], ...rows], {

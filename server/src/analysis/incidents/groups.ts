@@ -41,6 +41,7 @@ export function nameGroup(group: Incident[]): string {
 export function* describeGroup(context: Context, group: Incident[]): Work<string> {
   const [worst] = group;
   if (group.length === 1) return worst.account()[0];
+  yield;
   const startMs = group.reduce((min, incident) => Math.min(min, incident.startMs), Infinity);
   const endMs = group.reduce((max, incident) => Math.max(max, incident.endMs), -Infinity);
   const when = context.during(startMs, endMs);
@@ -92,6 +93,7 @@ function* describeStalls(context: Context, stalls: StorageStall[], when: string)
   if (stalls[0].window.isApproximate) {
     return `Storage answered late or not at all in ${countOf(periods, 'period')}${when}, going by slow or timed-out etcd calls; the windows are approximate, as no trace covers them.`;
   }
+  yield;
   const longest = stalls.reduce((a, b) => (b.durationMs > a.durationMs ? b : a));
   const hosts = [...new Set(stalls.map((stall) => context.writers.labelOf[stall.window.stream]))];
   const where = `${hosts.length > 1 ? ` as seen by ${hosts.length} apiservers` : hosts[0] && ` on ${hosts[0]}`}${stalls[0].isDuringStartUp ? ' during start-up' : ''}`;
@@ -105,6 +107,7 @@ function* describeStalls(context: Context, stalls: StorageStall[], when: string)
   const [resource] = resourcesOf(context, traceRows);
   yield;
   const clients = namesOf(clientsOf(context, traceRows));
+  yield;
   const victims = [
     listOf(describeCaught(context, traceRows)),
     resource && resource.count * 2 > traceRows.length && `mostly for ${resource.name}`,

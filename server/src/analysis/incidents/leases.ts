@@ -12,13 +12,15 @@ const NOT_FOR_LEADER_ELECTION = /^kube-node-lease\/|^kube-system\/(?:kube-)?apis
 
 export interface LeaseConcern {
   sentence: string;
+  /** The trace that shows it. */
+  row: number;
   /** Its holder's log is worth reading. */
   isWorrying: boolean;
 }
 
-export function leaseRows({ index, requestOf }: Context, traceRows: ArrayLike<number>): number[] {
+/** Adds the requests for leases among these traces to `rows`. */
+export function leaseRows({ index, requestOf }: Context, traceRows: readonly number[], rows: number[] = []): number[] {
   const { lease } = index.traces;
-  const rows: number[] = [];
   for (let at = 0; at < traceRows.length; at++) {
     const row = traceRows[at];
     if (lease[row] !== 0 && requestOf[row] === row) rows.push(row);
@@ -30,9 +32,8 @@ export function isRenewal({ index }: Context, row: number): boolean {
   return /^(?:Update|Patch|GuaranteedUpdate)/.test(index.words.nameOf(index.traces.name[row]));
 }
 
-/** The worst that happened to a leader-election lease among these traces. */
-export function findLeaseConcern(context: Context, traceRows: ArrayLike<number>): LeaseConcern | undefined {
-  const rows = leaseRows(context, traceRows);
+/** The worst that happened to a leader-election lease among these requests for leases. */
+export function findLeaseConcern(context: Context, rows: number[]): LeaseConcern | undefined {
   return describeFailures(context, rows) ?? describeSlowest(context, rows);
 }
 
@@ -44,22 +45,22 @@ function electionLeaseOf({ index }: Context, row: number): string | undefined {
 /** The deadline runs across attempts, so what counts is the longest run of failures. */
 function describeFailures(context: Context, rows: number[]): LeaseConcern | undefined {
   const { hasFailed, timeMs, totalMs } = context.index.traces;
-  const runs = new Map<string, { lease: string; startMs: number; endMs: number; count: number }>();
+  const runs = new Map<string, { lease: string; row: number; startMs: number; endMs: number; count: number }>();
   let longest: ReturnType<typeof runs.get>;
   for (const row of rows.filter((candidate) => hasFailed[candidate]).sort((a, b) => timeMs[a] - timeMs[b])) {
     const lease = electionLeaseOf(context, row);
     if (lease === undefined || !isRenewal(context, row) || Number.isNaN(totalMs[row])) continue;
     let run = runs.get(lease);
     if (!run || timeMs[row] > run.endMs + RETRY_MS)
-      runs.set(lease, (run = { lease, startMs: timeMs[row], endMs: timeMs[row], count: 0 }));
+      runs.set(lease, (run = { lease, row, startMs: timeMs[row], endMs: timeMs[row], count: 0 }));
     run.endMs = Math.max(run.endMs, timeMs[row] + totalMs[row]);
     run.count++;
     if (!longest || run.endMs - run.startMs > longest.endMs - longest.startMs) longest = run;
   }
   if (!longest) return undefined;
-  const { lease, count, startMs, endMs } = longest;
+  const { lease, row, count, startMs, endMs } = longest;
   const what = `${countOf(count, 'renewal')} of lease ${lease} failed ${count > 1 ? 'in a row, over' : 'after'} ${formatDuration(endMs - startMs)}`;
-  return { sentence: `${what}, ${againstDeadline(endMs - startMs, true)}.`, isWorrying: true };
+  return { sentence: `${what}, ${againstDeadline(endMs - startMs, true)}.`, row, isWorrying: true };
 }
 
 function describeSlowest(context: Context, rows: number[]): LeaseConcern | undefined {
@@ -78,6 +79,7 @@ function describeSlowest(context: Context, rows: number[]): LeaseConcern | undef
   const what = `The slowest lease ${isRenewal(context, slowest.row) ? 'renewal' : 'read'}, of ${slowest.lease}`;
   return {
     sentence: `${what}, took ${formatDuration(durationMs)}, ${againstDeadline(durationMs, isWorrying)}.`,
+    row: slowest.row,
     isWorrying,
   };
 }

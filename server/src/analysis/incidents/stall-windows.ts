@@ -60,6 +60,12 @@ export function* findTracedStalls(context: Context): Work<Map<number, StallWindo
   return byProcess;
 }
 
+/** An array's first push makes room for 17, and most of a large log's many stalls hold one or two. */
+function addRow(window: StallWindow, row: number): void {
+  if (window.traceRows.length < 4) window.traceRows = window.traceRows.concat(row);
+  else window.traceRows.push(row);
+}
+
 export function openWindow(stream: number, startMs: number, isApproximate: boolean): StallWindow {
   return {
     stream,
@@ -120,7 +126,7 @@ function* addCaughtTraces(
     const windows = byProcess.get(writers.processOf[traces.stream[row]]);
     if (!windows) return;
     if (provenWindow[request] !== 0) {
-      windows[provenWindow[request] - 1].traceRows.push(row);
+      addRow(windows[provenWindow[request] - 1], row);
       return;
     }
     if (traces.role[request] === TraceRole.Background || EXPLAINED.has(traces.dominant[request])) return;
@@ -131,7 +137,7 @@ function* addCaughtTraces(
     if (!window || !(window.startMs <= middleMs)) return;
     const isReleasedWithIt = endMs <= window.endMs + 2 * RELEASE_MS;
     const insideMs = Math.min(endMs, window.endMs) - Math.max(startMs, window.startMs);
-    if (isReleasedWithIt || insideMs >= MOSTLY * (endMs - startMs)) window.traceRows.push(row);
+    if (isReleasedWithIt || insideMs >= MOSTLY * (endMs - startMs)) addRow(window, row);
   };
   yield* inStretches(traces.length, (start, end) => {
     for (let row = start; row < end; row++) addTrace(row);

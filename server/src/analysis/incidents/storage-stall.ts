@@ -85,7 +85,7 @@ export class StorageStall implements Incident {
     const clients = namesOf(clientsOf(context, this.traceRows));
     const failed = window.failedTxns > 0 ? `, and ${countOf(window.failedTxns, 'write')} failed` : '';
     const leases = this.leases();
-    const deadline = findLeaseConcern(context, this.traceRows)?.sentence;
+    const deadline = findLeaseConcern(context, leaseRows(context, this.traceRows))?.sentence;
     return [
       `Storage stalled for ${formatDuration(this.durationMs)}${where} from ${context.timeOf(this.startMs)}, holding up ` +
         `${listOf(describeCaught(context, this.traceRows))}${clients.length > 0 ? ` (${listOf(clients, 3)})` : ''}${failed}.`,
@@ -105,7 +105,7 @@ export class StorageStall implements Incident {
     return [
       `Read etcd's log around ${context.timeOf(this.startMs, 's')} for "slow fdatasync", "apply request took too long" and elections.`,
       "Check etcd's fsync latency, the network to it and the host's CPU: this log shows that storage was late, not why.",
-      ...(findLeaseConcern(context, this.traceRows)?.isWorrying
+      ...(findLeaseConcern(context, leaseRows(context, this.traceRows))?.isWorrying
         ? ["Check the logs of the leases' holders for a lost leader election."]
         : []),
       ...(hasNoTraces ? ['Turn traces on with --vmodule=trace=2, to see which requests wait.'] : []),
