@@ -13,7 +13,7 @@ import { isApiserverLog } from '../../server/src/protocol/recognize';
 import { LogFeed } from '../../server/src/sources/feed';
 import { analyse, open, recorded, reportOf } from '../support/analyse';
 import { allocation, failure, logOf, read, routine, version, write } from '../support/lines';
-import { WRAPPERS } from '../support/wrappers';
+import { recordsOf, WRAPPERS } from '../support/wrappers';
 
 const seeded = (numRuns) => ({ seed: 20_260_305, numRuns });
 const LOGS = ['1.17.5-default', '1.25.3-default', '1.29.4-default', '1.34.3-vmodule'];
@@ -113,6 +113,17 @@ describe.each(Object.entries(WRAPPERS))('%s', (_, wrap) => {
       expect.arrayContaining(['a.example.com', expect.stringContaining('allocated clusterIPs')]),
     );
   });
+});
+
+it.each(LOGS)('gives the facts of %s whatever the order of its records', (name) => {
+  const records = recordsOf(recorded(name));
+  const facts = factsOf(recorded(name));
+  fc.assert(
+    fc.property(fc.shuffledSubarray(records, { minLength: records.length }), (shuffled) => {
+      expect(factsOf(logOf(shuffled))).toEqual(facts);
+    }),
+    { ...seeded(8), endOnFailure: true },
+  );
 });
 
 it('reads --logging-format=json inside a wrapper', () => {

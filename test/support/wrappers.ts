@@ -1,7 +1,7 @@
 // Ways in which a plain log reaches a user. Each takes the log's text and gives the wrapped text.
 
 const linesOf = (text) => text.trimEnd().split('\n');
-const recordsOf = (text) => text.trimEnd().split(/\n(?=[IWEF]\d{4} |\{"level")/);
+export const recordsOf = (text) => text.trimEnd().split(/\n(?=[IWEF]\d{4} |\{"level")/);
 const eachLine = (wrap) => (text) => `${linesOf(text).map(wrap).join('\n')}\n`;
 const stamp = (index) => new Date(Date.UTC(2026, 2, 5, 10, 0, 0, index * 37)).toISOString();
 const cell = (text) => `"${text.replaceAll('"', '""')}"`;

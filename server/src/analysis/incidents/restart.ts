@@ -6,6 +6,8 @@ import { groupRows, partitionPoint, type Work } from '../work';
 const BEFORE_VERSION_MS = 3000;
 /** In a container a new process gets the same small pid. On a host, the same large one means the same process. */
 const MAX_CONTAINER_PID = 1000;
+/** In a log that is newest first or shuffled, a clock that runs back means nothing. */
+const ORDERLY_RISES_A_FALL = 3;
 
 /** When a process wrote its first and its last record. */
 interface Life {
@@ -45,7 +47,7 @@ export function* findRestarts(context: Context): Work<Incident[]> {
 /** By process, in the order in which they fell silent. */
 function livesOn({ index, writers }: Context, host: number): Map<number, Life> {
   const lives = new Map<number, Life>();
-  for (const [id, { firstMs, lastMs, pid, records }] of index.streams.list.entries()) {
+  for (const [id, { firstMs, lastSureMs: lastMs, pid, records }] of index.streams.list.entries()) {
     if (writers.hostOf[id] !== host || records === 0) continue;
     const process = writers.processOf[id];
     const known = lives.get(process) ?? { firstMs, lastMs };
@@ -68,9 +70,13 @@ function followsEarlierProcess(
 ): boolean {
   const { timeMs, stream, offset } = index.messages;
   const process = writers.processOf[stream[start]];
-  const { direction, firstResetOffset, pid } = index.streams.list[stream[start]];
+  const { rises, falls, firstResetOffset, pid } = index.streams.list[stream[start]];
   // Nothing names the two, but the clock runs back where one log ends and the next begins.
-  if (direction > 0 && firstResetOffset <= Math.max(offset[start], offset[previousStart ?? start])) return false;
+  if (
+    rises > ORDERLY_RISES_A_FALL * falls &&
+    firstResetOffset <= Math.max(offset[start], offset[previousStart ?? start])
+  )
+    return false;
   if (previousStart !== undefined && writers.processOf[stream[previousStart]] === process)
     return pid <= MAX_CONTAINER_PID;
   if (pid <= MAX_CONTAINER_PID && (lives.get(process)?.firstMs ?? Infinity) < timeMs[start] - BEFORE_VERSION_MS)

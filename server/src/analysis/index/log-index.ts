@@ -45,7 +45,7 @@ export class LogIndex extends Tables implements LogSink {
     // A crash is printed by the Go runtime, with no header.
     const timeMs =
       record.level === 'F' && Number.isNaN(record.stamp) ? this.clock.latestMs : this.clock.place(record.stamp);
-    countRecord(stream, timeMs, record.map.startOf(record.index));
+    countRecord(stream, record.pid, timeMs, record.map.startOf(record.index));
     stream.isVerbose ||= isVerboseMessage(record);
     if (mayMatchRule(record)) this.addMessage(record, timeMs, streamId);
     if (!this.options.forEditor) return;
@@ -65,7 +65,7 @@ export class LogIndex extends Tables implements LogSink {
     const stream = this.streams.list[streamId];
     const startMs = this.clock.placeTrace(trace);
     stream.records++;
-    cover(stream, startMs, startMs + (trace.totalMs ?? 0));
+    cover(stream, lead.pid, startMs, startMs + (trace.totalMs ?? 0));
 
     const ids = this.requestNames.idsOf(trace);
     const { role } = ids;
@@ -120,8 +120,8 @@ export class LogIndex extends Tables implements LogSink {
 
   private addQuietRun({ kind, count, offset, source, pid, first, last }: QuietRun): void {
     const stream = this.streams.list[this.streams.idOf(source, pid)];
-    countRecord(stream, this.clock.place(first), offset);
-    if (count > 1) countRecord(stream, this.clock.place(last), offset);
+    countRecord(stream, pid, this.clock.place(first), offset);
+    if (count > 1) countRecord(stream, pid, this.clock.place(last), offset);
     stream.records += Math.max(0, count - 2);
     stream.isVerbose ||= QUIET_MESSAGES[kind] === QUIET_REQUEST_LOG;
   }

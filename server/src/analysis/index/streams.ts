@@ -8,10 +8,13 @@ export interface Stream {
   records: number;
   firstMs: number;
   lastMs: number;
+  /** The same of only the records that carry its pid. The others were merely taken to be its own. */
+  lastSureMs: number;
   /** The time of its latest record in file order. */
   previousMs: number;
-  /** How often the clock went forward from one record to the next, less how often it went back. */
-  direction: number;
+  /** How often the clock went on to a later second from one record to the next, and how often back to an earlier one. */
+  rises: number;
+  falls: number;
   /** Where it first went back by seconds. */
   firstResetOffset: number;
   /** Start of its latest trace; -Infinity if it printed none. */
@@ -48,8 +51,10 @@ export class Streams {
       records: 0,
       firstMs: Infinity,
       lastMs: -Infinity,
+      lastSureMs: -Infinity,
       previousMs: NaN,
-      direction: 0,
+      rises: 0,
+      falls: 0,
       firstResetOffset: Infinity,
       lastTraceMs: -Infinity,
       isVerbose: false,
@@ -69,18 +74,19 @@ export class Streams {
   }
 }
 
-export function cover(stream: Stream, startMs: number, endMs: number): void {
+export function cover(stream: Stream, pid: number, startMs: number, endMs: number): void {
   if (startMs < stream.firstMs) stream.firstMs = startMs;
   if (endMs > stream.lastMs) stream.lastMs = endMs;
+  if (pid !== 0 && endMs > stream.lastSureMs) stream.lastSureMs = endMs;
 }
 
 /** For a record outside the traces, which come in the order of their times unless the log was rearranged. */
-export function countRecord(stream: Stream, timeMs: number, offset: number): void {
+export function countRecord(stream: Stream, pid: number, timeMs: number, offset: number): void {
   stream.records++;
-  cover(stream, timeMs, timeMs);
+  cover(stream, pid, timeMs, timeMs);
   const seconds = Math.floor(timeMs / 1000) - Math.floor(stream.previousMs / 1000);
-  if (seconds > 0) stream.direction++;
-  else if (seconds < 0) stream.direction--;
+  if (seconds > 0) stream.rises++;
+  else if (seconds < 0) stream.falls++;
   if (seconds < -CLOCK_RESET_SECONDS) stream.firstResetOffset = Math.min(stream.firstResetOffset, offset);
   stream.previousMs = timeMs;
 }
