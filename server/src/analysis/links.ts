@@ -1,10 +1,10 @@
 // Before 1.26 nothing nests: one slow request prints a block each for its handler, its store call and its webhooks.
+import { TRUNCATION_MS } from '../model/trace';
 import type { LogIndex } from './index/log-index';
 import { TraceRole } from './index/tables';
 import { allRows, isTimeToYield, partitionPoint, selectRows, sortRows, type Work } from './work';
 import type { Writers } from './writers';
 
-const SLACK_MS = 2;
 /** How many requests that started before a part are tried as its owner. */
 const MAX_CANDIDATES = 512;
 
@@ -27,7 +27,7 @@ export function* linkParts(index: LogIndex, writers: Writers): Work<Uint32Array>
     const isStoreCall = index.words.nameOf(traces.name[part]).endsWith(' etcd3');
     const after = partitionPoint(
       requests.length,
-      (position) => traces.timeMs[requests[position]] <= traces.timeMs[part] + SLACK_MS,
+      (position) => traces.timeMs[requests[position]] <= traces.timeMs[part] + TRUNCATION_MS,
     );
     let best = part;
     let bestGapMs = Infinity;
@@ -37,7 +37,7 @@ export function* linkParts(index: LogIndex, writers: Writers): Work<Uint32Array>
       if (startGapMs > bestGapMs && traces.auditHash[part] === 0) break;
       const gapMs = traces.totalMs[request] - traces.totalMs[part];
       if (
-        gapMs - startGapMs < -SLACK_MS ||
+        gapMs - startGapMs < -TRUNCATION_MS ||
         writers.processOf[traces.stream[request]] !== writers.processOf[traces.stream[part]]
       )
         continue;

@@ -10,7 +10,7 @@ import { ProgressLine, refuse } from './output';
 const OVERLAP_CHARS = 2500;
 
 /** Another component's klog parses just as well, and must not be called a healthy apiserver. */
-export class Recognizer {
+class Recognizer {
   isRecognized = false;
   private namesOther = false;
   private tail = '';

@@ -11,7 +11,7 @@ import { describeFinding, describeNotice, describeSlowTxn, describeWebhookFailur
 import type { Settings } from './settings';
 
 /** VS Code draws no more than this in one file. */
-export const MAX_DIAGNOSTICS = 500;
+const MAX_DIAGNOSTICS = 500;
 
 const LSP_SEVERITY: Record<Severity, DiagnosticSeverity> = {
   error: DiagnosticSeverity.Error,

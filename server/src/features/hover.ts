@@ -3,7 +3,7 @@ import { type Hover, MarkupKind, type Position } from 'vscode-languageserver-typ
 import { matchRule, plainMessageOf } from '../analysis/rules/match';
 import { flattenPhases, phasesOf } from '../analysis/traces/phases';
 import { errorOf } from '../analysis/traces/txn';
-import { causeOfRow, countCauses, outcomeOfRow, serviceOfRows } from '../analysis/webhooks/failures';
+import { causeOfRow, countCauses, countOutcomes, outcomeOfRow, serviceOfRows } from '../analysis/webhooks/failures';
 import { capitalize, countOf, formatCount, formatDuration, formatPercent, listOf } from '../analysis/words';
 import { type Span, spanOf, touches } from '../model/source';
 import type { Phase, Trace } from '../model/trace';
@@ -105,8 +105,7 @@ function describeWebhook(log: AnalysedLog, name: string): string {
     .join(' ');
   if (rows.length === 0) return `**Webhook ${quote(name)}** · no failed call in this log\n\n${also}`.trim();
 
-  const outcomes = { closed: 0, open: 0, 'caller-left': 0 };
-  for (const row of rows) outcomes[outcomeOfRow(index, row)]++;
+  const outcomes = countOutcomes(index, rows);
   const words = {
     closed: 'failed closed (rejected)',
     open: 'failed open (went ahead)',

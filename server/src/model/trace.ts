@@ -1,6 +1,9 @@
 import type { LogRecord } from './record';
 import type { Stamp } from './time';
 
+/** Clocks and durations are each cut down to whole milliseconds. */
+export const TRUNCATION_MS = 2;
+
 /** A line that starts with `Trace[ID]:`. Its message starts at that anchor. */
 export interface TraceLine extends LogRecord {
   kind: 'header' | 'step' | 'nested' | 'bracket-step' | 'end' | 'unknown';

@@ -1,7 +1,7 @@
 import { readGoDurationMs } from '../model/duration';
 import { LIMITS, type LogSink, type Skipped } from '../model/sink';
 import { clockDifferenceMs, DAY_MS } from '../model/time';
-import type { TraceLine } from '../model/trace';
+import { type TraceLine, TRUNCATION_MS } from '../model/trace';
 import { readInteger } from './numbers';
 import { buildTrace, type Block } from './trace';
 import { readHeaderTail, readItemTail } from './trace-line';
@@ -128,5 +128,5 @@ function belongsTo({ header, end, lines }: Block, line: TraceLine): boolean {
   const item = readItemTail(line.text);
   if (!root || !item) return false;
   const atMs = clockDifferenceMs(item.timeOfDayMs, root.started % DAY_MS);
-  return atMs >= 0 && atMs <= root.totalMs + 2;
+  return atMs >= 0 && atMs <= root.totalMs + TRUNCATION_MS;
 }

@@ -1,7 +1,7 @@
 import { readGoDurationMs } from '../model/duration';
 import { LIMITS } from '../model/sink';
 import { clockDifferenceMs, DAY_MS } from '../model/time';
-import type { Trace, TraceItem, TraceLine } from '../model/trace';
+import { type Trace, type TraceItem, type TraceLine, TRUNCATION_MS } from '../model/trace';
 import { fieldsOf, NO_FIELDS } from './fields';
 import { bracketStepNameStart, readHeaderTail, readItemTail } from './trace-line';
 import { findClosingQuote } from './wrappers/escapes';
@@ -13,8 +13,6 @@ export interface Block {
   end: TraceLine | undefined;
 }
 
-/** Clocks and durations are each cut down to whole milliseconds. */
-const TRUNCATION_MS = 2;
 /** Up to 1.15 a trace has no fields, and its name ends in the URL or the type. */
 const NAME_WITH_DETAIL = /^(\w+) (\/.*)$|^([\w ]+ etcd3): (.*)$/;
 

@@ -4,7 +4,7 @@ import { clientsOf, resourcesOf } from '../analysis/incidents/affected';
 import type { LogIndex } from '../analysis/index/log-index';
 import { TraceRole } from '../analysis/index/tables';
 import type { Summary } from '../analysis/summary';
-import { countCauses, outcomeOfRow } from '../analysis/webhooks/failures';
+import { countCauses, countOutcomes } from '../analysis/webhooks/failures';
 import { countOf, formatCount, formatDuration, listOf } from '../analysis/words';
 import type { Evidence } from '../model/finding';
 import type { Incident } from '../model/incident';
@@ -67,8 +67,7 @@ export function describeAffected({ context }: Summary, incident: Incident): { cl
 /** Those that failed closed first, then by the number of failures. */
 export function webhooksOf({ context: { index, failures } }: Summary): WebhookFacts[] {
   const webhooks = Array.from(failures.byWebhook, ([name, rows]): WebhookFacts => {
-    const outcomes = { closed: 0, open: 0, 'caller-left': 0 };
-    for (const row of rows) outcomes[outcomeOfRow(index, row)]++;
+    const outcomes = countOutcomes(index, rows);
     return {
       name,
       failures: rows.length,

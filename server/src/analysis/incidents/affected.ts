@@ -67,3 +67,12 @@ export function withRequests(context: Context, traceRows: readonly number[]): nu
   for (const row of traceRows) rows.add(context.requestOf[row]);
   return Array.from(Uint32Array.from(rows).sort());
 }
+
+/** The part of an incident that follows from its records, which must be oldest first. */
+export function windowOf(
+  context: Context,
+  rows: readonly number[],
+): Pick<Incident, 'startMs' | 'endMs' | 'traceRows' | 'records'> {
+  const { timeMs } = context.index.messages;
+  return { startMs: timeMs[rows[0]], endMs: timeMs[rows[rows.length - 1]], traceRows: [], records: { messages: rows } };
+}

@@ -4,6 +4,7 @@ import type { Context } from '../context';
 import { CAUSES } from '../webhooks/causes';
 import { capitalize, countOf, shellWord } from '../words';
 import { groupRows, partitionPoint, type Work } from '../work';
+import { windowOf } from './affected';
 
 /** "error resolving" names only the Service. It is filed under the APIService that failed this near to it. */
 const SAME_ATTEMPT_MS = 2000;
@@ -80,13 +81,4 @@ export function* findUnavailableApiServices(context: Context): Work<Incident[]> 
     });
   }
   return incidents;
-}
-
-/** The part of an incident that follows from its records, which must be oldest first. */
-export function windowOf(
-  context: Context,
-  rows: readonly number[],
-): Pick<Incident, 'startMs' | 'endMs' | 'traceRows' | 'records'> {
-  const { timeMs } = context.index.messages;
-  return { startMs: timeMs[rows[0]], endMs: timeMs[rows[rows.length - 1]], traceRows: [], records: { messages: rows } };
 }

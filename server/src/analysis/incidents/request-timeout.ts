@@ -2,7 +2,7 @@ import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
 import { countOf } from '../words';
 import { groupRows, type Work } from '../work';
-import { windowOf } from './extensions';
+import { windowOf } from './affected';
 
 /** A handler that is stuck prints its last lines well after the first, so only a long quiet ends an episode. */
 const EPISODE_GAP_MS = 30_000;

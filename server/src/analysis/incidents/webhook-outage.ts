@@ -1,7 +1,7 @@
 import type { Severity } from '../../model/finding';
 import type { Incident, RecordRows } from '../../model/incident';
 import type { Context } from '../context';
-import { type CauseCount, countCauses, outcomeOfRow, serviceOfRows } from '../webhooks/failures';
+import { type CauseCount, countCauses, countOutcomes, outcomeOfRow, serviceOfRows } from '../webhooks/failures';
 import { countOf, formatDuration, listOf, shellWord, times } from '../words';
 import { groupRows, partitionPoint, selectRows, type Work } from '../work';
 import { withRequests } from './affected';
@@ -65,7 +65,7 @@ export class WebhookOutage implements Incident {
     const { index } = context;
     this.startMs = index.webhookLines.timeMs[rows[0]];
     this.endMs = index.webhookLines.timeMs[rows[rows.length - 1]];
-    this.closed = rows.reduce((count, row) => count + Number(outcomeOfRow(index, row) === 'closed'), 0);
+    this.closed = countOutcomes(index, rows).closed;
     this.causes = countCauses(index, rows);
     const calls = index.webhookCalls;
     const isInWindow = (call: number): boolean =>

@@ -10,12 +10,11 @@ import type { Rule } from './rule';
 import { SERVER_RULES, UNKNOWN_RULE } from './server';
 import { STORAGE_RULES } from './storage';
 
-/** In the order in which they are tried. The commonest message of all comes first. */
+/** In the order in which they are tried. A panic or a fatal error can quote a storage error, and outranks it. */
 export const RULES: readonly Rule[] = [
-  HARMLESS_RULES[0],
   ...MARKER_RULES,
   ...REQUEST_RULES,
-  ...HARMLESS_RULES.slice(1),
+  ...HARMLESS_RULES,
   ...SERVER_RULES.filter((rule) => rule.severity === 'error'),
   ...STORAGE_RULES,
   ...SERVER_RULES.filter((rule) => rule.severity !== 'error'),

@@ -1,8 +1,8 @@
 // Divides a trace's total between its phases. They overlap: a Patch prints its Txn twice, and webhooks run inside the
 // store's update. Each moment goes to the most specific phase that covers it, so nothing is counted twice.
-import type { Meaning, Phase, Share, Trace } from '../../model/trace';
+import { type Meaning, type Phase, type Share, type Trace, TRUNCATION_MS } from '../../model/trace';
 import { CATEGORY_LABELS, TXN } from './catalogue';
-import { TRUNCATION_MS, wholeTraceMeaning } from './phases';
+import { wholeTraceMeaning } from './phases';
 
 interface Claim {
   meaning: Meaning;

@@ -1,10 +1,8 @@
 // True intervals from printed numbers. A step's are exact. A nested trace prints the time from its start to the moment
 // of printing, which includes all later work of the request, so its end must be worked out from what follows it.
-import type { Meaning, Phase, Trace, TraceItem } from '../../model/trace';
+import { type Meaning, type Phase, type Trace, type TraceItem, TRUNCATION_MS } from '../../model/trace';
 import { isWebhookCall, meaningOfStep, meaningOfTrace, type Owner, STORE_WRITE, TXN, TXN_MARKER } from './catalogue';
 
-/** Clocks and durations are each cut down to whole milliseconds. */
-export const TRUNCATION_MS = 2;
 /** Below `-v=4` a nested trace is only printed if it really took this long. */
 const TRACE_THRESHOLD_MS = 500;
 /** How far past a nested trace its end is looked for. It keeps the cost linear in a block's length. */

@@ -61,6 +61,12 @@ export function outcomeOfRow(index: LogIndex, row: number): Outcome {
   return WEBHOOK_LINE_KINDS[index.webhookLines.kind[row]] === 'closed' ? 'closed' : 'open';
 }
 
+export function countOutcomes(index: LogIndex, rows: readonly number[]): Record<Outcome, number> {
+  const counts = { closed: 0, open: 0, 'caller-left': 0 };
+  for (const row of rows) counts[outcomeOfRow(index, row)]++;
+  return counts;
+}
+
 export interface CauseCount {
   cause: Cause;
   count: number;

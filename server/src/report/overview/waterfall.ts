@@ -1,10 +1,10 @@
 // A request's steps and nested traces as bars on one axis.
 import { CATEGORY_LABELS } from '../../analysis/traces/catalogue';
-import { flattenPhases, phasesOf, TRUNCATION_MS, wholeTraceMeaning } from '../../analysis/traces/phases';
+import { flattenPhases, phasesOf, wholeTraceMeaning } from '../../analysis/traces/phases';
 import { errorOf } from '../../analysis/traces/txn';
 import { formatDuration, printable } from '../../analysis/words';
 import { spanOf } from '../../model/source';
-import type { Meaning, Phase, Trace } from '../../model/trace';
+import { type Meaning, type Phase, type Trace, TRUNCATION_MS } from '../../model/trace';
 import type { Bar, Period } from '../../protocol/overview';
 import { NAME_CHARS } from './totals';
 
