@@ -68,6 +68,18 @@ export class Context {
     return this.messagesByRule.get(ruleIdOf(code)) ?? [];
   }
 
+  /** False for an informer's trace, and for another component's. */
+  isOwnTrace(row: number): boolean {
+    const { role, stream } = this.index.traces;
+    return role[row] !== TraceRole.Background && !this.writers.isForeign[stream[row]];
+  }
+
+  /** The rows of a request and of its parts, in file order. */
+  *blocksOf(request: number): Iterable<number> {
+    const { requestOf } = this;
+    for (let row = requestOf.indexOf(request); row >= 0; row = requestOf.indexOf(request, row + 1)) yield row;
+  }
+
   codeOf(messageRow: number): string {
     return RULES[this.index.messages.rule[messageRow]].code;
   }

@@ -5,7 +5,7 @@ import { firstEvidence } from './evidence';
 import { describeGroup, nameGroup, topicOf } from './incidents/groups';
 import { findLeaseConcern, leaseRows } from './incidents/leases';
 import { WebhookOutage } from './incidents/webhook-outage';
-import { TraceRole, WaitKind } from './index/tables';
+import { WaitKind } from './index/tables';
 import { countOf, formatDuration, listOf } from './words';
 import { inStretches, type Work } from './work';
 
@@ -128,10 +128,9 @@ function describeFindings(context: Context, findings: Finding[]): Candidate[] {
 }
 
 /** Slow requests that no incident explains must not vanish behind a quiet verdict. */
-function* describeOtherTraces(
-  { index: { traces }, writers, requestOf }: Context,
-  incidents: Incident[],
-): Work<Candidate[]> {
+function* describeOtherTraces(context: Context, incidents: Incident[]): Work<Candidate[]> {
+  const { traces } = context.index;
+  const { requestOf } = context;
   const isExplained = new Uint8Array(traces.length);
   yield* inStretches(incidents.length, (start, end) => {
     for (let at = start; at < end; at++) for (const row of incidents[at].traceRows) isExplained[row] = 1;
@@ -141,7 +140,7 @@ function* describeOtherTraces(
   yield* inStretches(traces.length, (start, end) => {
     for (let row = start; row < end; row++) {
       if (isExplained[row] || requestOf[row] !== row || !(traces.totalMs[row] >= 500)) continue;
-      if (traces.role[row] === TraceRole.Background || writers.isForeign[traces.stream[row]]) continue;
+      if (!context.isOwnTrace(row)) continue;
       count++;
       if (slowest < 0 || traces.totalMs[row] > traces.totalMs[slowest]) slowest = row;
     }

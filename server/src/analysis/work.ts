@@ -39,6 +39,13 @@ export function* selectRows(count: number, test: (row: number) => boolean): Work
   return rows.subarray(0, length);
 }
 
+/** Those of `rows` that pass `test`, which is also told where in `rows` each stands. */
+export function* filterRows(rows: Uint32Array, test: (row: number, at: number) => boolean): Work<Uint32Array> {
+  const kept = yield* selectRows(rows.length, (at) => test(rows[at], at));
+  for (let at = 0; at < kept.length; at++) kept[at] = rows[kept[at]];
+  return kept;
+}
+
 /**
  * Sorts in place by `keys[row]`, keeping the order of equal keys and of NaN. The built-in sort cannot be interrupted,
  * and this merge sort is near linear on a log's times, which are nearly in order.

@@ -1,5 +1,5 @@
 // What stands at a place in the log, and where the words of a row stand.
-import { extentOfRow, type Places, rowsUpTo } from '../analysis/index/tables';
+import { extentOfRow, type Places, rowAt, rowsUpTo } from '../analysis/index/tables';
 import { matchRule, plainMessageOf, spanOfWords } from '../analysis/rules/match';
 import { readWebhookLine } from '../analysis/webhooks/lines';
 import type { Evidence } from '../model/finding';
@@ -71,9 +71,7 @@ export function headSpan(trace: Trace): Span {
 
 /** The row of `table` that holds this record, if any does. */
 export function rowOfRecord(table: Places, record: LogRecord): number | undefined {
-  const { start } = spanOf(record);
-  const row = rowsUpTo(table, start) - 1;
-  return row >= 0 && table.offset[row] === start ? row : undefined;
+  return rowAt(table, spanOf(record).start);
 }
 
 /** The words of a failure line that say what happened, and within them the webhook's name. */

@@ -3,7 +3,7 @@ import type { Position, Range } from 'vscode-languageserver-types';
 import { auditIdOf } from '../analysis/audit-id';
 import { evidenceOf } from '../analysis/evidence';
 import { hashOf } from '../analysis/index/names';
-import { type Places, rowsUpTo, TraceRole } from '../analysis/index/tables';
+import { type Places, rowsUpTo } from '../analysis/index/tables';
 import { findIncident, incidentsOfTrace } from '../analysis/summary';
 import { serviceOfRows } from '../analysis/webhooks/failures';
 import { readWebhookLine } from '../analysis/webhooks/lines';
@@ -70,7 +70,7 @@ function auditIdAt(hit: Hit): string {
 /** Every block of the same request, in file order. */
 function relatedTraces(log: AnalysedLog, hit: Hit): Trace[] {
   const { traces } = log.index;
-  const { requestOf } = log.summary.context;
+  const { context } = log.summary;
   const auditId = auditIdAt(hit);
   const rows = new Set(
     auditId === ''
@@ -78,14 +78,12 @@ function relatedTraces(log: AnalysedLog, hit: Hit): Trace[] {
       : rowsWithAuditId(traces, auditId).filter((row) => log.traceOf(row)?.fields.get('audit-id') === auditId),
   );
   if (hit.kind === 'trace') rows.add(hit.row);
-  const requests = new Set(Array.from(rows, (row) => requestOf[row]));
+  const requests = new Set(Array.from(rows, (row) => context.requestOf[row]));
   for (const request of requests) {
-    for (
-      let row = requestOf.indexOf(request);
-      row >= 0 && rows.size < MAX_RELATED;
-      row = requestOf.indexOf(request, row + 1)
-    )
+    for (const row of context.blocksOf(request)) {
+      if (rows.size >= MAX_RELATED) break;
       rows.add(row);
+    }
   }
   return [...rows]
     .sort((a, b) => a - b)
@@ -135,8 +133,7 @@ export function findTrace(
 
 /** An informer's trace, or another component's, only if there is no other. */
 function slowestTrace({ index: { traces }, summary }: AnalysedLog): number {
-  const isOwn = (row: number): boolean =>
-    traces.role[row] !== TraceRole.Background && !summary.context.writers.isForeign[traces.stream[row]];
+  const isOwn = (row: number): boolean => summary.context.isOwnTrace(row);
   let slowest = 0;
   for (let row = 1; row < traces.length; row++) {
     if (isOwn(row) === isOwn(slowest) ? traces.totalMs[row] > (traces.totalMs[slowest] || 0) : isOwn(row))

@@ -1,11 +1,11 @@
 // A trace in a few lines of Markdown, for its hover and for pasting into a bug report.
 import { markdownTable } from 'markdown-table';
 import { incidentsOfTrace } from '../analysis/summary';
-import { attribute, dominantShare } from '../analysis/traces/attribution';
+import { attribute } from '../analysis/traces/attribution';
 import { isInformerTrace } from '../analysis/traces/catalogue';
-import { flattenPhases, phasesOf } from '../analysis/traces/phases';
+import { phasesOf } from '../analysis/traces/phases';
+import { firstErrorOf, remarkOnMissingSteps, remarkOnRetries } from '../analysis/traces/remarks';
 import { describeRequest, isStream, labelOf, senderOf, titleOf } from '../analysis/traces/request';
-import { errorOf, txnPhases } from '../analysis/traces/txn';
 import { escapeMarkdown, formatDuration, formatPercent, listOf, printable } from '../analysis/words';
 import type { Phase, Share, Trace } from '../model/trace';
 import type { AnalysedLog } from '../sources/analysed-log';
@@ -82,12 +82,9 @@ function bar(fraction: number): string {
 
 function remarks(log: AnalysedLog, row: number, trace: Trace, phases: Phase[], shares: Share[]): string[] {
   const lines: string[] = [];
-  const error = flattenPhases(phases)
-    .map((phase) => errorOf(phase.item))
-    .find(Boolean);
+  const error = firstErrorOf(phases);
   if (error) lines.push(`Failed: ${quote(error)}`);
-  const txns = txnPhases(phases).length;
-  if (txns > 1) lines.push(`${txns} transactions: the write lost its compare to another and was tried again.`);
+  lines.push(...remarkOnRetries(phases));
   const calls = phases.flatMap(({ meaning }) => (meaning.category === 'webhook' ? meaning.label : []));
   const repeated = shares.find(({ label }) => calls.indexOf(label) < calls.lastIndexOf(label))?.label;
   if (repeated)
@@ -95,9 +92,7 @@ function remarks(log: AnalysedLog, row: number, trace: Trace, phases: Phase[], s
       `The time of ${quote(repeated)} is that of ${calls.filter((label) => label === repeated).length} calls.`,
     );
   if (isStream(describeRequest(trace))) lines.push('This is a stream, so the total is how long it stayed open.');
-  if (trace.isCutOff) lines.push('This block is cut off, so steps may be missing.');
-  else if (dominantShare(shares)?.category === 'unattributed')
-    lines.push('No printed step covers most of the time, so the log does not say where it went.');
+  lines.push(...remarkOnMissingSteps(trace, shares));
 
   const requestRow = log.summary.context.requestOf[row];
   const request = requestRow === row ? undefined : log.traceOf(requestRow);
@@ -108,13 +103,9 @@ function remarks(log: AnalysedLog, row: number, trace: Trace, phases: Phase[], s
       `Part of ${quote(labelOf(request))}${sender && ` from ${quote(sender)}`}, ${how} (line ${log.index.traces.line[requestRow] + 1}).`,
     );
   }
-  const { requestOf } = log.summary.context;
   const parts: string[] = [];
-  for (
-    let part = requestOf.indexOf(row);
-    part >= 0 && parts.length < MAX_ROWS;
-    part = requestOf.indexOf(row, part + 1)
-  ) {
+  for (const part of log.summary.context.blocksOf(row)) {
+    if (parts.length >= MAX_ROWS) break;
     const block = part === row ? undefined : log.traceOf(part);
     if (block) parts.push(`${quote(labelOf(block))} (line ${log.index.traces.line[part] + 1})`);
   }

@@ -2,7 +2,6 @@
 import { evidenceOf } from '../analysis/evidence';
 import { clientsOf, resourcesOf } from '../analysis/incidents/affected';
 import type { LogIndex } from '../analysis/index/log-index';
-import { TraceRole } from '../analysis/index/tables';
 import type { Summary } from '../analysis/summary';
 import { countCauses, countOutcomes } from '../analysis/webhooks/failures';
 import { countOf, formatCount, formatDuration, listOf } from '../analysis/words';
@@ -99,20 +98,11 @@ export function describeScope(summary: Summary): string {
 }
 
 /** Of the apiserver's own traces; NaN if it has none. */
-export function slowestTraceMs({
-  context: {
-    index: { traces },
-    writers,
-  },
-}: Summary): number {
+export function slowestTraceMs({ context }: Summary): number {
+  const { traces } = context.index;
   let slowestMs = -1;
   for (let row = 0; row < traces.length; row++) {
-    if (
-      traces.totalMs[row] > slowestMs &&
-      traces.role[row] !== TraceRole.Background &&
-      !writers.isForeign[traces.stream[row]]
-    )
-      slowestMs = traces.totalMs[row];
+    if (traces.totalMs[row] > slowestMs && context.isOwnTrace(row)) slowestMs = traces.totalMs[row];
   }
   return slowestMs < 0 ? NaN : slowestMs;
 }

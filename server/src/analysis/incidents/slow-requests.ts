@@ -2,7 +2,6 @@
 import type { Incident } from '../../model/incident';
 import { CATEGORIES } from '../../model/trace';
 import type { Context } from '../context';
-import { TraceRole } from '../index/tables';
 import { countOf, formatDuration, listOf } from '../words';
 import { groupRows, selectRows, type Work } from '../work';
 import { namesOf, resourcesOf, withRequests } from './affected';
@@ -66,10 +65,9 @@ export function* findSlowResponses(context: Context): Work<Incident[]> {
     traces.length,
     (row) =>
       traces.dominant[row] === response &&
-      traces.role[row] !== TraceRole.Background &&
       context.requestOf[row] === row &&
       traces.totalMs[row] >= SLOW_MS &&
-      !context.writers.isForeign[traces.stream[row]],
+      context.isOwnTrace(row),
   );
   const incidents: Incident[] = [];
   for (const [client, rows] of yield* groupRows(slow, (row) => clients.nameOf(traces.client[row]))) {

@@ -3,7 +3,7 @@
 import { CATEGORIES } from '../../model/trace';
 import type { Context } from '../context';
 import { TraceRole, WaitKind } from '../index/tables';
-import { inStretches, partitionPoint, selectRows, sortRows, type Work } from '../work';
+import { filterRows, inStretches, partitionPoint, selectRows, sortRows, type Work } from '../work';
 
 /** A request is traced from 500 ms, and spends a little of that outside its wait. */
 const SLOW_WAIT_MS = 400;
@@ -104,12 +104,10 @@ function* selectProofs({ index, writers, requestOf }: Context): Work<Uint32Array
     }
     return false;
   };
-  const positions = yield* selectRows(
-    slow.length,
-    (at) => waits.kind[slow[at]] !== WaitKind.Other || hasCompany(at, 1) || hasCompany(at, -1),
+  return yield* filterRows(
+    slow,
+    (row, at) => waits.kind[row] !== WaitKind.Other || hasCompany(at, 1) || hasCompany(at, -1),
   );
-  for (let at = 0; at < positions.length; at++) positions[at] = slow[positions[at]];
-  return positions;
 }
 
 /**

@@ -133,3 +133,9 @@ export function extentOfRow(table: Places, row: number): Span {
 export function rowsUpTo(table: Places, offset: number): number {
   return partitionPoint(table.length, (row) => table.offset[row] <= offset);
 }
+
+/** The row that starts at `offset`, if any does. */
+export function rowAt(table: Places, offset: number): number | undefined {
+  const row = rowsUpTo(table, offset) - 1;
+  return row >= 0 && table.offset[row] === offset ? row : undefined;
+}

@@ -1,6 +1,6 @@
 import type { Severity } from '../../model/finding';
 import type { LogIndex } from '../index/log-index';
-import { allRows, groupRows, isTimeToYield, selectRows, sortRows, type Work } from '../work';
+import { allRows, filterRows, groupRows, isTimeToYield, sortRows, type Work } from '../work';
 import { type Cause, CAUSES } from './causes';
 import { WEBHOOK_LINE_KINDS } from './lines';
 
@@ -45,8 +45,7 @@ export function* findWebhookFailures(index: LogIndex): Work<WebhookFailures> {
     else waiting.set(key, { rows: [row], next: 0 });
   }
 
-  const calls = yield* selectRows(rows.length, (at) => !isTwin(rows[at]) || twinOf[rows[at]] < 0);
-  for (let at = 0; at < calls.length; at++) calls[at] = rows[calls[at]];
+  const calls = yield* filterRows(rows, (row) => !isTwin(row) || twinOf[row] < 0);
   const byWebhook = yield* groupRows(calls, (row) => index.subjects.nameOf(lines.webhook[row]));
   return { byWebhook, twinOf };
 }

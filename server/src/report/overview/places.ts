@@ -1,14 +1,14 @@
 import { firstEvidence, offsetOf } from '../../analysis/evidence';
 import type { LogIndex } from '../../analysis/index/log-index';
-import { rowsUpTo } from '../../analysis/index/tables';
+import { rowAt } from '../../analysis/index/tables';
 import type { Evidence } from '../../model/finding';
 import type { Incident } from '../../model/incident';
 import type { Period, Place } from '../../protocol/overview';
 
 export function evidenceAt(index: LogIndex, place: Place): Evidence | undefined {
   for (const table of ['traces', 'webhookLines', 'messages'] as const) {
-    const row = rowsUpTo(index[table], place) - 1;
-    if (row >= 0 && index[table].offset[row] === place) return { table, row };
+    const row = rowAt(index[table], place);
+    if (row !== undefined) return { table, row };
   }
   return undefined;
 }

@@ -4,7 +4,7 @@ import type { LogIndex } from '../../analysis/index/log-index';
 import type { Names } from '../../analysis/index/names';
 import { TraceRole } from '../../analysis/index/tables';
 import { findIncident } from '../../analysis/summary';
-import { selectRows, type Work } from '../../analysis/work';
+import { filterRows, selectRows, type Work } from '../../analysis/work';
 import { CATEGORIES } from '../../model/trace';
 import { type Facet, FACETS, type TraceFilter } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
@@ -20,27 +20,27 @@ export function* selectTraces(log: AnalysedLog, filter: TraceFilter): Work<Uint3
   const { period, minDurationMs, category, incident, text } = filter;
   let rows = yield* listedRows(summary.context);
 
-  if (period) rows = yield* keep(rows, (row) => overlaps(period, timeMs[row], timeMs[row] + (totalMs[row] || 0)));
+  if (period) rows = yield* filterRows(rows, (row) => overlaps(period, timeMs[row], timeMs[row] + (totalMs[row] || 0)));
   // The column holds 32-bit floats, so an equal duration must be rounded in the same way.
-  if (minDurationMs) rows = yield* keep(rows, (row) => totalMs[row] >= Math.fround(minDurationMs));
+  if (minDurationMs) rows = yield* filterRows(rows, (row) => totalMs[row] >= Math.fround(minDurationMs));
   if (category) {
     const [dominant, id] = [yield* dominantPhases(summary.context), CATEGORIES.indexOf(category)];
-    rows = yield* keep(rows, (row) => dominant[row] === id);
+    rows = yield* filterRows(rows, (row) => dominant[row] === id);
   }
   for (const facet of FACETS) {
     const value = filter[facet];
     if (value === undefined) continue;
     const [column, id] = [index.traces[facet], namesOf(index, facet).find(value)];
-    rows = yield* keep(rows, (row) => column[row] === id);
+    rows = yield* filterRows(rows, (row) => column[row] === id);
   }
   if (incident !== undefined) {
     const isCaught = new Uint8Array(index.traces.length);
     for (const row of findIncident(summary, incident)?.traceRows ?? []) isCaught[summary.context.requestOf[row]] = 1;
-    rows = yield* keep(rows, (row) => isCaught[row] === 1);
+    rows = yield* filterRows(rows, (row) => isCaught[row] === 1);
   }
   if (text?.trim()) {
     const hasText = yield* findText(log, text, rows);
-    rows = yield* keep(rows, (row) => hasText[row] === 1);
+    rows = yield* filterRows(rows, (row) => hasText[row] === 1);
   }
   return rows;
 }
@@ -55,20 +55,10 @@ export function isRequest({ traces }: LogIndex, row: number): boolean {
 }
 
 function* listedRows(context: Context): Work<Uint32Array> {
-  const { requestOf, writers, index } = context;
-  const { role, stream } = index.traces;
+  const { requestOf } = context;
   const rows =
     listed.get(context) ??
-    (yield* selectRows(
-      requestOf.length,
-      (row) => requestOf[row] === row && role[row] !== TraceRole.Background && !writers.isForeign[stream[row]],
-    ));
+    (yield* selectRows(requestOf.length, (row) => requestOf[row] === row && context.isOwnTrace(row)));
   listed.set(context, rows);
   return rows;
-}
-
-function* keep(rows: Uint32Array, test: (row: number) => boolean): Work<Uint32Array> {
-  const kept = yield* selectRows(rows.length, (at) => test(rows[at]));
-  for (let at = 0; at < kept.length; at++) kept[at] = rows[kept[at]];
-  return kept;
 }

@@ -1,10 +1,10 @@
 import { keyOf } from '../../analysis/evidence';
 import { incidentsOfTrace } from '../../analysis/summary';
-import { attribute, dominantShare } from '../../analysis/traces/attribution';
+import { attribute } from '../../analysis/traces/attribution';
 import { isInformerTrace } from '../../analysis/traces/catalogue';
 import { flattenPhases, phasesOf } from '../../analysis/traces/phases';
+import { firstErrorOf, remarkOnMissingSteps, remarkOnRetries } from '../../analysis/traces/remarks';
 import { describeRequest } from '../../analysis/traces/request';
-import { errorOf, txnPhases } from '../../analysis/traces/txn';
 import { countOf, formatCount, formatDuration, formatPercent, printable } from '../../analysis/words';
 import type { Work } from '../../analysis/work';
 import { type Phase, type Share, type Trace, TRUNCATION_MS } from '../../model/trace';
@@ -85,11 +85,10 @@ export function* traceDetail(log: AnalysedLog, place: Place): Work<TraceDetail |
 }
 
 function partsOf(log: AnalysedLog, request: number): Phase[] {
-  const { requestOf } = log.summary.context;
   const { timeMs } = log.index.traces;
   const parts: Phase[] = [];
-  let row = requestOf.indexOf(request);
-  for (; row >= 0 && parts.length < MAX_PARTS; row = requestOf.indexOf(request, row + 1)) {
+  for (const row of log.summary.context.blocksOf(request)) {
+    if (parts.length >= MAX_PARTS) break;
     const part = row === request ? undefined : log.traceOf(row);
     if (part) parts.push(...partAsPhase(part, Math.max(0, timeMs[row] - timeMs[request])));
   }
@@ -111,16 +110,11 @@ function factsOf(trace: Trace, start: string, line: number): TraceDetail['facts'
 }
 
 function remarksOn(trace: Trace, phases: Phase[], shares: Share[], parts: number): string[] {
-  const error = flattenPhases(phases)
-    .map((phase) => errorOf(phase.item))
-    .find(Boolean);
-  const txns = txnPhases(phases).length;
-  const isUnexplained = !trace.isCutOff && dominantShare(shares)?.category === 'unattributed';
+  const error = firstErrorOf(phases);
   return [
     error !== undefined && `Failed: ${printable(error, 500)}`,
-    txns > 1 && `${txns} transactions: the write lost its compare to another and was tried again.`,
-    trace.isCutOff && 'This block is cut off, so steps may be missing.',
-    isUnexplained && 'No printed step covers most of the time, so the log does not say where it went.',
+    ...remarkOnRetries(phases),
+    ...remarkOnMissingSteps(trace, shares),
     isInformerTrace(trace.name) && "An informer's own work, not an API request.",
     parts > 0 && `With ${countOf(parts, 'block')} printed apart, matched to this request by audit ID or by time.`,
   ].filter((remark) => remark !== false);
