@@ -9,9 +9,9 @@ const LOAD_TIMEOUT_MS = 120_000;
 const COMMAND_TIMEOUT_MS = 30_000;
 const RETRY_AFTER_MS = 2000;
 
-async function typeInQuickInput(page, text) {
+async function typeInQuickInput(page, text, options) {
   await page.keyboard.press('F1');
-  await page.locator('.quick-input-box input').fill(text);
+  await page.locator('.quick-input-box input').fill(text, options);
 }
 
 async function runCommand(page, title) {
@@ -19,8 +19,9 @@ async function runCommand(page, title) {
   const deadlineMs = Date.now() + COMMAND_TIMEOUT_MS;
   // An open palette does not learn of a command that becomes available, as one does when its extension starts.
   for (;;) {
-    await typeInQuickInput(page, `>${title}`);
     try {
+      // The palette also closes when it loses the focus, which a webview takes a moment after its tab is clicked.
+      await typeInQuickInput(page, `>${title}`, { timeout: RETRY_AFTER_MS });
       await entry.waitFor({ timeout: RETRY_AFTER_MS });
       break;
     } catch (cause) {
