@@ -85,7 +85,8 @@ function* addScanned(
     span,
     {
       record: (record) => offer(record, record.source, clock.place(record.stamp)),
-      trace: (trace) => offer(trace, (trace.header ?? trace.lines[0]).source, clock.placeTrace(trace)),
+      trace: (trace) =>
+        offer(trace, (trace.header ?? trace.lines[0]).source, clock.placeTrace(trace, trace.header?.stamp ?? NaN)),
       skipped: () => view.skip(),
     },
     () => view.isFull,

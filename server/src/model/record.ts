@@ -1,4 +1,4 @@
-import type { Line } from './source';
+import type { Line, Place } from './source';
 import type { Stamp } from './time';
 
 /** klog's severity letter. */
@@ -30,4 +30,17 @@ export function messageOf(record: LogRecord): string {
 
 export function lastLineOf(record: LogRecord): Line {
   return record.continuation?.at(-1) ?? record;
+}
+
+/** The place of a record, or of the block with these first and last lines. */
+export function placeOf(first: LogRecord, last: LogRecord = first): Place {
+  const offset = first.map.startOf(first.index);
+  const { map, index, text } = lastLineOf(last);
+  return {
+    offset,
+    extentStart: first.map.extentStart(first.index - first.prefixLength),
+    extentEnd: map.extentEnd(index + text.length),
+    line: first.line,
+    column: offset - first.lineOffset,
+  };
 }

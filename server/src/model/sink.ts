@@ -1,6 +1,6 @@
-import type { Level, LogRecord } from './record';
-import type { Stamp } from './time';
-import type { Trace } from './trace';
+import type { LogRecord } from './record';
+import type { Place } from './source';
+import type { BareTrace, Trace } from './trace';
 
 /** Text that the parser could make nothing of. */
 export interface Skipped {
@@ -15,32 +15,13 @@ export interface LogSink {
   record(record: LogRecord): void;
   trace(trace: Trace): void;
   skipped(skipped: Skipped): void;
-  /** For a sink that has no use for some records but to count them. It may be given them either way. */
-  readonly quiet?: {
-    /** Each kind lists the messages that may share a run. */
-    kinds: readonly QuietMessages[][];
-    add(run: QuietRun): void;
-  };
+  /** Offered by a sink that has no use for a block's lines. It gets what can be skimmed here, and the rest above. */
+  readonly skimmed?: SkimSink;
 }
 
-/** Neighbouring records of one process, within one second. */
-export interface QuietRun {
-  /** An index into `kinds`. */
-  kind: number;
-  count: number;
-  offset: number;
-  source: string;
-  pid: number;
-  first: Stamp;
-  last: Stamp;
-}
-
-/** A kind of klog record, in the source of regular expressions without groups that capture. */
-export interface QuietMessages {
-  level: Level;
-  /** What its message starts with, and what holds at its end. */
-  start: string;
-  end?: string;
+export interface SkimSink {
+  record(record: LogRecord): void;
+  bareTrace(trace: BareTrace, place: Place, source: string, pid: number): void;
 }
 
 /** Past these, a record is skipped with a notice. Real ones stay far below. */

@@ -30,6 +30,17 @@ export interface Line extends Passage {
   lineOffset: number;
 }
 
+/** Where a record or a block stands in the file. */
+export interface Place {
+  /** Of its first anchor. */
+  offset: number;
+  line: number;
+  column: number;
+  /** The text that must be parsed again to get it back. */
+  extentStart: number;
+  extentEnd: number;
+}
+
 /** Where `passage.text.slice(from, to)` stands in the file. */
 export function spanOf(passage: Passage, from = 0, to = passage.text.length): Span {
   const start = passage.map.startOf(passage.index + from);

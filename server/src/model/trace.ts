@@ -19,7 +19,7 @@ export interface Fields {
 }
 
 /** A step or a nested trace, with its numbers as printed. */
-export interface TraceItem {
+export interface BareItem {
   isNested: boolean;
   name: string;
   fields: Fields;
@@ -27,7 +27,11 @@ export interface TraceItem {
   printedMs: number;
   /** When a step ended or a nested trace started, counted from the start of the root. */
   atMs: number;
-  children: TraceItem[];
+  children: this[];
+}
+
+/** The same with its text. */
+export interface TraceItem extends BareItem {
   line: TraceLine;
   /** The line that closes a nested trace; a step's own line. */
   lastLine: TraceLine;
@@ -36,10 +40,8 @@ export interface TraceItem {
   wordsEnd: number;
 }
 
-/** One `Trace[ID]` block, or as much of it as the log holds. */
-export interface Trace {
-  /** Random, and not unique: a trace's identity is its position. */
-  id: string;
+/** What one `Trace[ID]` block says, or as much of it as the log holds. */
+export interface BareTrace<Item extends BareItem = BareItem> {
   /** Null for a fragment whose header is missing. */
   name: string | null;
   fields: Fields;
@@ -49,14 +51,20 @@ export interface Trace {
   startOfDayMs: number;
   /** The most precise total in the block. */
   totalMs: number | null;
-  items: TraceItem[];
+  items: Item[];
+  /** The header, the END or part of a line is missing. */
+  isCutOff: boolean;
+}
+
+/** The same with its text. */
+export interface Trace extends BareTrace<TraceItem> {
+  /** Random, and not unique: a trace's identity is its position. */
+  id: string;
   header: TraceLine | undefined;
   /** In file order. */
   lines: TraceLine[];
   /** The same lines in the order in which the apiserver wrote them. */
   linesAsWritten: TraceLine[];
-  /** The header, the END or part of a line is missing. */
-  isCutOff: boolean;
 }
 
 /** What a stretch of a request was spent on. */
@@ -84,15 +92,17 @@ export interface Meaning {
 }
 
 /** A step or a nested trace with the interval that it really took, counted from the start of the root. */
-export interface Phase {
-  item: TraceItem;
+export interface Phase<Item extends BareItem = TraceItem> {
+  item: Item;
   meaning: Meaning;
   startMs: number;
   endMs: number;
   /** The log only gives a time by which it had ended. */
   isUpperBound: boolean;
-  children: Phase[];
+  children: Phase<Item>[];
 }
+
+export type BarePhase = Phase<BareItem>;
 
 /** One row of a trace's time attribution. The rows of a trace add up to its total. */
 export interface Share {

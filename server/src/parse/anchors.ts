@@ -6,7 +6,8 @@ const MAX_TRACE_ANCHOR_CHARS = 'Trace[]:'.length + 19;
 const TRACE = String.raw`Trace\[\d{1,19}\]:`;
 
 /** Counted repeats make a pattern several times slower. They are only needed to keep a search linear. */
-const UNTOUCHED_HEADER = /[IWEF][01]\d[0-3]\d \d\d:\d\d:\d\d\.\d\d\d\d\d\d +\d+ [\w.]+:\d+\] /y;
+const UNTOUCHED_HEADER =
+  /[IWEF][01]\d[0-3]\d \d\d:\d\d:\d\d\.\d\d\d\d\d\d (?=[ \d][ \d][ \d][ \d][ \d][ \d]\d ) *\d+ [\w.]+:\d+\] /y;
 const klogHeaderAt = new RegExp(KLOG_HEADER, 'y');
 const klogHeaders = new RegExp(KLOG_HEADER, 'g');
 const traceAt = /Trace\[\d+\]:/y;
@@ -26,8 +27,14 @@ function startOfMatch(pattern: RegExp, text: string, from: number): number {
 
 /** Where the message starts if a klog header stands at `at`, or -1. */
 export function klogHeaderEnd(text: string, at: number): number {
+  const end = untouchedHeaderEnd(text, at);
+  return end < 0 ? endOfMatch(klogHeaderAt, text, at) : end;
+}
+
+/** The same for a header that stands exactly as klog wrote it. */
+export function untouchedHeaderEnd(text: string, at: number): number {
   UNTOUCHED_HEADER.lastIndex = at;
-  return UNTOUCHED_HEADER.test(text) ? UNTOUCHED_HEADER.lastIndex : endOfMatch(klogHeaderAt, text, at);
+  return UNTOUCHED_HEADER.test(text) ? UNTOUCHED_HEADER.lastIndex : -1;
 }
 
 /** Where `Trace[ID]:` ends if it stands at `at`, or -1. */

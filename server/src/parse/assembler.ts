@@ -90,18 +90,11 @@ export class Assembler {
     if (role !== 'continuation' || lastKind) this.skip('not-understood', line, source);
   }
 
-  /** Notes that a record starts, or `quietLines` of them, by a shortcut. Returns whether no block is left waiting. */
-  settle(quietLines = 0): boolean {
+  /** Notes that a record starts, for the skimmer. Returns whether no block is left waiting. */
+  settle(): boolean {
     this.release();
-    this.lastPrefix = '';
     this.blocks.startRecord();
-    if (quietLines > 0) this.blocks.pass(quietLines);
     return this.blocks.isEmpty;
-  }
-
-  /** From its header to its END, once `settle` has said that nothing waits. */
-  wholeBlock(lines: TraceLine[]): void {
-    this.blocks.emit({ lines, header: lines[0], end: lines[lines.length - 1] });
   }
 
   tooLong(offset: number, line: number): void {

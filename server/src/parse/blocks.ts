@@ -93,14 +93,9 @@ export class BlockWindow {
     if (this.byId.get(block.id) === block) this.byId.delete(block.id);
     if (this.newest === block) this.newest = undefined;
 
-    if (isTooLong(block)) this.skip(block, 'too-long');
-    else this.emit(block);
-  }
-
-  emit(block: Block): void {
-    const trace = buildTrace(block);
+    const trace = isTooLong(block) ? undefined : buildTrace(block);
     if (trace) this.sink.trace(trace);
-    else this.skip(block, 'too-deep');
+    else this.skip(block, isTooLong(block) ? 'too-long' : 'too-deep');
   }
 
   private skip(block: Block, reason: Skipped['reason']): void {

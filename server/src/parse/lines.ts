@@ -2,7 +2,8 @@ import { LIMITS } from '../model/sink';
 import type { Line } from '../model/source';
 import { withLineFeeds } from '../model/text';
 import { findKlogHeader } from './anchors';
-import type { Cursor } from './shortcuts';
+import { MAX_HELD_CHARS } from './skim/chunk-bytes';
+import type { Cursor } from './skim/skimmer';
 import { FILE_MAP } from './source-map';
 import { hasDebris } from './debris';
 
@@ -10,7 +11,7 @@ export interface LineConsumer {
   line(line: Line, mayHoldDebris: boolean): void;
   tooLong(offset: number, line: number): void;
   /** May read whole lines from `start` by itself. It moves `cursor` past them, and returns where they end. */
-  shortcut(chunk: string, start: number, cursor: Cursor): number;
+  skim(chunk: string, start: number, cursor: Cursor): number;
 }
 
 const NUL_RUN = '\0'.repeat(64);
@@ -23,7 +24,8 @@ const OVERLAP_CHARS = 256;
  */
 export class LineSplitter {
   private pending = '';
-  private heldReturn = '';
+  /** The end of the last chunk, to be read as the start of the next. */
+  private held = '';
   private isSkipping = false;
   lineOffset: number;
 
@@ -36,30 +38,42 @@ export class LineSplitter {
     this.lineOffset = offset;
   }
 
+  /** The line that the next chunk goes on with, and the offset at which that line starts. */
+  get position(): { line: number; lineOffset: number } {
+    const lines = this.held.split('\n');
+    const lastLength = lines[lines.length - 1].length;
+    return lines.length === 1
+      ? { line: this.line, lineOffset: this.lineOffset }
+      : { line: this.line + lines.length - 1, lineOffset: this.offset + this.held.length - lastLength };
+  }
+
   push(text: string): void {
+    const whole = this.held + text;
     // Only the next character tells whether a carriage return ends a line by itself.
-    const whole = this.heldReturn + text;
-    this.heldReturn = whole.endsWith('\r') ? '\r' : '';
-    const chunk = withLineFeeds(whole.slice(0, whole.length - this.heldReturn.length));
+    this.held = whole.endsWith('\r') ? '\r' : '';
+    const chunk = withLineFeeds(whole.slice(0, whole.length - this.held.length));
+    const mayHoldDebris = hasDebris(chunk);
     let start = 0;
-    let newline = chunk.indexOf('\n');
-    if (newline >= 0) {
-      const mayHoldDebris = hasDebris(chunk);
-      this.finishLine(this.pending + chunk.slice(0, newline), mayHoldDebris || hasDebris(this.pending));
+    for (let newline = chunk.indexOf('\n'); newline >= 0; newline = chunk.indexOf('\n', start)) {
+      const isLineStart = this.pending === '' && this.offset === this.lineOffset;
+      const end = isLineStart && !mayHoldDebris ? this.consumer.skim(chunk, start, this) : start;
+      if (end > start) {
+        this.lineOffset = this.offset;
+        start = end;
+        if (chunk.length - end >= MAX_HELD_CHARS) continue;
+        // Most likely the chunk ends inside a record, which can be skimmed once the rest of it has come.
+        this.held = chunk.slice(end) + this.held;
+        return;
+      }
+      this.finishLine(this.pending + chunk.slice(start, newline), mayHoldDebris || !isLineStart);
       this.pending = '';
       start = newline + 1;
-      for (;;) {
-        if (!mayHoldDebris) start = this.takeShortcuts(chunk, start);
-        newline = chunk.indexOf('\n', start);
-        if (newline < 0) break;
-        this.finishLine(chunk.slice(start, newline), mayHoldDebris);
-        start = newline + 1;
-      }
     }
     this.pending = this.shorten(this.pending + chunk.slice(start));
   }
 
   end(): void {
+    while (this.held !== '' && this.held !== '\r') this.push('');
     if (this.pending !== '') this.finishLine(this.pending, true);
     this.pending = '';
   }
@@ -69,7 +83,7 @@ export class LineSplitter {
   }
 
   private finishLine(wholeText: string, mayHoldDebris: boolean): void {
-    let text = wholeText.length > LIMITS.recordChars ? this.shorten(wholeText) : wholeText;
+    let text = this.shorten(wholeText);
     if (this.isSkipping) {
       const header = findKlogHeader(text, 0);
       text = this.drop(text, header < 0 ? text.length : header);
@@ -78,13 +92,6 @@ export class LineSplitter {
     this.emit(text.endsWith('\r') ? text.slice(0, -1) : text, mayHoldDebris);
     this.lineOffset = this.offset += text.length + 1;
     this.line++;
-  }
-
-  private takeShortcuts(chunk: string, from: number): number {
-    let start = from;
-    for (let end; (end = this.consumer.shortcut(chunk, start, this)) > start;) start = end;
-    this.lineOffset = this.offset;
-    return start;
   }
 
   /** Hands on or drops the front of an over-long line, and returns the rest. */

@@ -3,12 +3,11 @@ import { Assembler } from './assembler';
 import { withoutDebris } from './debris';
 import { type LineConsumer, LineSplitter } from './lines';
 import { Segmenter } from './segmenter';
-import { Shortcuts } from './shortcuts';
+import { MAX_CHUNK_CHARS } from './skim/chunk-bytes';
+import { skim } from './skim/skimmer';
 import { Unwrapper } from './unwrapper';
 import type { Envelope } from './wrappers/wrapper';
 
-/** A shortcut stays inside one chunk, and so far below the limits on a record. */
-const MAX_CHUNK_CHARS = 65_536;
 const NO_ENVELOPE: Envelope = { source: '' };
 
 /**
@@ -19,19 +18,20 @@ export class LogParser {
   private assembler: Assembler;
   private unwrapper: Unwrapper;
   private lines: LineSplitter;
-  private readonly shortcuts: Shortcuts;
 
   /** `offset` and `line` say where the first chunk stands, when it is not the start of the log. */
-  constructor(sink: LogSink, offset = 0, line = 0) {
+  constructor(
+    private readonly sink: LogSink,
+    offset = 0,
+    line = 0,
+  ) {
     this.assembler = new Assembler(sink);
-    this.shortcuts = new Shortcuts(this.assembler, sink.quiet);
     this.unwrapper = new Unwrapper(new Segmenter(this.assembler));
     this.lines = new LineSplitter(this.consumer, offset, line);
   }
 
-  /** The line that the next chunk goes on with, and the offset at which that line starts. */
   get position(): { line: number; lineOffset: number } {
-    return { line: this.lines.line, lineOffset: this.lines.lineOffset };
+    return this.lines.position;
   }
 
   push(chunk: string): void {
@@ -56,11 +56,9 @@ export class LogParser {
   private readonly consumer: LineConsumer = {
     line: (line, mayHoldDebris) => this.unwrapper.read(mayHoldDebris ? withoutDebris(line) : line, NO_ENVELOPE),
     tooLong: (offset, line) => this.assembler.tooLong(offset, line),
-    shortcut: (chunk, start, cursor) => {
-      const level = chunk.charAt(start);
-      return (level === 'I' || level === 'W') && !this.unwrapper.isOpen
-        ? this.shortcuts.read(chunk, start, cursor)
-        : start;
-    },
+    skim: (chunk, start, cursor) =>
+      this.sink.skimmed && !this.unwrapper.isOpen
+        ? skim(chunk, start, cursor, this.assembler, this.sink.skimmed)
+        : start,
   };
 }

@@ -19,7 +19,7 @@ const BARE_WEBHOOK_FAILURE =
   /Failed calling webhook, failing (?:open|closed) \S+ failed calling (?:admission )?webhook "/;
 
 /** Records and trace lines have one shape, which keeps the code that takes both fast. */
-type Entry = LogRecord & { kind: TraceLine['kind'] | undefined; bodyStart: number };
+export type Entry = LogRecord & { kind: TraceLine['kind'] | undefined; bodyStart: number };
 
 /** Cuts an unwrapped line into its prefix and its records: usually one, but all of them if the line breaks were lost. */
 export class Segmenter {

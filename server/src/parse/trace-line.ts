@@ -41,8 +41,9 @@ export interface HeaderTail {
 }
 
 const TOTAL = '(total time: ';
-const DATE = / \(\d\d-[A-Z][a-z][a-z]-\d\d\d\d \d\d:\d\d:\d\d\.\d\d\d\) /y;
-const DATE_LENGTH = ' (02-Jan-2006 15:04:05.000) '.length;
+export const HEADER_DATE = String.raw` \(\d\d-[A-Z][a-z][a-z]-\d\d\d\d \d\d:\d\d:\d\d\.\d\d\d\) `;
+const DATE = new RegExp(HEADER_DATE, 'y');
+export const HEADER_DATE_LENGTH = ' (02-Jan-2006 15:04:05.000) '.length;
 const MONTHS = 'JanFebMarAprMayJunJulAugSepOctNovDec';
 let lastDate = { text: '?', midnight: NaN };
 
@@ -54,9 +55,9 @@ export function readHeaderTail(text: string): HeaderTail | undefined {
   if (!(totalMs >= 0)) return undefined;
   const end = text[close + 1] === ':' ? close + 2 : close + 1;
 
-  DATE.lastIndex = Math.max(0, total - DATE_LENGTH);
+  DATE.lastIndex = Math.max(0, total - HEADER_DATE_LENGTH);
   if (DATE.test(text)) {
-    const start = total - DATE_LENGTH;
+    const start = total - HEADER_DATE_LENGTH;
     const started = midnightOf(text, start + 2) + readTimeOfDayMs(text, start + 14);
     return { start, end, started, totalMs, isBracketLayout: false };
   }
@@ -65,7 +66,8 @@ export function readHeaderTail(text: string): HeaderTail | undefined {
   return { start, end, started: readIsoStamp(text, start + 11), totalMs, isBracketLayout: true };
 }
 
-function midnightOf(text: string, at: number): Stamp {
+/** Of the date `02-Jan-2006` at `at`. */
+export function midnightOf(text: string, at: number): Stamp {
   const date = text.slice(at, at + 11);
   if (date !== lastDate.text) {
     const month = MONTHS.indexOf(date.slice(3, 6)) / 3;
@@ -88,7 +90,8 @@ export interface ItemTail {
   closes: number;
 }
 
-const CLOCK = /ms \(\d\d:\d\d:\d\d\.\d\d\d\)/y;
+export const ITEM_CLOCK = String.raw`ms \(\d\d:\d\d:\d\d\.\d\d\d\)`;
+const CLOCK = new RegExp(ITEM_CLOCK, 'y');
 
 /** The last ` 521ms (03:26:43.192)]` in `text`. */
 export function readItemTail(text: string): ItemTail | undefined {

@@ -1,8 +1,9 @@
 import { readGoDurationMs } from '../model/duration';
 import { LIMITS } from '../model/sink';
-import { clockDifferenceMs, DAY_MS } from '../model/time';
-import { type Trace, type TraceItem, type TraceLine, TRUNCATION_MS } from '../model/trace';
+import { DAY_MS } from '../model/time';
+import type { Trace, TraceItem, TraceLine } from '../model/trace';
 import { fieldsOf, NO_FIELDS } from './fields';
+import { ItemTree } from './item-tree';
 import { bracketStepNameStart, readHeaderTail, readItemTail } from './trace-line';
 import { findClosingQuote } from './wrappers/escapes';
 
@@ -69,10 +70,9 @@ function orderAsWritten({ lines, header, end }: Block): TraceLine[] {
   return [...(header ? [header] : []), ...items, ...(end ? [end] : [])];
 }
 
-/** Returns false past the nesting limit. Depth follows the brackets, since pasting destroys the indentation. */
+/** Returns false past the nesting limit. */
 function readItems(trace: Trace): boolean {
-  const open: TraceItem[] = [];
-  let previousEndMs = 0;
+  const tree = new ItemTree(trace);
   for (const line of trace.linesAsWritten) {
     if (line.kind === 'header' || line.kind === 'end') continue;
     if (line.kind === 'bracket-step') {
@@ -86,37 +86,23 @@ function readItems(trace: Trace): boolean {
       continue;
     }
     const isNested = line.kind === 'nested';
-    const { printedMs, timeOfDayMs } = tail;
-    if (Number.isNaN(trace.startOfDayMs)) trace.startOfDayMs = timeOfDayMs - (isNested ? 0 : Math.max(0, printedMs));
-    let atMs = clockDifferenceMs(timeOfDayMs, trace.startOfDayMs);
-    const isImpossible =
-      atMs > (trace.totalMs ?? Infinity) + TRUNCATION_MS || (trace.header && atMs < printedMs - TRUNCATION_MS);
-    // From 1.19 to 1.21 the seconds of every item's clock read 00. Nothing nests there, so the milliseconds place it.
-    const mayLackSeconds = timeOfDayMs % 60_000 < 1000 && atMs < previousEndMs + printedMs - TRUNCATION_MS;
-    if (!isNested && (isImpossible || (mayLackSeconds && trace.items.every((item) => !item.isNested)))) {
-      const earliestMs = previousEndMs + Math.max(0, printedMs);
-      atMs = earliestMs - TRUNCATION_MS + modulo(atMs - earliestMs + TRUNCATION_MS, 1000);
-    }
-    if (!isNested) previousEndMs = atMs;
-
     const wordsStart = bodyStart + (isNested ? 1 : 3);
     const nameEnd = closingQuote(text, wordsStart + 1);
     const item: TraceItem = {
       isNested,
       name: text.slice(wordsStart + 1, nameEnd),
       fields: fieldsOf(text, nameEnd + 2, tail.start),
-      printedMs,
-      atMs,
+      printedMs: tail.printedMs,
+      atMs: tree.place(isNested, tail.printedMs, tail.timeOfDayMs),
       children: [],
       line,
       lastLine: line,
       wordsStart,
       wordsEnd: Math.min(tail.durationEnd, line.text.length),
     };
-    (open.length > 0 ? open[open.length - 1].children : trace.items).push(item);
-    if (isNested && open.push(item) > LIMITS.nesting) return false;
-    for (const parent of open) parent.lastLine = line;
-    if (tail.closes > 0) open.length = Math.max(0, open.length - tail.closes);
+    if (isNested && tree.open.length >= LIMITS.nesting) return false;
+    for (const parent of tree.open) parent.lastLine = line;
+    tree.add(item, tail.closes);
   }
   return true;
 }
@@ -154,8 +140,4 @@ function withContinuation(line: TraceLine): TraceLine {
 function closingQuote(text: string, from: number): number {
   const quote = findClosingQuote(text, from);
   return quote < 0 ? text.length : quote;
-}
-
-function modulo(value: number, divisor: number): number {
-  return ((value % divisor) + divisor) % divisor;
 }

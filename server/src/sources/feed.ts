@@ -25,7 +25,7 @@ export class LogFeed {
       : {
           record: (record) => index.record(record),
           skipped: (skipped) => index.skipped(skipped),
-          quiet: index.quiet,
+
           trace: (trace) => {
             index.trace(trace);
             onTrace(trace, index.traces.length - 1);

@@ -1,5 +1,5 @@
 import { clockDifferenceMs, dateOf, DAY_MS, isDated, type Stamp } from '../../model/time';
-import type { Trace } from '../../model/trace';
+import type { BareTrace } from '../../model/trace';
 
 /** The calendar that stands in until the log names its year. */
 const COMMON_YEAR = 2001;
@@ -34,12 +34,12 @@ export class Clock {
     return (this.lastMs = stamp + this.yearlessOffsetMs);
   }
 
-  /** The start of a trace. */
-  placeTrace(trace: Trace): number {
+  /** The start of a trace, whose header has the stamp `loggedAt`. */
+  placeTrace(trace: BareTrace, loggedAt: Stamp): number {
     if (Number.isNaN(trace.start)) return this.placeTimeOfDay(trace.startOfDayMs);
     // A JSON record's stamp is UTC, but the date inside the trace is local.
-    const printed = trace.header?.stamp ?? NaN;
-    const zoneMs = isDated(printed) ? printed - trace.start - (trace.totalMs ?? 0) : 0;
+    if (!isDated(loggedAt)) return this.place(trace.start);
+    const zoneMs = loggedAt - trace.start - (trace.totalMs ?? 0);
     return this.place(trace.start + Math.round(zoneMs / ZONE_STEP_MS) * ZONE_STEP_MS);
   }
 

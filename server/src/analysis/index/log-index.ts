@@ -1,10 +1,12 @@
-import { lastLineOf, type LogRecord } from '../../model/record';
-import type { LogSink, QuietRun, Skipped } from '../../model/sink';
-import { CATEGORIES, type Fields, type Phase, type Trace, type TraceItem } from '../../model/trace';
+import { lastLineOf, type LogRecord, placeOf } from '../../model/record';
+import type { LogSink, SkimSink, Skipped } from '../../model/sink';
+import type { Place } from '../../model/source';
+import type { Stamp } from '../../model/time';
+import { CATEGORIES, type Fields, type BarePhase, type BareTrace, type Trace, type TraceItem } from '../../model/trace';
 import { auditIdOf } from '../audit-id';
 import { isRoutine, isVerboseMessage } from '../routine';
-import { matchRule, mayMatchRule, plainMessageOf, QUIET_MESSAGES, QUIET_REQUEST_LOG } from '../rules/match';
-import { attribute, dominantShare } from '../traces/attribution';
+import { isUnremarkable, matchRule, mayMatchRule, plainMessageOf } from '../rules/match';
+import { dominantCategory } from '../traces/attribution';
 import { isInformerTrace } from '../traces/catalogue';
 import { phasesOf, wholeTraceMeaning } from '../traces/phases';
 import { hasFailed, isTxn, waitKindOfTxn } from '../traces/txn';
@@ -29,14 +31,14 @@ export class LogIndex extends Tables implements LogSink {
   readonly words = new Names(65_000);
   readonly clients = new Names(100_000);
   readonly subjects = new Names(100_000);
-  readonly quiet: LogSink['quiet'];
+  readonly skimmed: SkimSink | undefined;
   clock = new Clock();
   streams = new Streams();
   private readonly requestNames = new RequestNames(this);
 
   constructor(readonly options: IndexOptions) {
     super();
-    this.quiet = options.forEditor ? undefined : { kinds: QUIET_MESSAGES, add: (run) => this.addQuietRun(run) };
+    this.skimmed = options.forEditor ? undefined : this;
   }
 
   record(record: LogRecord): void {
@@ -46,12 +48,14 @@ export class LogIndex extends Tables implements LogSink {
     const timeMs =
       record.level === 'F' && Number.isNaN(record.stamp) ? this.clock.latestMs : this.clock.place(record.stamp);
     countRecord(stream, record.pid, timeMs, record.map.startOf(record.index));
-    stream.isVerbose ||= isVerboseMessage(record);
-    if (mayMatchRule(record)) this.addMessage(record, timeMs, streamId);
+    if (!isUnremarkable(record)) {
+      stream.isVerbose ||= isVerboseMessage(record);
+      if (mayMatchRule(record)) this.addMessage(record, timeMs, streamId);
+    }
     if (!this.options.forEditor) return;
 
     const { records } = this;
-    const row = addPlace(records, record, record, timeMs, streamId);
+    const row = addPlace(records, placeOf(record), timeMs, streamId);
     records.lastLine[row] = lastLineOf(record).line;
     records.isRoutine[row] = Number(isRoutine(record));
     records.auditHash[row] = hashOf(auditIdOf(record)?.id ?? '');
@@ -60,12 +64,19 @@ export class LogIndex extends Tables implements LogSink {
   trace(trace: Trace): void {
     const first = trace.lines[0];
     const last = trace.lines[trace.lines.length - 1];
-    const lead = trace.header ?? first;
-    const streamId = this.streams.idOf(lead.source, lead.pid);
+    const { source, pid } = trace.header ?? first;
+    this.bareTrace(trace, placeOf(first, last), source, pid, trace.header?.stamp);
+    if (!this.options.forEditor) return;
+    this.addFold(first.line, lastLineOf(last).line, false);
+    this.addNestedFolds(trace.items);
+  }
+
+  bareTrace(trace: BareTrace, place: Place, source: string, pid: number, loggedAt: Stamp = NaN): void {
+    const streamId = this.streams.idOf(source, pid);
     const stream = this.streams.list[streamId];
-    const startMs = this.clock.placeTrace(trace);
+    const startMs = this.clock.placeTrace(trace, loggedAt);
     stream.records++;
-    cover(stream, lead.pid, startMs, startMs + (trace.totalMs ?? 0));
+    cover(stream, pid, startMs, startMs + (trace.totalMs ?? 0));
 
     const ids = this.requestNames.idsOf(trace);
     const { role } = ids;
@@ -73,16 +84,14 @@ export class LogIndex extends Tables implements LogSink {
     const whole = wholeTraceMeaning(trace);
     if (role !== TraceRole.Background || !isInformerTrace(trace.name))
       stream.lastTraceMs = Math.max(stream.lastTraceMs, Number.isNaN(startMs) ? Infinity : startMs);
-    if (trace.isCutOff) countSkipped(stream, 'cut-off', first.map.startOf(first.index), first.line);
+    if (trace.isCutOff) countSkipped(stream, 'cut-off', place.offset, place.line);
 
     const { traces } = this;
-    const row = addPlace(traces, first, last, startMs, streamId);
+    const row = addPlace(traces, place, startMs, streamId);
     traces.totalMs[row] = trace.totalMs ?? NaN;
     traces.role[row] = role;
     traces.hasFailed[row] = 0;
-    traces.dominant[row] = CATEGORIES.indexOf(
-      dominantShare(attribute(trace, phases, whole))?.category ?? 'unattributed',
-    );
+    traces.dominant[row] = CATEGORIES.indexOf(dominantCategory(trace, phases, whole));
     traces.auditHash[row] = this.requestNames.auditHash;
     traces.name[row] = ids.name;
     traces.verb[row] = ids.verb;
@@ -96,10 +105,6 @@ export class LogIndex extends Tables implements LogSink {
     if (whole?.category === 'webhook')
       this.addWebhookCall(row, startMs, trace.fields, { startMs: 0, endMs: totalMs }, phases);
     this.addIntervals(row, startMs, phases);
-    if (this.options.forEditor) {
-      this.addFold(first.line, lastLineOf(last).line, false);
-      this.addNestedFolds(trace.items);
-    }
   }
 
   skipped({ reason, offset, line, source }: Skipped): void {
@@ -118,14 +123,6 @@ export class LogIndex extends Tables implements LogSink {
     };
   }
 
-  private addQuietRun({ kind, count, offset, source, pid, first, last }: QuietRun): void {
-    const stream = this.streams.list[this.streams.idOf(source, pid)];
-    countRecord(stream, pid, this.clock.place(first), offset);
-    if (count > 1) countRecord(stream, pid, this.clock.place(last), offset);
-    stream.records += Math.max(0, count - 2);
-    stream.isVerbose ||= QUIET_MESSAGES[kind] === QUIET_REQUEST_LOG;
-  }
-
   private addMessage(record: LogRecord, timeMs: number, streamId: number): void {
     const { subjects } = this;
     if (record.level !== 'I' && record.text.includes('UnhandledError'))
@@ -134,7 +131,7 @@ export class LogIndex extends Tables implements LogSink {
     const failure = readWebhookLine(message);
     if (failure) {
       const lines = this.webhookLines;
-      const row = addPlace(lines, record, record, timeMs, streamId);
+      const row = addPlace(lines, placeOf(record), timeMs, streamId);
       lines.webhook[row] = subjects.idOf(failure.webhook);
       lines.service[row] = subjects.idOf(failure.service);
       lines.kind[row] = WEBHOOK_LINE_KINDS.indexOf(failure.kind);
@@ -144,14 +141,14 @@ export class LogIndex extends Tables implements LogSink {
     const match = matchRule(record, message);
     if (!match || match.rule.severity === 'harmless') return;
     const { messages } = this;
-    const row = addPlace(messages, record, record, timeMs, streamId);
+    const row = addPlace(messages, placeOf(record), timeMs, streamId);
     messages.rule[row] = match.ruleId;
     messages.subject[row] = subjects.idOf(match.subject);
     messages.detail[row] = this.words.idOf(match.detail);
     messages.durationMs[row] = match.durationMs;
   }
 
-  private addIntervals(trace: number, startMs: number, phases: Phase[]): void {
+  private addIntervals(trace: number, startMs: number, phases: BarePhase[]): void {
     for (const phase of phases) {
       const { item, meaning, children } = phase;
       const durationMs = phase.endMs - phase.startMs;
@@ -176,7 +173,7 @@ export class LogIndex extends Tables implements LogSink {
     traceStartMs: number,
     fields: Fields,
     call: { startMs: number; endMs: number },
-    steps: Phase[],
+    steps: BarePhase[],
   ): void {
     const answer = steps.find((step) => step.item.name === 'Request completed');
     const { startMs, endMs } = answer ?? call;

@@ -1,4 +1,4 @@
-import type { Trace } from '../../model/trace';
+import type { BareTrace } from '../../model/trace';
 import { describeRequest, roleOf } from '../traces/request';
 import { copyOf } from '../../model/text';
 import { hashOf, type Names } from './names';
@@ -17,7 +17,7 @@ export interface RequestIds {
 
 /** From 1.25 for store traces and 1.26 for requests, the audit ID comes before everything that is kept. */
 const UP_TO_AUDIT_ID = /(?:accept:[^:]*,)?audit-id:/y;
-const SLOTS = 1021;
+const SLOTS = 1024;
 const ENTRIES_A_SLOT = 8;
 const MAX_REMEMBERED_CHARS = 1000;
 
@@ -37,11 +37,11 @@ export class RequestNames {
   /** Of the trace that `idsOf` was last asked about. */
   auditHash = 0;
   /** Comparing a long string is several times faster than hashing it, so a slot is picked by a few characters. */
-  private readonly remembered = new Array<Remembered[] | undefined>(SLOTS);
+  private readonly remembered = Array.from({ length: SLOTS }, (): Remembered[] => []);
 
   constructor(private readonly names: { words: Names; clients: Names; subjects: Names }) {}
 
-  idsOf(trace: Trace): RequestIds {
+  idsOf(trace: BareTrace): RequestIds {
     const { text } = trace.fields;
     UP_TO_AUDIT_ID.lastIndex = 0;
     const idEnd = UP_TO_AUDIT_ID.test(text) ? text.indexOf(',', UP_TO_AUDIT_ID.lastIndex) : -1;
@@ -52,10 +52,10 @@ export class RequestNames {
     const hasAuditId = auditId !== '';
     let slot = rest.length;
     for (let eighth = 1; eighth < 6; eighth++)
-      slot = (slot * 31 + rest.charCodeAt((rest.length * eighth) >> 3)) % SLOTS;
-    const entries = (this.remembered[slot] ??= []);
+      slot = (slot * 31 + rest.charCodeAt((rest.length * eighth) >> 3)) & (SLOTS - 1);
+    const entries = this.remembered[slot];
     for (const known of entries) {
-      if (known.rest !== rest || known.hasAuditId !== hasAuditId || known.traceName !== trace.name) continue;
+      if (known.traceName !== trace.name || known.hasAuditId !== hasAuditId || known.rest !== rest) continue;
       this.auditHash = hashOf(auditId);
       return known.ids;
     }
@@ -69,7 +69,7 @@ export class RequestNames {
     return ids;
   }
 
-  private describe(trace: Trace): RequestIds {
+  private describe(trace: BareTrace): RequestIds {
     const { words, clients, subjects } = this.names;
     const request = describeRequest(trace);
     this.auditHash = hashOf(request.auditId);

@@ -1,6 +1,5 @@
 // What is kept of a log: where things are and a few numbers each. Detail is parsed again when it is asked for.
-import { lastLineOf, type LogRecord } from '../../model/record';
-import type { Span } from '../../model/source';
+import type { Place, Span } from '../../model/source';
 import { partitionPoint } from '../work';
 import { createTable, type Table } from './table';
 
@@ -109,16 +108,13 @@ export class Tables {
   }
 }
 
-export function addPlace(table: Places, first: LogRecord, last: LogRecord, timeMs: number, stream: number): number {
+export function addPlace(table: Places, place: Place, timeMs: number, stream: number): number {
   const row = table.addRow();
-  const offset = first.map.startOf(first.index);
-  const extentStart = first.map.extentStart(first.index - first.prefixLength);
-  const lastLine = lastLineOf(last);
-  table.offset[row] = offset;
-  table.extentLead[row] = offset - extentStart;
-  table.extentLength[row] = lastLine.map.extentEnd(lastLine.index + lastLine.text.length) - extentStart;
-  table.line[row] = first.line;
-  table.column[row] = offset - first.lineOffset;
+  table.offset[row] = place.offset;
+  table.extentLead[row] = place.offset - place.extentStart;
+  table.extentLength[row] = place.extentEnd - place.extentStart;
+  table.line[row] = place.line;
+  table.column[row] = place.column;
   table.timeMs[row] = timeMs;
   table.stream[row] = stream;
   return row;

@@ -1,6 +1,5 @@
 import { readGoDurationMs } from '../../model/duration';
 import { type LogRecord, messageOf } from '../../model/record';
-import type { QuietMessages } from '../../model/sink';
 import { type Span, spanOf } from '../../model/source';
 import { isRoutine, VERBOSE_START } from '../routine';
 import { HARMLESS_RULES } from './harmless';
@@ -43,20 +42,20 @@ const INFO_START = new RegExp(RULES.flatMap((rule) => rule.infoStart?.source ?? 
 /** Room for the longest name that a webhook can have. */
 const MAX_UNDERLINED_CHARS = 320;
 const REQUEST_LOG = '"HTTP" ';
-export const QUIET_REQUEST_LOG: QuietMessages[] = [
-  { level: 'I', start: REQUEST_LOG, end: String.raw`(?<!resp=429\r?)` },
-];
-/** The records that no rule wants. Only the request log's also show that the log is a verbose one. */
-export const QUIET_MESSAGES: QuietMessages[][] = [
-  [
-    { level: 'I', start: String.raw`(?!Trace\[|${INFO_START.source}|${VERBOSE_START})` },
-    { level: 'W', start: String.raw`Skipping API \S+ because it has no resources` },
-  ],
-  QUIET_REQUEST_LOG,
-];
 const UNHANDLED = /^"Unhandled Error" err=(?:"((?:[^"\\]|\\.)*)|<\s*)/;
 
-/** A cheap first test. Most records are information, and need no more than this. */
+const REMARKABLE_INFO = new RegExp(`${INFO_START.source}|${VERBOSE_START}`, 'y');
+const COMMON_WARNING = /Skipping API \S+ because it has no resources/y;
+
+/** One test that settles most records: no rule wants it, and it does not show that the log is a verbose one. */
+export function isUnremarkable({ level, text, messageStart }: LogRecord): boolean {
+  if (messageStart === 0) return false;
+  const pattern = level === 'I' ? REMARKABLE_INFO : COMMON_WARNING;
+  pattern.lastIndex = messageStart;
+  return level === 'I' ? !pattern.test(text) : level === 'W' && pattern.test(text);
+}
+
+/** A cheap test, before the rules are tried one by one. */
 export function mayMatchRule(record: LogRecord): boolean {
   const { text, messageStart } = record;
   if (text.startsWith(REQUEST_LOG, messageStart)) return text.includes('resp=429', messageStart);

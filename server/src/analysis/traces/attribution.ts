@@ -1,6 +1,13 @@
 // Divides a trace's total between its phases. They overlap: a Patch prints its Txn twice, and webhooks run inside the
 // store's update. Each moment goes to the most specific phase that covers it, so nothing is counted twice.
-import { type Meaning, type Phase, type Share, type Trace, TRUNCATION_MS } from '../../model/trace';
+import {
+  type BarePhase,
+  type BareTrace,
+  type Category,
+  type Meaning,
+  type Share,
+  TRUNCATION_MS,
+} from '../../model/trace';
 import { CATEGORY_LABELS, TXN } from './catalogue';
 import { wholeTraceMeaning } from './phases';
 
@@ -13,7 +20,7 @@ interface Claim {
 }
 
 /** Largest first, with the unattributed rest last. Empty if the block has no total. */
-export function attribute(trace: Trace, phases: readonly Phase[], whole = wholeTraceMeaning(trace)): Share[] {
+export function attribute(trace: BareTrace, phases: readonly BarePhase[], whole = wholeTraceMeaning(trace)): Share[] {
   const { totalMs } = trace;
   if (totalMs === null) return [];
   const claims: Claim[] = [];
@@ -57,7 +64,28 @@ export function dominantShare(shares: readonly Share[]): Share | undefined {
   return last && last.durationMs > shares[0].durationMs ? last : shares[0];
 }
 
-function collectClaims(phases: readonly Phase[], depth: number, claims: Claim[]): void {
+/** The category of `dominantShare(attribute(…))`. Most traces have one clear cause, and need not be divided to tell. */
+export function dominantCategory(trace: BareTrace, phases: readonly BarePhase[], whole: Meaning | undefined): Category {
+  const { totalMs } = trace;
+  if (totalMs === null || !(totalMs > 0)) return 'unattributed';
+  if (phases.length === 0) return whole?.category ?? 'unattributed';
+  const only = phases.length === 1 && phases[0].children.length === 0 ? phases[0] : undefined;
+  // Nothing is stronger than a Txn, and nothing competes with a single phase.
+  const sure = only ?? firstTxn(phases);
+  if (sure && sure.meaning.category !== 'unattributed' && sure.endMs - sure.startMs > totalMs / 2)
+    return sure.meaning.category;
+  return dominantShare(attribute(trace, phases, whole))?.category ?? 'unattributed';
+}
+
+function firstTxn(phases: readonly BarePhase[]): BarePhase | undefined {
+  for (const phase of phases) {
+    const txn = phase.meaning === TXN ? phase : firstTxn(phase.children);
+    if (txn) return txn;
+  }
+  return undefined;
+}
+
+function collectClaims(phases: readonly BarePhase[], depth: number, claims: Claim[]): void {
   for (const { item, meaning, startMs, endMs, isUpperBound, children } of phases) {
     if (meaning.category !== 'unattributed' && endMs > startMs) {
       claims.push({

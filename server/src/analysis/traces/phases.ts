@@ -1,6 +1,13 @@
 // True intervals from printed numbers. A step's are exact. A nested trace prints the time from its start to the moment
 // of printing, which includes all later work of the request, so its end must be worked out from what follows it.
-import { type Meaning, type Phase, type Trace, type TraceItem, TRUNCATION_MS } from '../../model/trace';
+import {
+  type BareItem,
+  type BarePhase,
+  type BareTrace,
+  type Meaning,
+  type Phase,
+  TRUNCATION_MS,
+} from '../../model/trace';
 import { isWebhookCall, meaningOfStep, meaningOfTrace, type Owner, STORE_WRITE, TXN, TXN_MARKER } from './catalogue';
 
 /** Below `-v=4` a nested trace is only printed if it really took this long. */
@@ -10,12 +17,12 @@ const MAX_LATER_ITEMS = 32;
 /** Patch records these from inside the store's update, though it prints them after it. */
 const INSIDE_STORE_WRITE = new Set(['About to apply patch', 'About to check admission control']);
 
-export function phasesOf(trace: Trace): Phase[] {
+export function phasesOf<Item extends BareItem>(trace: BareTrace<Item>): Phase<Item>[] {
   return trace.items.length === 0 ? [] : readPhases(trace.items, trace, trace.totalMs ?? Infinity, trace);
 }
 
 /** Undefined for a request, of which only the steps can speak. */
-export function wholeTraceMeaning(trace: Trace): Meaning | undefined {
+export function wholeTraceMeaning(trace: BareTrace): Meaning | undefined {
   // No handler's name is longer than "Create".
   return trace.name !== null && trace.name.length > 'Create'.length ? meaningOfTrace(trace) : undefined;
 }
@@ -24,17 +31,29 @@ export function flattenPhases(phases: readonly Phase[]): Phase[] {
   return phases.flatMap((phase) => [phase, ...flattenPhases(phase.children)]);
 }
 
-function readPhases(items: TraceItem[], owner: Owner, totalMs: number, trace: Trace): Phase[] {
-  const phases: Phase[] = [];
+function readPhases<Item extends BareItem>(
+  items: Item[],
+  owner: Owner,
+  totalMs: number,
+  trace: BareTrace,
+): Phase<Item>[] {
+  const phases = new Array<Phase<Item>>(items.length);
   for (let at = 0; at < items.length; at++) {
     const item = items[at];
-    phases.push(item.isNested ? readNested(item, totalMs, trace) : readStep(item, items[at - 1], owner, totalMs));
+    phases[at] = item.isNested
+      ? readNested(item, totalMs, trace)
+      : readStep(item, at > 0 ? items[at - 1] : undefined, owner, totalMs);
   }
   for (let at = 0; at < phases.length; at++) if (phases[at].isUpperBound) tightenEnd(phases, at, trace);
   return phases;
 }
 
-function readStep(item: TraceItem, previous: TraceItem | undefined, owner: Owner, totalMs: number): Phase {
+function readStep<Item extends BareItem>(
+  item: Item,
+  previous: Item | undefined,
+  owner: Owner,
+  totalMs: number,
+): Phase<Item> {
   let meaning = meaningOfStep(item.name, owner);
   if (meaning === TXN && item.name === 'Transaction committed' && isMarker(item, previous, owner)) meaning = TXN_MARKER;
   // A negative duration was measured from the end of a nested trace that was still running. The true one is unknown.
@@ -45,15 +64,15 @@ function readStep(item: TraceItem, previous: TraceItem | undefined, owner: Owner
 }
 
 /** From 1.25 the old name of the Txn step remains, right after the real one. */
-function isMarker(item: TraceItem, previous: TraceItem | undefined, owner: Owner): boolean {
+function isMarker(item: BareItem, previous: BareItem | undefined, owner: Owner): boolean {
   if (previous?.name.startsWith('Txn call ')) return true;
   return item.printedMs === 0 && (owner.name === null || owner.fields.text.includes(',key:'));
 }
 
-function readNested(item: TraceItem, totalMs: number, trace: Trace): Phase {
+function readNested<Item extends BareItem>(item: Item, totalMs: number, trace: BareTrace): Phase<Item> {
   const meaning = meaningOfTrace(item);
   const children = readPhases(item.children, item, totalMs, trace);
-  const startMs = Math.min(Math.max(0, item.atMs), totalMs, children[0]?.startMs ?? Infinity);
+  const startMs = Math.min(Math.max(0, item.atMs), totalMs, children.length > 0 ? children[0].startMs : Infinity);
   const last = children.at(-1);
   const endsWithLastStep =
     last !== undefined &&
@@ -63,14 +82,14 @@ function readNested(item: TraceItem, totalMs: number, trace: Trace): Phase {
   return { item, meaning, startMs, endMs, isUpperBound: !endsWithLastStep, children };
 }
 
-function lastEndMs(phases: Phase[]): number {
+function lastEndMs(phases: BarePhase[]): number {
   let endMs = 0;
   for (const phase of phases) endMs = Math.max(endMs, phase.endMs);
   return endMs;
 }
 
 /** Lowers a nested trace's end to the first moment at which the request was surely doing something else. */
-function tightenEnd(siblings: Phase[], at: number, trace: Trace): void {
+function tightenEnd(siblings: BarePhase[], at: number, trace: BareTrace): void {
   const nested = siblings[at];
   const isCall = isWebhookCall(nested.item.name);
   if (siblings.length > 1) {
@@ -102,11 +121,11 @@ function tightenEnd(siblings: Phase[], at: number, trace: Trace): void {
   if (nested.endMs - Math.max(nested.startMs, lastEndMs(nested.children)) <= TRUNCATION_MS) nested.isUpperBound = false;
 }
 
-function isValidating(phase: Phase): boolean {
+function isValidating(phase: BarePhase): boolean {
   return phase.item.name === 'Call validating webhook';
 }
 
-function boundSetBy(later: Phase, nested: Phase, runsBesideOthers: boolean): number {
+function boundSetBy(later: BarePhase, nested: BarePhase, runsBesideOthers: boolean): number {
   const { item, meaning } = later;
   const isStoreWrite = nested.meaning === STORE_WRITE;
   if (item.isNested) {

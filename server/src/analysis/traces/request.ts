@@ -1,4 +1,4 @@
-import type { Fields, Trace } from '../../model/trace';
+import type { BareTrace, Fields, Trace } from '../../model/trace';
 import { TraceRole } from '../index/tables';
 import { formatDuration } from '../words';
 import { isInformerTrace } from './catalogue';
@@ -39,7 +39,7 @@ const RESOURCES_BY_KEY = new Map([
   ['services/endpoints', 'endpoints'],
 ]);
 
-export function describeRequest({ name, fields }: Trace): Request {
+export function describeRequest({ name, fields }: BareTrace): Request {
   const userAgent = fields.get('user-agent') ?? '';
   const request: Request = {
     verb: fields.get('verb') ?? HANDLER_VERBS.get(name ?? '') ?? '',
@@ -87,7 +87,7 @@ export function isStream({ verb, subresource }: Request): boolean {
   return verb === 'CONNECT' || /^(?:log|exec|attach|portforward|proxy)$/.test(subresource);
 }
 
-export function roleOf({ name, fields }: Trace, request: Request): TraceRole {
+export function roleOf({ name, fields }: BareTrace, request: Request): TraceRole {
   if (name === null) return TraceRole.Fragment;
   if (isStream(request)) return TraceRole.Background;
   if (HANDLER_VERBS.has(name) || request.userAgent !== '') return TraceRole.Request;
