@@ -3,14 +3,12 @@ import type { LogIndex } from './index/log-index';
 import { TraceRole } from './index/tables';
 import { linkParts } from './links';
 import { ruleIdOf, RULES } from './rules/match';
+import { StartUps } from './start-ups';
 import { findWebhookFailures, type WebhookFailures } from './webhooks/failures';
-import { groupRows, partitionPoint, selectRows, sortRows, type Work } from './work';
+import { groupBy, eachRow, selectRows, sortRows, type Work } from './work';
 import { identifyWriters, type Writers } from './writers';
 
-/** Bootstrapping of RBAC and the default objects goes on for about this long after the last line that marks progress. */
-const START_UP_TAIL_MS = 3000;
 const HOUR_MS = 3_600_000;
-const MAX_START_UP_MS = 300_000;
 
 export interface Counts {
   records: number;
@@ -25,9 +23,6 @@ export interface Counts {
 export class Context {
   readonly firstMs: number;
   readonly lastMs: number;
-  readonly counts: Counts;
-  /** By host, oldest first. */
-  private readonly startUps = new Map<number, { startMs: number; endMs: number; progress: string[] }[]>();
 
   private constructor(
     readonly index: LogIndex,
@@ -35,6 +30,8 @@ export class Context {
     /** For each trace, the row of the request that it is part of; its own if there is none. */
     readonly requestOf: Uint32Array,
     readonly failures: WebhookFailures,
+    readonly startUps: StartUps,
+    readonly counts: Counts,
     private readonly messagesByRule: Map<number, number[]>,
   ) {
     const [firstMs, lastMs] = [
@@ -42,7 +39,6 @@ export class Context {
       Math.max(...writers.own.map((stream) => stream.lastMs)),
     ];
     [this.firstMs, this.lastMs] = firstMs <= lastMs ? [firstMs, lastMs] : [NaN, NaN];
-    this.counts = countsOf(index, requestOf);
   }
 
   static *of(index: LogIndex): Work<Context> {
@@ -53,14 +49,15 @@ export class Context {
       messages.length,
       (row) => !writers.isForeign[messages.stream[row]] || messages.rule[row] === etcdSlow,
     );
-    const messagesByRule = yield* groupRows(yield* sortRows(own, messages.timeMs), (row) => messages.rule[row]);
+    const messagesByRule = yield* groupBy(yield* sortRows(own, messages.timeMs), (row) => messages.rule[row]);
     const requestOf = yield* linkParts(index, writers);
     const failures = yield* findWebhookFailures(index);
-    const context = new Context(index, writers, requestOf, failures, messagesByRule);
-    yield;
-    context.findStartUps();
-    yield;
-    return context;
+    const [starts, progress] = ['process-start', 'start-up-progress'].map(
+      (code) => messagesByRule.get(ruleIdOf(code)) ?? [],
+    );
+    const startUps = yield* StartUps.of(index, writers, starts, progress);
+    const counts = yield* countsOf(index, requestOf);
+    return new Context(index, writers, requestOf, failures, startUps, counts, messagesByRule);
   }
 
   /** The apiserver's records that a rule took, oldest first. */
@@ -92,12 +89,6 @@ export class Context {
     return this.index.words.nameOf(this.index.messages.detail[messageRow]);
   }
 
-  isDuringStartUp(stream: number, timeMs: number, graceMs = 0): boolean {
-    const startUps = this.startUps.get(this.writers.hostOf[stream]) ?? [];
-    const latest = startUps[partitionPoint(startUps.length, (at) => startUps[at].startMs <= timeMs) - 1];
-    return latest !== undefined && timeMs <= latest.endMs + graceMs;
-  }
-
   /** `05:48:37.927`, with the date where the time alone would mislead. */
   timeOf(timeMs: number, precision: 'ms' | 's' = 'ms'): string {
     const text = this.index.clock.format(timeMs) ?? 'an unknown time';
@@ -115,43 +106,16 @@ export class Context {
     const [start, end] = [this.timeOf(startMs, 's'), this.timeOf(endMs, 's')];
     return start === end ? ` at ${start}` : ` between ${start} and ${end}`;
   }
-
-  private findStartUps(): void {
-    const { timeMs, stream } = this.index.messages;
-    const starts = new Set(this.messagesOf('process-start'));
-    for (const row of [...starts, ...this.messagesOf('start-up-progress')].sort((a, b) => timeMs[a] - timeMs[b])) {
-      const host = this.writers.hostOf[stream[row]];
-      const startUps = this.startUps.get(host) ?? [];
-      this.startUps.set(host, startUps);
-      const latest = startUps.at(-1);
-      const endMs = timeMs[row] + START_UP_TAIL_MS;
-      // A process reaches each mark once. Reaching one again is another start, whose first lines are missing.
-      const mark = this.subjectOf(row);
-      if (
-        !starts.has(row) &&
-        latest &&
-        !latest.progress.includes(mark) &&
-        timeMs[row] - latest.startMs < MAX_START_UP_MS
-      ) {
-        latest.endMs = endMs;
-        latest.progress.push(mark);
-      } else startUps.push({ startMs: timeMs[row], endMs, progress: [mark] });
-    }
-  }
 }
 
-function countsOf({ streams, traces }: LogIndex, requestOf: Uint32Array): Counts {
-  let fragments = 0;
-  let requests = 0;
-  for (let row = 0; row < traces.length; row++) {
+function* countsOf({ streams, traces }: LogIndex, requestOf: Uint32Array): Work<Counts> {
+  const records = streams.list.reduce((sum, stream) => sum + stream.records, 0);
+  const counts = { records, traces: 0, fragments: 0, requests: 0 };
+  yield* eachRow(traces.length, (row) => {
     const role = traces.role[row];
-    if (role === TraceRole.Fragment) fragments++;
-    else if (role === TraceRole.Request || (role === TraceRole.Part && requestOf[row] === row)) requests++;
-  }
-  return {
-    records: streams.list.reduce((sum, stream) => sum + stream.records, 0),
-    traces: traces.length - fragments,
-    fragments,
-    requests,
-  };
+    if (role === TraceRole.Fragment) counts.fragments++;
+    else if (role === TraceRole.Request || (role === TraceRole.Part && requestOf[row] === row)) counts.requests++;
+  });
+  counts.traces = traces.length - counts.fragments;
+  return counts;
 }

@@ -1,7 +1,7 @@
 import { compareSeverity, type Finding } from '../model/finding';
 import type { Context } from './context';
 import { RULES } from './rules/match';
-import { groupRows, type Work } from './work';
+import { filterRows, groupBy, type Work } from './work';
 
 /** Controllers that lost a race at start-up retry for a while. */
 const START_UP_GRACE_MS = 30_000;
@@ -14,15 +14,15 @@ export function* groupFindings(context: Context): Work<Finding[]> {
   const findings: Finding[] = [];
   for (const { code, severity, title, isNormalAtStartUp, isMildAtStartUp, minCount = 1 } of RULES) {
     if (severity === 'harmless' || severity === 'marker') continue;
-    let all = context.messagesOf(code);
+    let all: ArrayLike<number> = context.messagesOf(code);
     if (isNormalAtStartUp) {
       // etcd being down is not part of any start-up.
       const isExcused = (row: number): boolean =>
         !context.subjectOf(row).includes('etcd') &&
-        context.isDuringStartUp(messages.stream[row], messages.timeMs[row], START_UP_GRACE_MS);
-      all = all.filter((row) => !isExcused(row));
+        context.startUps.includes(messages.stream[row], messages.timeMs[row], START_UP_GRACE_MS);
+      all = yield* filterRows(all, (row) => !isExcused(row));
     }
-    for (const [subject, rows] of yield* groupRows(all, (row) => context.subjectOf(row))) {
+    for (const [subject, rows] of yield* groupBy(all, (row) => context.subjectOf(row))) {
       const isRepeated = rows.some(
         (row, at) =>
           at >= minCount - 1 && !(messages.timeMs[row] - messages.timeMs[rows[at - minCount + 1]] > REPEAT_WINDOW_MS),
@@ -30,7 +30,7 @@ export function* groupFindings(context: Context): Work<Finding[]> {
       const isMild =
         isMildAtStartUp &&
         rows.length <= MAX_MILD_LINES &&
-        rows.every((row) => context.isDuringStartUp(messages.stream[row], messages.timeMs[row]));
+        rows.every((row) => context.startUps.includes(messages.stream[row], messages.timeMs[row]));
       if (!isRepeated && isNormalAtStartUp) continue;
       findings.push({ code, severity: isMild || !isRepeated ? 'info' : severity, title, subject, rows });
     }

@@ -12,7 +12,7 @@ import { findWebhookOutages } from './incidents/webhook-outage';
 import type { LogIndex } from './index/log-index';
 import { findNotices } from './notices';
 import { writeVerdict } from './verdict';
-import { allRows, sortRows, type Work } from './work';
+import { allRows, eachRow, sortRows, type Work } from './work';
 
 const INCIDENT_FINDERS = [
   findStorageStalls,
@@ -47,16 +47,17 @@ export function* summarize(index: LogIndex): Work<Summary> {
 
 /** Most serious first, and among equals the earliest. */
 function* rank(incidents: Incident[]): Work<Incident[]> {
-  const order = allRows(incidents.length);
-  yield* sortRows(
-    order,
-    incidents.map((incident) => incident.startMs),
-  );
-  yield* sortRows(
-    order,
-    incidents.map((incident) => SEVERITIES.indexOf(incident.severity) * 10_000 - incident.weight),
-  );
-  return Array.from(order, (at) => incidents[at]);
+  const startsMs = new Float64Array(incidents.length);
+  const mildness = new Float64Array(incidents.length);
+  yield* eachRow(incidents.length, (at) => {
+    const { startMs, severity, weight } = incidents[at];
+    startsMs[at] = startMs;
+    mildness[at] = SEVERITIES.indexOf(severity) * 10_000 - weight;
+  });
+  const order = yield* sortRows(yield* sortRows(allRows(incidents.length), startsMs), mildness);
+  const ranked = new Array<Incident>(incidents.length);
+  for (let at = 0; at < order.length; at++) ranked[at] = incidents[order[at]];
+  return ranked;
 }
 
 export function findIncident({ incidents, context }: Summary, key: string): Incident | undefined {

@@ -2,12 +2,12 @@ import { compareSeverity, type Finding, type Notice } from '../model/finding';
 import type { Incident, Sentence } from '../model/incident';
 import type { Context } from './context';
 import { firstEvidence } from './evidence';
-import { describeGroup, nameGroup, topicOf } from './incidents/groups';
-import { findLeaseConcern, leaseRows } from './incidents/leases';
+import { describeGroup, groupIncidents, nameGroup } from './incidents/groups';
+import { findLeaseConcern } from './incidents/leases';
 import { WebhookOutage } from './incidents/webhook-outage';
 import { WaitKind } from './index/tables';
 import { countOf, formatDuration, listOf } from './words';
-import { inStretches, type Work } from './work';
+import { groupBy, eachRow, type Work } from './work';
 
 const MAX_SENTENCES = 7;
 /** Findings that an incident already speaks for. */
@@ -33,39 +33,30 @@ export function* writeVerdict(
   notices: Notice[],
 ): Work<Sentence[]> {
   const candidates: Candidate[] = [];
-  const topics = new Map<string, Incident[]>();
-  yield* inStretches(incidents.length, (start, end) => {
-    for (const incident of incidents.slice(start, end)) {
-      const topic = topicOf(incident);
-      const group = topics.get(topic);
-      if (group) group.push(incident);
-      else topics.set(topic, [incident]);
-    }
-  });
-  for (const group of topics.values()) {
-    candidates.push({ ...about(group[0]), text: yield* describeGroup(context, group), brief: nameGroup(group) });
+  const groups = yield* groupIncidents(context, incidents);
+  for (const group of groups) {
+    const text = yield* describeGroup(context, group);
+    candidates.push({ ...about(group.incidents[0]), text, brief: nameGroup(group.incidents) });
     yield;
   }
-  const stalls = incidents.filter((incident) => incident.kind === 'storage-stall');
-  const leases: number[] = [];
-  yield* inStretches(stalls.length, (start, end) => {
-    for (let at = start; at < end; at++) leaseRows(context, stalls[at].traceRows, leases);
-  });
-  const lease = findLeaseConcern(context, leases);
-  yield;
+  const stalls = groups.filter((group) => group.incidents[0].kind === 'storage-stall');
+  const lease = findLeaseConcern(context, ([] as number[]).concat(...stalls.map((group) => group.affected.leaseRows)));
   if (lease) {
-    const severity = lease.isWorrying ? stalls[0].severity : 'info';
+    const severity = lease.isWorrying ? stalls[0].incidents[0].severity : 'info';
     const evidence = { table: 'traces', row: lease.row } as const;
     candidates.push({ text: lease.sentence, severity, weight: 699, evidence, incident: undefined, brief: '' });
   }
-  const open = incidents.find((incident) => incident instanceof WebhookOutage && incident.endsLog);
+  yield;
+  const open = groups
+    .flatMap((group) => (group.incidents[0] instanceof WebhookOutage ? (group.incidents as WebhookOutage[]) : []))
+    .find((outage) => outage.endsLog);
   if (open) {
     const text = `The log ends on a failure of webhook ${open.subject}, so recovery is unknown.`;
     candidates.push({ ...about(open), text, severity: 'info', weight: 200, brief: '' });
   }
   yield;
   candidates.push(
-    ...describeFindings(context, findings),
+    ...(yield* describeFindings(context, findings)),
     ...(yield* describeOtherTraces(context, incidents)),
     ...describeRefusedWrites(context),
   );
@@ -91,16 +82,12 @@ function about(incident: Incident): Omit<Candidate, 'text' | 'brief'> {
   return { severity: incident.severity, weight: incident.weight, evidence: firstEvidence(incident), incident };
 }
 
-function describeFindings(context: Context, findings: Finding[]): Candidate[] {
+function* describeFindings(context: Context, findings: Finding[]): Work<Candidate[]> {
   const { timeMs } = context.index.messages;
-  const byCode = new Map<string, Finding[]>();
-  for (const finding of findings) {
-    const isWorthASentence = finding.severity !== 'info' || finding.code === 'unknown-message';
-    if (!isWorthASentence || COVERED_BY_INCIDENTS.has(finding.code)) continue;
-    const group = byCode.get(finding.code);
-    if (group) group.push(finding);
-    else byCode.set(finding.code, [finding]);
-  }
+  const worthASentence = findings.filter(
+    ({ severity, code }) => (severity !== 'info' || code === 'unknown-message') && !COVERED_BY_INCIDENTS.has(code),
+  );
+  const byCode = yield* groupBy(worthASentence, (finding) => finding.code);
   return Array.from(byCode.values(), (group) => {
     const { code, title, severity, rows } = group[0];
     const count = group.reduce((sum, finding) => sum + finding.rows.length, 0);
@@ -132,18 +119,17 @@ function* describeOtherTraces(context: Context, incidents: Incident[]): Work<Can
   const { traces } = context.index;
   const { requestOf } = context;
   const isExplained = new Uint8Array(traces.length);
-  yield* inStretches(incidents.length, (start, end) => {
-    for (let at = start; at < end; at++) for (const row of incidents[at].traceRows) isExplained[row] = 1;
+  yield* eachRow(incidents.length, (at) => {
+    const { traceRows } = incidents[at];
+    for (let position = 0; position < traceRows.length; position++) isExplained[traceRows[position]] = 1;
   });
   let count = 0;
   let slowest = -1;
-  yield* inStretches(traces.length, (start, end) => {
-    for (let row = start; row < end; row++) {
-      if (isExplained[row] || requestOf[row] !== row || !(traces.totalMs[row] >= 500)) continue;
-      if (!context.isOwnTrace(row)) continue;
-      count++;
-      if (slowest < 0 || traces.totalMs[row] > traces.totalMs[slowest]) slowest = row;
-    }
+  yield* eachRow(traces.length, (row) => {
+    if (isExplained[row] || requestOf[row] !== row || !(traces.totalMs[row] >= 500)) return;
+    if (!context.isOwnTrace(row)) return;
+    count++;
+    if (slowest < 0 || traces.totalMs[row] > traces.totalMs[slowest]) slowest = row;
   });
   if (count === 0) return [];
   const brief = countOf(count, isExplained.includes(1) ? 'other slow request' : 'slow request');

@@ -13,14 +13,19 @@ export function finish<Result>(work: Work<Result>): Result {
   }
 }
 
-/** Loops run in plain functions over a stretch of this many rows: V8 is slow to optimise a loop in a generator. */
-const STRETCH = 8192;
+/** So many rows of a cheap loop take about a millisecond. */
+const STRETCH = 4096;
 
-export function* inStretches(count: number, run: (start: number, end: number) => void): Work<void> {
+/** A loop that can be interrupted. V8 is slow to optimise a loop in a generator, and quick to optimise `visit`. */
+export function* eachRow(count: number, visit: (row: number) => void): Work<void> {
   for (let start = 0; start < count; start += STRETCH) {
-    run(start, Math.min(count, start + STRETCH));
+    visitRows(start, Math.min(count, start + STRETCH), visit);
     yield;
   }
+}
+
+function visitRows(start: number, end: number, visit: (row: number) => void): void {
+  for (let row = start; row < end; row++) visit(row);
 }
 
 export function allRows(count: number): Uint32Array {
@@ -30,20 +35,27 @@ export function allRows(count: number): Uint32Array {
 }
 
 /** The rows below `count` that pass `test`. */
-export function* selectRows(count: number, test: (row: number) => boolean): Work<Uint32Array> {
-  const rows = new Uint32Array(count);
-  let length = 0;
-  yield* inStretches(count, (start, end) => {
-    for (let row = start; row < end; row++) if (test(row)) rows[length++] = row;
-  });
-  return rows.subarray(0, length);
+export function selectRows(count: number, test: (row: number) => boolean): Work<Uint32Array> {
+  return keepRows(count, undefined, test);
 }
 
-/** Those of `rows` that pass `test`, which is also told where in `rows` each stands. */
-export function* filterRows(rows: Uint32Array, test: (row: number, at: number) => boolean): Work<Uint32Array> {
-  const kept = yield* selectRows(rows.length, (at) => test(rows[at], at));
-  for (let at = 0; at < kept.length; at++) kept[at] = rows[kept[at]];
-  return kept;
+/** Those of `rows` that pass `test`. */
+export function filterRows(rows: ArrayLike<number>, test: (row: number) => boolean): Work<Uint32Array> {
+  return keepRows(rows.length, rows, test);
+}
+
+function* keepRows(
+  count: number,
+  rows: ArrayLike<number> | undefined,
+  test: (row: number) => boolean,
+): Work<Uint32Array> {
+  const kept = new Uint32Array(count);
+  let length = 0;
+  yield* eachRow(count, (at) => {
+    const row = rows ? rows[at] : at;
+    if (test(row)) kept[length++] = row;
+  });
+  return kept.subarray(0, length);
 }
 
 /**
@@ -54,7 +66,7 @@ export function* sortRows(rows: Uint32Array, keys: ArrayLike<number>): Work<Uint
   const values = keys instanceof Float64Array ? keys : new Float64Array(keys);
   const spare = new Uint32Array(rows.length);
   for (let width = 1; width < rows.length; width *= 2) {
-    const stretch = Math.max(2 * width, 4 * STRETCH);
+    const stretch = Math.max(2 * width, 8 * STRETCH);
     for (let start = 0; start < rows.length; start += stretch) {
       mergePairs(rows, values, spare, start, Math.min(rows.length, start + stretch), width);
       yield;
@@ -85,16 +97,15 @@ function mergePairs(
   }
 }
 
-/** Rows by key, in the order given. */
-export function* groupRows<Key>(rows: ArrayLike<number>, keyOf: (row: number) => Key): Work<Map<Key, number[]>> {
-  const groups = new Map<Key, number[]>();
-  for (let at = 0; at < rows.length; at++) {
-    const key = keyOf(rows[at]);
+/** Rows, or anything else, by key and in the order given. */
+export function* groupBy<Item, Key>(items: ArrayLike<Item>, keyOf: (item: Item) => Key): Work<Map<Key, Item[]>> {
+  const groups = new Map<Key, Item[]>();
+  yield* eachRow(items.length, (at) => {
+    const key = keyOf(items[at]);
     const group = groups.get(key);
-    if (group) group.push(rows[at]);
-    else groups.set(key, [rows[at]]);
-    if (isTimeToYield(at)) yield;
-  }
+    if (group) group.push(items[at]);
+    else groups.set(key, [items[at]]);
+  });
   return groups;
 }
 

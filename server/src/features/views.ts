@@ -1,10 +1,10 @@
 // The text of a view: chosen records of a log, unwrapped and oldest first, each line with its place in the source.
 import { evidenceOf, keyOf } from '../analysis/evidence';
-import { clientsOf } from '../analysis/incidents/affected';
+import { affectedBy } from '../analysis/incidents/affected';
 import { isRoutine } from '../analysis/routine';
 import { findIncident } from '../analysis/summary';
 import { countOf, printable } from '../analysis/words';
-import { selectRows, type Work } from '../analysis/work';
+import { allRows, selectRows, type Work } from '../analysis/work';
 import type { Evidence } from '../model/finding';
 import type { LogRecord } from '../model/record';
 import type { Span } from '../model/source';
@@ -158,9 +158,8 @@ export function viewChoices({ index, summary }: AnalysedLog, kind: 'incident' | 
     });
   }
   if (kind === 'client') {
-    const all = Array.from({ length: index.traces.length }, (_, row) => row);
-    return clientsOf(context, all)
-      .slice(0, MAX_CHOICES)
+    return affectedBy(context, allRows(index.traces.length))
+      .clients.slice(0, MAX_CHOICES)
       .map(({ name, count }) => ({
         label: printable(name),
         description: countOf(count, 'slow request'),

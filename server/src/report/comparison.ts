@@ -1,6 +1,7 @@
 // Several runs side by side. They differ in length, so they are compared by rate.
 import { mergeStalls } from '../analysis/incidents/storage-stall';
 import { formatCount, formatDuration } from '../analysis/words';
+import { finish } from '../analysis/work';
 import { type ReportedLog, slowestTraceMs } from './facts';
 
 /** A rate from a shorter log says more about its length than about the run. */
@@ -71,7 +72,7 @@ function measure({ path, summary }: ReportedLog): Run {
     path,
     periodMs: context.lastMs - context.firstMs,
     slow: isBlind ? undefined : context.counts.traces,
-    stalledMs: mergeStalls(stalls).totalMs,
+    stalledMs: finish(mergeStalls(stalls)).totalMs,
     stalls: stalls.length,
     slowestMs: slowestTraceMs(summary),
     failedCalls: [...context.failures.byWebhook.values()].reduce((sum, rows) => sum + rows.length, 0),

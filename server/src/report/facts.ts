@@ -1,6 +1,6 @@
 // What every format of the report says, as plain data.
 import { evidenceOf } from '../analysis/evidence';
-import { clientsOf, resourcesOf } from '../analysis/incidents/affected';
+import { affectedBy, type Tally } from '../analysis/incidents/affected';
 import type { LogIndex } from '../analysis/index/log-index';
 import type { Summary } from '../analysis/summary';
 import { countCauses, countOutcomes } from '../analysis/webhooks/failures';
@@ -52,15 +52,13 @@ export function describeEvidence(index: LogIndex, incident: Incident): string {
 }
 
 export function describeAffected({ context }: Summary, incident: Incident): { clients: string; resources: string } {
-  const describe = (tallies: { name: string; count: number }[]): string =>
+  const describe = (tallies: Tally[]): string =>
     listOf(
       tallies.map(({ name, count }) => `${name} (${formatCount(count)})`),
       5,
     );
-  return {
-    clients: describe(clientsOf(context, incident.traceRows)),
-    resources: describe(resourcesOf(context, incident.traceRows)),
-  };
+  const { clients, resources } = affectedBy(context, incident.traceRows);
+  return { clients: describe(clients), resources: describe(resources) };
 }
 
 /** Those that failed closed first, then by the number of failures. */

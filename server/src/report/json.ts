@@ -1,5 +1,5 @@
 import { evidenceOf } from '../analysis/evidence';
-import { clientsOf, resourcesOf } from '../analysis/incidents/affected';
+import { affectedBy } from '../analysis/incidents/affected';
 import type { Summary } from '../analysis/summary';
 import type { Incident } from '../model/incident';
 import { compareRuns } from './comparison';
@@ -59,6 +59,7 @@ function fileFacts({ path, summary }: ReportedLog): Record<string, unknown> {
 
 export function incidentFacts({ context }: Summary, incident: Incident): Record<string, unknown> {
   const { index } = context;
+  const { clients, resources } = affectedBy(context, incident.traceRows);
   return {
     kind: incident.kind,
     severity: incident.severity,
@@ -68,8 +69,8 @@ export function incidentFacts({ context }: Summary, incident: Incident): Record<
     title: incident.title(),
     summary: incident.account().join(' '),
     ...incident.details(),
-    clients: clientsOf(context, incident.traceRows).slice(0, MAX_AFFECTED),
-    resources: resourcesOf(context, incident.traceRows).slice(0, MAX_AFFECTED),
+    clients: clients.slice(0, MAX_AFFECTED),
+    resources: resources.slice(0, MAX_AFFECTED),
     evidenceCount: evidenceCount(incident),
     evidence: evidenceOf(index, incident, MAX_EVIDENCE).map((evidence) => placeOf(index, evidence)),
     nextChecks: incident.checks(),

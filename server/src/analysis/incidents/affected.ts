@@ -2,59 +2,95 @@ import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
 import type { Names } from '../index/names';
 import { TraceRole } from '../index/tables';
+import { countOf } from '../words';
 
 export interface Tally {
   name: string;
   count: number;
 }
 
-type Rows = ArrayLike<number>;
-
-/** The traces of all these incidents, in one list. */
-export function traceRowsOf(incidents: readonly Incident[]): Uint32Array {
-  const rows = new Uint32Array(incidents.reduce((count, incident) => count + incident.traceRows.length, 0));
-  let length = 0;
-  for (const { traceRows } of incidents) for (let at = 0; at < traceRows.length; at++) rows[length++] = traceRows[at];
-  return rows;
+/** Who and what some traces were about. A request counts once, however many blocks it printed. */
+export interface Affected {
+  requests: number;
+  /** Work of the apiserver's own. */
+  internal: number;
+  /** Most frequent first, as are the resources. */
+  clients: Tally[];
+  resources: Tally[];
+  /** The requests for leases. */
+  leaseRows: number[];
 }
 
-/** Each once, however many blocks it printed. */
-export function countRequests({ index, requestOf }: Context, traceRows: Rows): { requests: number; internal: number } {
-  const { role } = index.traces;
-  let requests = 0;
-  let internal = 0;
-  for (let at = 0; at < traceRows.length; at++) {
-    const row = traceRows[at];
-    if (requestOf[row] !== row) continue;
-    if (role[row] === TraceRole.Internal) internal++;
-    else requests++;
+export function affectedBy(context: Context, traceRows: ArrayLike<number>): Affected {
+  const count = new AffectedCount(context);
+  count.add(traceRows);
+  return count.result();
+}
+
+export class AffectedCount {
+  private requests = 0;
+  private internal = 0;
+  private readonly clients = new NameCounts();
+  private readonly resources = new NameCounts();
+  private readonly leaseRows: number[] = [];
+
+  constructor(private readonly context: Context) {}
+
+  add(traceRows: ArrayLike<number>): void {
+    const { requestOf } = this.context;
+    const { role, client, resource, lease } = this.context.index.traces;
+    for (let at = 0; at < traceRows.length; at++) {
+      const row = traceRows[at];
+      if (requestOf[row] !== row) continue;
+      if (role[row] === TraceRole.Internal) this.internal++;
+      else this.requests++;
+      this.clients.add(client[row]);
+      this.resources.add(resource[row]);
+      if (lease[row] !== 0) this.leaseRows.push(row);
+    }
   }
-  return { requests, internal };
-}
 
-/** Who sent the requests among these traces, most frequent first. */
-export function clientsOf(context: Context, traceRows: Rows): Tally[] {
-  return tally(context, traceRows, context.index.traces.client, context.index.clients);
-}
-
-export function resourcesOf(context: Context, traceRows: Rows): Tally[] {
-  return tally(context, traceRows, context.index.traces.resource, context.index.words);
-}
-
-/** By name's number. It is all zeros between calls, since a report tallies thousands of small incidents. */
-let counts = new Uint32Array(0);
-
-function tally({ requestOf }: Context, traceRows: Rows, column: Rows, names: Names): Tally[] {
-  if (counts.length < names.size) counts = new Uint32Array(names.capacity);
-  const ids: number[] = [];
-  for (let at = 0; at < traceRows.length; at++) {
-    const row = traceRows[at];
-    const id = column[row];
-    if (id !== 0 && requestOf[row] === row && counts[id]++ === 0) ids.push(id);
+  result(): Affected {
+    const {
+      requests,
+      internal,
+      leaseRows,
+      context: { index },
+    } = this;
+    return {
+      requests,
+      internal,
+      clients: this.clients.tallies(index.clients),
+      resources: this.resources.tallies(index.words),
+      leaseRows,
+    };
   }
-  const tallies = ids.map((id) => ({ name: names.nameOf(id), count: counts[id] }));
-  for (const id of ids) counts[id] = 0;
-  return tallies.sort((a, b) => b.count - a.count || (a.name < b.name ? -1 : 1));
+}
+
+class NameCounts {
+  private readonly byId = new Map<number, { count: number }>();
+
+  add(id: number): void {
+    const known = this.byId.get(id);
+    if (known) known.count++;
+    else this.byId.set(id, { count: 1 });
+  }
+
+  tallies(names: Names): Tally[] {
+    // Zero is the empty name.
+    this.byId.delete(0);
+    return Array.from(this.byId, ([id, { count }]) => ({ name: names.nameOf(id), count })).sort(
+      (a, b) => b.count - a.count || (a.name < b.name ? -1 : 1),
+    );
+  }
+}
+
+/** "5 requests" and "2 internal operations", whichever there are. */
+export function describeCaught({ requests, internal }: Affected): string[] {
+  return [
+    ...(requests > 0 ? [countOf(requests, 'request')] : []),
+    ...(internal > 0 ? [countOf(internal, 'internal operation')] : []),
+  ];
 }
 
 export function namesOf(tallies: readonly Tally[]): string[] {

@@ -3,7 +3,7 @@ import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
 import { CAUSES } from '../webhooks/causes';
 import { capitalize, countOf, shellWord } from '../words';
-import { groupRows, partitionPoint, type Work } from '../work';
+import { groupBy, partitionPoint, type Work } from '../work';
 import { windowOf } from './affected';
 
 /** "error resolving" names only the Service. It is filed under the APIService that failed this near to it. */
@@ -11,7 +11,7 @@ const SAME_ATTEMPT_MS = 2000;
 
 export function* findConversionOutages(context: Context): Work<Incident[]> {
   const incidents: Incident[] = [];
-  for (const [kind, rows] of yield* groupRows(context.messagesOf('conversion-webhook-failure'), (row) =>
+  for (const [kind, rows] of yield* groupBy(context.messagesOf('conversion-webhook-failure'), (row) =>
     context.subjectOf(row),
   )) {
     const details = [...new Set(rows.map((row) => context.detailOf(row)))].map((detail) => detail.split(' '));
@@ -58,7 +58,7 @@ export function* findUnavailableApiServices(context: Context): Work<Incident[]> 
   };
 
   const incidents: Incident[] = [];
-  for (const [subject, rows] of yield* groupRows(all, nameOf)) {
+  for (const [subject, rows] of yield* groupBy(all, nameOf)) {
     const window = windowOf(context, rows);
     const service = rows.map((row) => context.detailOf(row)).find(Boolean);
     const name = subject === service ? `the aggregated API behind Service ${service}` : `APIService ${subject}`;

@@ -2,17 +2,42 @@
 import type { Incident, IncidentKind } from '../../model/incident';
 import type { Context } from '../context';
 import { countOf, formatCount, formatDuration, listOf, times } from '../words';
-import type { Work } from '../work';
-import { clientsOf, namesOf, resourcesOf, traceRowsOf } from './affected';
-import { describeCaught, mergeStalls, StorageStall } from './storage-stall';
+import { groupBy, eachRow, partitionPoint, type Work } from '../work';
+import { type Affected, AffectedCount, describeCaught, namesOf } from './affected';
+import { mergeStalls, StorageStall } from './storage-stall';
 import { WebhookOutage } from './webhook-outage';
 
-/** Incidents with the same topic share a sentence. */
-export function topicOf(incident: Incident): string {
+/** Incidents that share a sentence. */
+export interface Group {
+  /** Most serious first. */
+  incidents: Incident[];
+  startMs: number;
+  endMs: number;
+  /** Whom they held up, if they are stalls. */
+  affected: Affected;
+}
+
+export function* groupIncidents(context: Context, ranked: Incident[]): Work<Group[]> {
+  const groups: Group[] = [];
+  for (const incidents of (yield* groupBy(ranked, topicOf)).values()) {
+    const count = new AffectedCount(context);
+    const period = { startMs: Infinity, endMs: -Infinity };
+    yield* eachRow(incidents.length, (at) => {
+      const incident = incidents[at];
+      period.startMs = Math.min(period.startMs, incident.startMs);
+      period.endMs = Math.max(period.endMs, incident.endMs);
+      if (incident instanceof StorageStall) count.add(incident.traceRows);
+    });
+    groups.push({ incidents, ...period, affected: count.result() });
+  }
+  return groups;
+}
+
+function topicOf(incident: Incident): string {
   if (incident instanceof WebhookOutage)
     return incident.closed > 0 ? 'closed' : incident.isInstallRace ? 'race' : 'open';
   if (incident instanceof StorageStall)
-    return incident.window.isApproximate ? 'untraced' : incident.isDuringStartUp ? 'start-up' : 'stall';
+    return incident.isApproximate ? 'untraced' : incident.isDuringStartUp ? 'start-up' : 'stall';
   return incident.kind;
 }
 
@@ -37,13 +62,9 @@ export function nameGroup(group: Incident[]): string {
   return countOf(group.length, noun, noun.replace(/^(webhook|run)\b|$/, '$1s'));
 }
 
-/** `group` has the most serious first. */
-export function* describeGroup(context: Context, group: Incident[]): Work<string> {
+export function* describeGroup(context: Context, { incidents: group, startMs, endMs, affected }: Group): Work<string> {
   const [worst] = group;
   if (group.length === 1) return worst.account()[0];
-  yield;
-  const startMs = group.reduce((min, incident) => Math.min(min, incident.startMs), Infinity);
-  const endMs = group.reduce((max, incident) => Math.max(max, incident.endMs), -Infinity);
   const when = context.during(startMs, endMs);
   const sum = (key: string): number => group.reduce((total, incident) => total + Number(incident.details()[key]), 0);
   const names = (): string =>
@@ -55,7 +76,7 @@ export function* describeGroup(context: Context, group: Incident[]): Work<string
     case 'webhook-outage':
       return describeOutages(group as WebhookOutage[], when);
     case 'storage-stall':
-      return yield* describeStalls(context, group as StorageStall[], when);
+      return yield* describeStalls(context, group as StorageStall[], affected, when);
     case 'request-timeout':
       return `${countOf(sum('requests'), 'request')} timed out or lost their client${when}.`;
     case 'restart': {
@@ -87,31 +108,26 @@ function describeOutages(outages: WebhookOutage[], when: string): string {
   return `${formatCount(outages.length)} webhooks failed ${closed > 0 ? 'closed' : 'open'} on ${countOf(calls, 'call')}${when}, ${effect}: ${listOf(names, 3)}.`;
 }
 
-function* describeStalls(context: Context, stalls: StorageStall[], when: string): Work<string> {
-  yield;
-  const { periods, totalMs } = mergeStalls(stalls);
-  if (stalls[0].window.isApproximate) {
+function* describeStalls(context: Context, stalls: StorageStall[], affected: Affected, when: string): Work<string> {
+  const { periods, totalMs } = yield* mergeStalls(stalls);
+  if (stalls[0].isApproximate) {
     return `Storage answered late or not at all in ${countOf(periods, 'period')}${when}, going by slow or timed-out etcd calls; the windows are approximate, as no trace covers them.`;
   }
-  yield;
-  const longest = stalls.reduce((a, b) => (b.durationMs > a.durationMs ? b : a));
-  const hosts = [...new Set(stalls.map((stall) => context.writers.labelOf[stall.window.stream]))];
+  // Within one severity the longest comes first.
+  const milder = partitionPoint(stalls.length, (at) => stalls[at].severity === stalls[0].severity);
+  const longest = stalls[milder]?.durationMs > stalls[0].durationMs ? stalls[milder] : stalls[0];
+  const { labelOf } = context.writers;
+  const hosts = labelOf.some(Boolean) ? [...(yield* groupBy(stalls, (stall) => labelOf[stall.stream])).keys()] : [''];
   const where = `${hosts.length > 1 ? ` as seen by ${hosts.length} apiservers` : hosts[0] && ` on ${hosts[0]}`}${stalls[0].isDuringStartUp ? ' during start-up' : ''}`;
   const length =
     periods === 1
       ? formatDuration(totalMs)
       : `${formatDuration(totalMs)} in all and at most ${formatDuration(longest.durationMs)} (from ${context.timeOf(longest.startMs)})`;
-  yield;
-  const traceRows = traceRowsOf(stalls);
-  yield;
-  const [resource] = resourcesOf(context, traceRows);
-  yield;
-  const clients = namesOf(clientsOf(context, traceRows));
-  yield;
+  const { requests, internal, resources, clients } = affected;
   const victims = [
-    listOf(describeCaught(context, traceRows)),
-    resource && resource.count * 2 > traceRows.length && `mostly for ${resource.name}`,
-    clients.length > 0 && `from ${listOf(clients, 3)}`,
+    listOf(describeCaught(affected)),
+    resources[0]?.count * 2 > requests + internal && `mostly for ${resources[0].name}`,
+    clients.length > 0 && `from ${listOf(namesOf(clients), 3)}`,
   ];
   return `Storage stalled ${times(periods)}${where}${when}, for ${length}, holding up ${victims.filter(Boolean).join(', ')}.`;
 }

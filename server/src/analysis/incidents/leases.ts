@@ -18,18 +18,9 @@ export interface LeaseConcern {
   isWorrying: boolean;
 }
 
-/** Adds the requests for leases among these traces to `rows`. */
-export function leaseRows({ index, requestOf }: Context, traceRows: readonly number[], rows: number[] = []): number[] {
-  const { lease } = index.traces;
-  for (let at = 0; at < traceRows.length; at++) {
-    const row = traceRows[at];
-    if (lease[row] !== 0 && requestOf[row] === row) rows.push(row);
-  }
-  return rows;
-}
-
 export function isRenewal({ index }: Context, row: number): boolean {
-  return /^(?:Update|Patch|GuaranteedUpdate)/.test(index.words.nameOf(index.traces.name[row]));
+  const name = index.words.nameOf(index.traces.name[row]);
+  return name === 'Update' || (name !== 'Get' && /^(?:Patch|GuaranteedUpdate)/.test(name));
 }
 
 /** The worst that happened to a leader-election lease among these requests for leases. */

@@ -1,7 +1,7 @@
 import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
 import { countOf } from '../words';
-import { groupRows, type Work } from '../work';
+import { groupBy, type Work } from '../work';
 import { windowOf } from './affected';
 
 /** A handler that is stuck prints its last lines well after the first, so only a long quiet ends an episode. */
@@ -10,7 +10,7 @@ const EPISODE_GAP_MS = 30_000;
 export function* findRequestTimeouts(context: Context): Work<Incident[]> {
   const { timeMs, stream } = context.index.messages;
   const incidents: Incident[] = [];
-  const byProcess = yield* groupRows(
+  const byProcess = yield* groupBy(
     context.messagesOf('request-timeout'),
     (row) => context.writers.processOf[stream[row]],
   );

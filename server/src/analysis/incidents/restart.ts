@@ -1,6 +1,6 @@
 import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
-import { groupRows, partitionPoint, type Work } from '../work';
+import { groupBy, partitionPoint, type Work } from '../work';
 
 /** A process prints its flags and a line or two before its version. */
 const BEFORE_VERSION_MS = 3000;
@@ -21,7 +21,7 @@ export function* findRestarts(context: Context): Work<Incident[]> {
   const { index, writers } = context;
   const { timeMs, stream } = index.messages;
   const byHost = (code: string): Work<Map<number, number[]>> =>
-    groupRows(context.messagesOf(code), (row) => writers.hostOf[stream[row]]);
+    groupBy(context.messagesOf(code), (row) => writers.hostOf[stream[row]]);
   const shutdowns = yield* byHost('shutdown');
   const fatals = yield* byHost('fatal');
   const incidents: Incident[] = [];

@@ -3,8 +3,8 @@ import type { Incident } from '../../model/incident';
 import { CATEGORIES } from '../../model/trace';
 import type { Context } from '../context';
 import { countOf, formatDuration, listOf } from '../words';
-import { groupRows, selectRows, type Work } from '../work';
-import { namesOf, resourcesOf, withRequests } from './affected';
+import { groupBy, selectRows, type Work } from '../work';
+import { affectedBy, namesOf, withRequests } from './affected';
 
 const SLOW_MS = 500;
 const VERY_SLOW_RESPONSE_MS = 5000;
@@ -27,7 +27,7 @@ export function* findSlowWebhooks(context: Context): Work<Incident[]> {
       !context.writers.isForeign[traces.stream[calls.trace[row]]],
   );
   const incidents: Incident[] = [];
-  for (const [subject, rows] of yield* groupRows(slow, (row) => subjects.nameOf(calls.webhook[row]))) {
+  for (const [subject, rows] of yield* groupBy(slow, (row) => subjects.nameOf(calls.webhook[row]))) {
     const extremes = extremesOf(rows, calls.startMs, calls.durationMs);
     const { startMs, endMs, longestMs } = extremes;
     incidents.push({
@@ -70,7 +70,7 @@ export function* findSlowResponses(context: Context): Work<Incident[]> {
       context.isOwnTrace(row),
   );
   const incidents: Incident[] = [];
-  for (const [client, rows] of yield* groupRows(slow, (row) => clients.nameOf(traces.client[row]))) {
+  for (const [client, rows] of yield* groupBy(slow, (row) => clients.nameOf(traces.client[row]))) {
     const extremes = extremesOf(rows, traces.timeMs, traces.totalMs);
     const { startMs, endMs, longestMs } = extremes;
     const name = client || 'an unnamed client';
@@ -85,7 +85,7 @@ export function* findSlowResponses(context: Context): Work<Incident[]> {
       records: {},
       title: () => `Slow responses to ${name}: ${countOf(rows.length, 'request')}, up to ${formatDuration(longestMs)}`,
       account: () => [
-        `${countOf(rows.length, 'request')} from ${name} for ${listOf(namesOf(resourcesOf(context, rows)), 3) || 'objects'} took ` +
+        `${countOf(rows.length, 'request')} from ${name} for ${listOf(namesOf(affectedBy(context, rows).resources), 3) || 'objects'} took ` +
           `${describeRange(extremes)}${context.during(startMs, endMs)}, mostly to send the response.`,
         'That means a large response or a client that reads slowly.',
       ],

@@ -3,21 +3,23 @@ import type { Incident, RecordRows } from '../../model/incident';
 import type { Context } from '../context';
 import { FIRST_VERSION_WITHOUT_TRACES, minorVersionOf } from '../notices';
 import { countOf, formatDuration, listOf } from '../words';
-import { isTimeToYield, type Work } from '../work';
-import { clientsOf, countRequests, namesOf } from './affected';
-import { findLeaseConcern, isRenewal, leaseRows } from './leases';
+import { eachRow, type Work } from '../work';
+import { type Affected, affectedBy, describeCaught, namesOf } from './affected';
+import { findLeaseConcern, isRenewal } from './leases';
 import { findUntracedStalls } from './stall-errors';
-import { findTracedStalls, type StallWindow } from './stall-windows';
+import { findTracedStalls } from './stall-traces';
+import { StallWindows } from './stall-windows';
 
 const LONG_STALL_MS = 5000;
 
 export function* findStorageStalls(context: Context): Work<Incident[]> {
-  const traced = yield* findTracedStalls(context);
-  const windows = (yield* findUntracedStalls(context, traced)).concat(...traced.values());
-  const stalls: Incident[] = [];
-  for (const window of windows) {
-    if (isTimeToYield(stalls.push(new StorageStall(context, window)))) yield;
-  }
+  const windows = new StallWindows();
+  const traced = yield* findTracedStalls(context, windows);
+  const all = (yield* findUntracedStalls(context, windows, traced)).concat(...traced);
+  const stalls = new Array<Incident>(all.length);
+  yield* eachRow(all.length, (at) => {
+    stalls[at] = new StorageStall(context, windows, all[at]);
+  });
   return stalls;
 }
 
@@ -29,67 +31,77 @@ export class StorageStall implements Incident {
 
   constructor(
     private readonly context: Context,
-    readonly window: StallWindow,
+    private readonly windows: StallWindows,
+    private readonly window: number,
   ) {
-    this.isDuringStartUp = context.isDuringStartUp(window.stream, window.startMs);
-    const isSerious = this.durationMs >= LONG_STALL_MS || window.failedTxns > 0;
-    this.severity = isSerious ? 'error' : this.isDuringStartUp && !window.isApproximate ? 'info' : 'warning';
+    this.isDuringStartUp = context.startUps.includes(this.stream, this.startMs);
+    const isSerious = this.durationMs >= LONG_STALL_MS || windows.table.failedTxns[window] > 0;
+    this.severity = isSerious ? 'error' : this.isDuringStartUp && !this.isApproximate ? 'info' : 'warning';
+  }
+
+  get stream(): number {
+    return this.windows.table.stream[this.window];
   }
 
   get startMs(): number {
-    return this.window.startMs;
+    return this.windows.table.startMs[this.window];
   }
 
   get endMs(): number {
-    return this.window.endMs;
+    return this.windows.table.endMs[this.window];
   }
 
   get durationMs(): number {
     return this.endMs - this.startMs;
   }
 
+  get isApproximate(): boolean {
+    return this.windows.table.isApproximate[this.window] === 1;
+  }
+
   get weight(): number {
-    return 700 + this.durationMs / (this.durationMs + 1000);
+    const { durationMs } = this;
+    return 700 + durationMs / (durationMs + 1000);
   }
 
   get traceRows(): number[] {
-    return this.window.traceRows;
+    return this.windows.traceRowsOf(this.window);
   }
 
-  get records(): RecordRows {
-    return { messages: this.window.messageRows };
+  get records(): Required<Pick<RecordRows, 'messages'>> {
+    return { messages: this.windows.messageRowsOf(this.window) };
   }
 
   title(): string {
     const name = this.isDuringStartUp ? 'Storage stall during start-up' : 'Storage stall';
-    if (this.window.isApproximate)
-      return `${name} (approximate): ${countOf(this.window.messageRows.length, 'late call')} to etcd`;
-    const renewals = leaseRows(this.context, this.traceRows).filter((row) => isRenewal(this.context, row)).length;
-    const parts = [
-      ...describeCaught(this.context, this.traceRows),
-      ...(renewals > 0 ? [countOf(renewals, 'lease renewal')] : []),
-    ];
+    if (this.isApproximate)
+      return `${name} (approximate): ${countOf(this.records.messages.length, 'late call')} to etcd`;
+    const affected = this.affected();
+    const renewals = affected.leaseRows.filter((row) => isRenewal(this.context, row)).length;
+    const parts = [...describeCaught(affected), ...(renewals > 0 ? [countOf(renewals, 'lease renewal')] : [])];
     return `${name}, ${formatDuration(this.durationMs)}: ${parts.join(', ')}`;
   }
 
   account(): string[] {
     const { context, window } = this;
-    const host = context.writers.labelOf[window.stream];
-    const where = `${host && !window.isApproximate ? ` on ${host}` : ''}${this.isDuringStartUp ? ' during start-up' : ''}`;
-    if (window.isApproximate) {
+    const { failedTxns, slowestTxnMs } = this.windows.table;
+    const host = context.writers.labelOf[this.stream];
+    const where = `${host && !this.isApproximate ? ` on ${host}` : ''}${this.isDuringStartUp ? ' during start-up' : ''}`;
+    if (this.isApproximate) {
       return [
         `Storage answered late or not at all${where}${context.during(this.startMs, this.endMs)}, going by ` +
-          `${countOf(window.messageRows.length, 'line')} on slow or timed-out etcd calls; the window is approximate, as no trace covers it.`,
+          `${countOf(this.records.messages.length, 'line')} on slow or timed-out etcd calls; the window is approximate, as no trace covers it.`,
       ];
     }
-    const clients = namesOf(clientsOf(context, this.traceRows));
-    const failed = window.failedTxns > 0 ? `, and ${countOf(window.failedTxns, 'write')} failed` : '';
-    const leases = this.leases();
-    const deadline = findLeaseConcern(context, leaseRows(context, this.traceRows))?.sentence;
+    const affected = this.affected();
+    const clients = namesOf(affected.clients);
+    const failed = failedTxns[window] > 0 ? `, and ${countOf(failedTxns[window], 'write')} failed` : '';
+    const leases = this.namesOfLeases(affected);
+    const deadline = findLeaseConcern(context, affected.leaseRows)?.sentence;
     return [
       `Storage stalled for ${formatDuration(this.durationMs)}${where} from ${context.timeOf(this.startMs)}, holding up ` +
-        `${listOf(describeCaught(context, this.traceRows))}${clients.length > 0 ? ` (${listOf(clients, 3)})` : ''}${failed}.`,
-      ...(window.slowestTxnMs === 0 && window.messageRows.length === 0
+        `${listOf(describeCaught(affected))}${clients.length > 0 ? ` (${listOf(clients, 3)})` : ''}${failed}.`,
+      ...(slowestTxnMs[window] === 0 && this.records.messages.length === 0
         ? ['No write shows it, but the reads were released together.']
         : []),
       ...(leases.length > 0 ? [`${leases.length > 1 ? 'Leases' : 'Lease'} caught: ${listOf(leases, 6)}.`] : []),
@@ -105,7 +117,7 @@ export class StorageStall implements Incident {
     return [
       `Read etcd's log around ${context.timeOf(this.startMs, 's')} for "slow fdatasync", "apply request took too long" and elections.`,
       "Check etcd's fsync latency, the network to it and the host's CPU: this log shows that storage was late, not why.",
-      ...(findLeaseConcern(context, leaseRows(context, this.traceRows))?.isWorrying
+      ...(findLeaseConcern(context, this.affected().leaseRows)?.isWorrying
         ? ["Check the logs of the leases' holders for a lost leader election."]
         : []),
       ...(hasNoTraces ? ['Turn traces on with --vmodule=trace=2, to see which requests wait.'] : []),
@@ -113,49 +125,45 @@ export class StorageStall implements Incident {
   }
 
   details(): Record<string, unknown> {
-    const { requests, internal } = countRequests(this.context, this.traceRows);
+    const affected = this.affected();
     return {
-      requests,
-      internalOperations: internal,
-      leases: this.leases(),
+      requests: affected.requests,
+      internalOperations: affected.internal,
+      leases: this.namesOfLeases(affected),
       duringStartUp: this.isDuringStartUp,
-      approximate: this.window.isApproximate,
+      approximate: this.isApproximate,
     };
   }
 
-  private leases(): string[] {
+  private affected(): Affected {
+    return affectedBy(this.context, this.traceRows);
+  }
+
+  private namesOfLeases({ leaseRows }: Affected): string[] {
     const { traces, subjects } = this.context.index;
-    return [
-      ...new Set(leaseRows(this.context, this.traceRows).map((row) => subjects.nameOf(traces.lease[row]))),
-    ].sort();
+    return [...new Set(leaseRows.map((row) => subjects.nameOf(traces.lease[row])))].sort();
   }
 }
 
-/** "5 requests" and "2 internal operations", whichever there are. */
-export function describeCaught(context: Context, traceRows: ArrayLike<number>): string[] {
-  const { requests, internal } = countRequests(context, traceRows);
-  return [
-    ...(requests > 0 ? [countOf(requests, 'request')] : []),
-    ...(internal > 0 ? [countOf(internal, 'internal operation')] : []),
-  ];
-}
-
 /** Clock time and separate periods, in which apiservers that wait for the same etcd count once. */
-export function mergeStalls(stalls: readonly Incident[]): { periods: number; totalMs: number } {
+export function* mergeStalls(stalls: readonly Incident[]): Work<{ periods: number; totalMs: number }> {
+  const startsMs = new Float64Array(stalls.length);
+  const endsMs = new Float64Array(stalls.length);
+  yield* eachRow(stalls.length, (at) => {
+    startsMs[at] = stalls[at].startMs;
+    endsMs[at] = stalls[at].endMs;
+  });
+  // Where intervals overlap does not depend on which start goes with which end, and numbers sort far faster.
+  startsMs.sort();
+  yield;
+  endsMs.sort();
+  yield;
   let periods = 0;
   let totalMs = 0;
-  let reachedMs = -Infinity;
-  // Where intervals overlap does not depend on which start goes with which end, and numbers sort far faster.
-  const [startsMs, endsMs] = [
-    new Float64Array(stalls.map((stall) => stall.startMs)).sort(),
-    new Float64Array(stalls.map((stall) => stall.endMs)).sort(),
-  ];
   for (let at = 0; at < stalls.length; at++) {
-    const startMs = startsMs[at];
-    const endMs = endsMs[at];
-    periods += Number(startMs > reachedMs);
-    totalMs += Math.max(0, endMs - Math.max(startMs, reachedMs));
-    reachedMs = Math.max(reachedMs, endMs);
+    const reachedMs = at > 0 ? endsMs[at - 1] : -Infinity;
+    periods += Number(startsMs[at] > reachedMs);
+    totalMs += Math.max(0, endsMs[at] - Math.max(startsMs[at], reachedMs));
   }
   return { periods, totalMs };
 }

@@ -3,7 +3,7 @@ import type { Incident, RecordRows } from '../../model/incident';
 import type { Context } from '../context';
 import { type CauseCount, countCauses, countOutcomes, outcomeOfRow, serviceOfRows } from '../webhooks/failures';
 import { countOf, formatDuration, listOf, shellWord, times } from '../words';
-import { groupRows, partitionPoint, selectRows, type Work } from '../work';
+import { groupBy, partitionPoint, selectRows, type Work } from '../work';
 import { withRequests } from './affected';
 
 /** What a webhook fails with while its Service and pods are still being created. */
@@ -15,10 +15,10 @@ const INSTALL_MS = 120_000;
 const BRIEF_RACE_MS = 2000;
 
 export function* findWebhookOutages(context: Context): Work<Incident[]> {
-  const allocations = yield* groupRows(context.messagesOf('service-allocated'), (row) => context.subjectOf(row));
+  const allocations = yield* groupBy(context.messagesOf('service-allocated'), (row) => context.subjectOf(row));
   const { webhookCalls, subjects } = context.index;
   const unanswered = yield* selectRows(webhookCalls.length, (row) => webhookCalls.isAnswered[row] === 0);
-  const tracedCalls = yield* groupRows(unanswered, (row) => subjects.nameOf(webhookCalls.webhook[row]));
+  const tracedCalls = yield* groupBy(unanswered, (row) => subjects.nameOf(webhookCalls.webhook[row]));
   const outages: Incident[] = [];
   for (const [webhook, calls] of context.failures.byWebhook) {
     const rows = calls.filter((row) => outcomeOfRow(context.index, row) !== 'caller-left');

@@ -90,7 +90,6 @@ export class LogIndex extends Tables implements LogSink {
     const row = addPlace(traces, place, startMs, streamId);
     traces.totalMs[row] = trace.totalMs ?? NaN;
     traces.role[row] = role;
-    traces.hasFailed[row] = 0;
     traces.dominant[row] = CATEGORIES.indexOf(dominantCategory(trace, phases, whole));
     traces.auditHash[row] = this.requestNames.auditHash;
     traces.name[row] = ids.name;
@@ -117,7 +116,7 @@ export class LogIndex extends Tables implements LogSink {
     const clock = this.clock.copy();
     const streams = this.streams.copy();
     return () => {
-      this.tables.forEach((table, at) => (table.length = lengths[at]));
+      this.tables.forEach((table, at) => table.truncate(lengths[at]));
       this.clock = clock;
       this.streams = streams;
     };

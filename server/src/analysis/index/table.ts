@@ -9,28 +9,50 @@ type ColumnType =
 export type Table<Schema extends Record<string, ColumnType>> = {
   [Name in keyof Schema]: InstanceType<Schema[Name]>;
 } & {
-  length: number;
-  /** Returns the new row, whose cells must all be written. The columns may be replaced, so do not hold on to one. */
+  readonly length: number;
+  /** Returns the new row, whose cells are zero. The columns may be replaced, so do not hold on to one. */
   addRow(): number;
+  truncate(length: number): void;
 };
 
 export function createTable<Schema extends Record<string, ColumnType>>(schema: Schema): Table<Schema> {
-  let capacity = 64;
-  const columns = Object.entries(schema).map(([name, Column]) => [name, new Column(capacity)] as const);
-  const table = { ...Object.fromEntries(columns), length: 0, addRow };
+  return new Columns(schema) as unknown as Table<Schema>;
+}
 
-  function addRow(): number {
-    if (table.length === capacity) {
-      // Memory that is never written is never resident, so growing eightfold costs less than copying more often.
-      capacity *= 8;
-      const byName = table as unknown as Record<string, InstanceType<ColumnType>>;
-      for (const [name, Column] of Object.entries(schema)) {
-        const grown = new Column(capacity);
-        grown.set(byName[name]);
-        byName[name] = grown;
-      }
-    }
-    return table.length++;
+type Column = InstanceType<ColumnType>;
+
+/** A class, so that all tables of one schema have one shape in V8, and code that was compiled for one suits the next. */
+class Columns {
+  length = 0;
+  private capacity = 0;
+
+  constructor(private readonly schema: Record<string, ColumnType>) {
+    this.resize(64);
+    // V8 takes a field that was written only once for a constant, and drops all code that reads it when it changes.
+    this.resize(512);
   }
-  return table as Table<Schema>;
+
+  addRow(): number {
+    // Memory that is never written is never resident, so growing eightfold costs less than copying more often.
+    if (this.length === this.capacity) this.resize(this.capacity * (this.capacity < 1e6 ? 8 : 2));
+    return this.length++;
+  }
+
+  truncate(length: number): void {
+    for (const name of Object.keys(this.schema)) this.columnOf(name)?.fill(0, length, this.length);
+    this.length = length;
+  }
+
+  private columnOf(name: string): Column | undefined {
+    return (this as unknown as Record<string, Column | undefined>)[name];
+  }
+
+  private resize(capacity: number): void {
+    const columns = Object.entries(this.schema).map(([name, Type]): [string, Column] => {
+      const column = new Type(capacity);
+      column.set(this.columnOf(name) ?? []);
+      return [name, column];
+    });
+    Object.assign(this, Object.fromEntries(columns), { capacity });
+  }
 }

@@ -95,7 +95,7 @@ export class Tables {
   readonly records = createTable(RECORDS);
   readonly traceFolds = createTable(TRACE_FOLDS);
 
-  protected get tables(): { length: number }[] {
+  protected get tables(): Pick<Places, 'length' | 'truncate'>[] {
     return [
       this.traces,
       this.waits,
@@ -111,10 +111,11 @@ export class Tables {
 export function addPlace(table: Places, place: Place, timeMs: number, stream: number): number {
   const row = table.addRow();
   table.offset[row] = place.offset;
-  table.extentLead[row] = place.offset - place.extentStart;
+  // Both are zero throughout a plain log, and then take no memory.
+  if (place.column > 0) table.column[row] = place.column;
+  if (place.offset > place.extentStart) table.extentLead[row] = place.offset - place.extentStart;
   table.extentLength[row] = place.extentEnd - place.extentStart;
   table.line[row] = place.line;
-  table.column[row] = place.column;
   table.timeMs[row] = timeMs;
   table.stream[row] = stream;
   return row;

@@ -1,6 +1,6 @@
 import type { Severity } from '../../model/finding';
 import type { LogIndex } from '../index/log-index';
-import { allRows, filterRows, groupRows, isTimeToYield, sortRows, type Work } from '../work';
+import { allRows, filterRows, groupBy, eachRow, sortRows, type Work } from '../work';
 import { type Cause, CAUSES } from './causes';
 import { WEBHOOK_LINE_KINDS } from './lines';
 
@@ -29,10 +29,8 @@ export function* findWebhookFailures(index: LogIndex): Work<WebhookFailures> {
 
   // The lines waiting for a partner are all W or all E. Either can come first, as exports can be newest first.
   const waiting = new Map<number, { rows: number[]; next: number }>();
-  for (let at = 0; at < rows.length; at++) {
-    if (isTimeToYield(at)) yield;
-    const row = rows[at];
-    if (WEBHOOK_LINE_KINDS[lines.kind[row]] === 'closed') continue;
+  const pair = (row: number): void => {
+    if (WEBHOOK_LINE_KINDS[lines.kind[row]] === 'closed') return;
     const key = lines.webhook[row] * CAUSES.length + lines.cause[row];
     const queue = waiting.get(key) ?? { rows: [], next: 0 };
     while (queue.next < queue.rows.length && lines.timeMs[row] - lines.timeMs[queue.rows[queue.next]] > TWIN_WINDOW_MS)
@@ -43,10 +41,11 @@ export function* findWebhookFailures(index: LogIndex): Work<WebhookFailures> {
       twinOf[row] = partner;
     } else if (queue.next < queue.rows.length) queue.rows.push(row);
     else waiting.set(key, { rows: [row], next: 0 });
-  }
+  };
+  yield* eachRow(rows.length, (at) => pair(rows[at]));
 
   const calls = yield* filterRows(rows, (row) => !isTwin(row) || twinOf[row] < 0);
-  const byWebhook = yield* groupRows(calls, (row) => index.subjects.nameOf(lines.webhook[row]));
+  const byWebhook = yield* groupBy(calls, (row) => index.subjects.nameOf(lines.webhook[row]));
   return { byWebhook, twinOf };
 }
 

@@ -1,0 +1,125 @@
+// When storage stood still. Overlapping traces alone invent stalls, since slow webhooks and slow clients overlap too,
+// and so does any mention of etcd3, since an update's store trace includes its admission.
+import { CATEGORIES } from '../../model/trace';
+import type { Context } from '../context';
+import { TraceRole, WaitKind } from '../index/tables';
+import { eachRow, selectRows, sortRows, type Work } from '../work';
+import type { StallWindows } from './stall-windows';
+
+/** A request is traced from 500 ms, and spends a little of that outside its wait. */
+const SLOW_WAIT_MS = 400;
+/** Requests that waited for the same thing end about together. Big lists that merely overlap do not. */
+const RELEASE_MS = 60;
+const MOSTLY = 0.75;
+/** Of the waits that ended nearest to one, so many are looked at for its company. */
+const MAX_NEIGHBOURS = 64;
+/** By index into CATEGORIES: slow for a reason that the trace itself names. */
+export const IS_EXPLAINED = CATEGORIES.map((category) =>
+  ['webhook', 'response', 'handler', 'encode'].includes(category),
+);
+
+/** What the waits on storage show. */
+interface Proofs {
+  /** The windows of each process, oldest first. */
+  byProcess: number[][];
+  /** By wait. */
+  endMs: Float64Array;
+  /** By request: one more than the row of the last wait with which it proves a stall. */
+  lastOf: Uint32Array;
+  /** Each proof that its request followed with another. A request that retries can wait through several stalls. */
+  retries: { wait: number; next: number }[];
+}
+
+/** Adds the stalls that traces show to `windows`, and returns them by process, oldest first. */
+export function* findTracedStalls(context: Context, windows: StallWindows): Work<number[][]> {
+  const proofs = yield* joinProofs(context, windows);
+  yield* addCaughtTraces(context, windows, proofs);
+  const { index, writers, requestOf } = context;
+  const { byProcess, endMs, retries } = proofs;
+  yield* eachRow(retries.length, (at) => {
+    const { wait, next } = retries[at];
+    const request = requestOf[index.waits.trace[wait]];
+    const window = windows.find(byProcess[writers.processOf[index.traces.stream[request]]], endMs[wait]);
+    if (endMs[next] > windows.table.endMs[window]) windows.addTrace(window, request);
+  });
+  return byProcess;
+}
+
+/** A slow Txn proves a stall, and so does a slow read that ended together with another request's slow wait. */
+function* joinProofs({ index, writers, requestOf }: Context, windows: StallWindows): Work<Proofs> {
+  const { trace, kind, startMs, durationMs, length } = index.waits;
+  const { stream } = index.traces;
+  const { isForeign, processOf } = writers;
+  const endMs = new Float64Array(length);
+  const lastOf = new Uint32Array(index.traces.length);
+  const proofs: Proofs = { byProcess: processOf.map(() => []), endMs, lastOf, retries: [] };
+  const slow = yield* selectRows(length, (wait) => {
+    endMs[wait] = startMs[wait] + durationMs[wait];
+    return (
+      durationMs[wait] >= SLOW_WAIT_MS &&
+      kind[wait] !== WaitKind.RefusedTxn &&
+      endMs[wait] > -Infinity &&
+      !isForeign[stream[trace[wait]]]
+    );
+  });
+  yield* sortRows(slow, endMs);
+
+  const hasCompany = (at: number, direction: number): boolean => {
+    const wait = slow[at];
+    for (
+      let near = at + direction;
+      near >= 0 && near < slow.length && (near - at) * direction <= MAX_NEIGHBOURS;
+      near += direction
+    ) {
+      const other = slow[near];
+      if ((endMs[other] - endMs[wait]) * direction > RELEASE_MS) return false;
+      const isSameProcess = processOf[stream[trace[other]]] === processOf[stream[trace[wait]]];
+      if (isSameProcess && requestOf[trace[other]] !== requestOf[trace[wait]]) return true;
+    }
+    return false;
+  };
+  yield* eachRow(slow.length, (at) => {
+    const wait = slow[at];
+    const isTxn = kind[wait] !== WaitKind.Other;
+    if (!isTxn && !hasCompany(at, -1) && !hasCompany(at, 1)) return;
+    const writer = stream[trace[wait]];
+    const window = windows.cover(proofs.byProcess[processOf[writer]], writer, startMs[wait], endMs[wait]);
+    if (isTxn) windows.addTxns(window, durationMs[wait], Number(kind[wait] === WaitKind.FailedTxn));
+    const request = requestOf[trace[wait]];
+    if (lastOf[request] !== 0) proofs.retries.push({ wait: lastOf[request] - 1, next: wait });
+    lastOf[request] = wait + 1;
+  });
+  return proofs;
+}
+
+/**
+ * Gives each window the requests that prove it, and those that spent most of their time in it with no other
+ * explanation: a Get that fails prints no step, and a Delete none that is only storage.
+ */
+function addCaughtTraces(
+  { index, writers, requestOf }: Context,
+  windows: StallWindows,
+  { byProcess, lastOf, endMs: proofEndMs }: Proofs,
+): Work<void> {
+  const { role, dominant, timeMs, totalMs, stream, length } = index.traces;
+  const { startMs: fromMs, endMs: toMs } = windows.table;
+  const { processOf } = writers;
+  const isCaught = (window: number, request: number): boolean => {
+    const endMs = timeMs[request] + totalMs[request];
+    const insideMs = Math.min(endMs, toMs[window]) - Math.max(timeMs[request], fromMs[window]);
+    return endMs <= toMs[window] + 2 * RELEASE_MS || insideMs >= MOSTLY * totalMs[request];
+  };
+  // Neighbouring traces mostly share their window.
+  const latestOf = new Int32Array(processOf.length).fill(-1);
+  return eachRow(length, (row) => {
+    const request = requestOf[row];
+    const isProof = lastOf[request] !== 0;
+    if (!isProof && (role[request] === TraceRole.Background || IS_EXPLAINED[dominant[request]])) return;
+    const atMs = isProof ? proofEndMs[lastOf[request] - 1] : timeMs[request] + totalMs[request] / 2;
+    const process = processOf[stream[row]];
+    let window = latestOf[process];
+    if (window < 0 || !(fromMs[window] <= atMs && atMs <= toMs[window]))
+      window = latestOf[process] = windows.find(byProcess[process], atMs);
+    if (window >= 0 && (isProof || isCaught(window, request))) windows.addTrace(window, row);
+  });
+}
