@@ -42,12 +42,13 @@ export async function readLog(
 ): Promise<Summary | undefined> {
   const recognizer = new Recognizer();
   const progress = new ProgressLine(path);
+  const take = (chunk: string): Promise<void> | undefined => {
+    recognizer.push(chunk);
+    feed.push(chunk);
+    return afterChunk?.(progress, recognizer.isRecognized);
+  };
   try {
-    for await (const chunk of readInput(path, (fraction) => progress.show(fraction))) {
-      recognizer.push(chunk);
-      feed.push(chunk);
-      await afterChunk?.(progress, recognizer.isRecognized);
-    }
+    await readInput(path, take, (fraction) => progress.show(fraction));
   } catch (error) {
     if (!(error instanceof Error && 'code' in error)) throw error;
     progress.clear();

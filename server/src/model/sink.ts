@@ -1,5 +1,6 @@
-import type { LogRecord } from './record';
+import type { Level, LogRecord } from './record';
 import type { Place } from './source';
+import type { Stamp } from './time';
 import type { BareTrace, Trace } from './trace';
 
 /** Text that the parser could make nothing of. */
@@ -22,6 +23,9 @@ export interface LogSink {
 export interface SkimSink {
   record(record: LogRecord): void;
   bareTrace(trace: BareTrace, place: Place, source: string, pid: number): void;
+  /** Whether the message between `start` and `end` need only be counted. It has the second and the pid of the record before. */
+  isQuiet(level: Level, text: string, start: number, end: number): boolean;
+  quietRecords(count: number, earliest: Stamp, latest: Stamp): void;
 }
 
 /** Past these, a record is skipped with a notice. Real ones stay far below. */

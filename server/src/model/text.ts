@@ -6,6 +6,11 @@ export function copyOf(text: string): string {
   return ` ${text}`.slice(1);
 }
 
+/** For a name. It becomes the one copy that V8 shares with the literals in the code, which compares and looks up at once. */
+export function sharedCopyOf(name: string): string {
+  return Object.keys({ [name]: true })[0];
+}
+
 /** Editors end a line at a lone carriage return too. Replacing it moves no offset. */
 export function withLineFeeds(text: string): string {
   return text.includes('\r') ? text.replace(/\r(?!\n)/g, '\n') : text;

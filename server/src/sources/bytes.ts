@@ -1,5 +1,5 @@
 // From a file or a pipe to text.
-import { readSync } from 'node:fs';
+import { closeSync, fstatSync, openSync, readSync, type Stats } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { getEncoding } from 'encoding-sniffer/sniffer';
@@ -7,6 +7,8 @@ import iconv from 'iconv-lite';
 import { CHUNK_SIZE } from './feed';
 
 export type Bytes = Iterable<Buffer> | AsyncIterable<Buffer>;
+/** Reading waits for what it returns. */
+export type TakeText = (text: string) => Promise<void> | void;
 
 /** Enough for gzip's magic number and for any byte-order mark. */
 export const HEAD_BYTES = 3;
@@ -19,49 +21,71 @@ export function encodingOf(head: Buffer): string {
   return getEncoding(head.subarray(0, HEAD_BYTES), { defaultEncoding: 'UTF-8' });
 }
 
+/** A file that is open for reading. Node opens a folder too, and fails only at the first read, if there is one. */
+export function openFile(path: string): { descriptor: number; stats: Stats } {
+  const descriptor = openSync(path, 'r');
+  const stats = fstatSync(descriptor);
+  if (!stats.isDirectory()) return { descriptor, stats };
+  closeSync(descriptor);
+  throw Object.assign(new Error(`${path} is a folder`), { code: 'EISDIR' });
+}
+
 /** Each chunk holds until the next is asked for. Reads block, as a thread and a new buffer for each would cost more than they do. */
-export function* readChunks(descriptor: number, start: number, end: number): Generator<Buffer> {
+export function* readChunks(
+  descriptor: number,
+  start: number,
+  end: number,
+  onRead?: (reached: number) => void,
+): Generator<Buffer> {
   const buffer = Buffer.allocUnsafe(Math.min(CHUNK_SIZE, Math.max(0, end - start)));
   for (let at = start; at < end;) {
     const length = readSync(descriptor, buffer, 0, Math.min(buffer.length, end - at), at);
     if (length === 0) return;
     at += length;
+    onRead?.(at);
     yield buffer.subarray(0, length);
   }
 }
 
-/** The text of a whole input, gzipped or not, in the encoding that its byte-order mark names. */
-export async function* decodeText(input: Bytes): AsyncGenerator<string, void> {
-  let { head, all } = await peek(input);
-  if (isGzip(head))
-    ({ head, all } = await peek(pipeline(copies(all), createGunzip({ chunkSize: CHUNK_SIZE }), () => {})));
-  const decoder = iconv.getDecoder(encodingOf(head));
-  for await (const chunk of all) yield decoder.write(chunk);
-  yield decoder.end() ?? '';
+/** Hands on the text of a whole input, gzipped or not, in the encoding that its byte-order mark names. */
+export async function decodeText(input: Bytes, take: TakeText): Promise<void> {
+  let bytes = await peek(input);
+  try {
+    if (isGzip(bytes.head))
+      bytes = await peek(pipeline(copies(bytes), createGunzip({ chunkSize: CHUNK_SIZE }), () => {}));
+    const decoder = iconv.getDecoder(encodingOf(bytes.head));
+    for (let chunk: Buffer | undefined = bytes.head; chunk; chunk = (await bytes.rest.next()).value) {
+      await take(decoder.write(chunk));
+    }
+    await take(decoder.end() ?? '');
+  } finally {
+    await bytes.rest.return?.();
+  }
 }
 
-/** A stream reads ahead, so it must not be given a buffer that is used again. */
-async function* copies(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-  for await (const chunk of chunks) yield Buffer.from(chunk);
+interface PeekedBytes {
+  head: Buffer;
+  rest: Iterator<Buffer, undefined> | AsyncIterator<Buffer, undefined>;
 }
 
-async function peek(input: Bytes): Promise<{ head: Buffer; all: AsyncIterable<Buffer> }> {
-  const iterator = Symbol.asyncIterator in input ? input[Symbol.asyncIterator]() : input[Symbol.iterator]();
+async function peek(input: Bytes): Promise<PeekedBytes> {
+  const rest = Symbol.asyncIterator in input ? input[Symbol.asyncIterator]() : input[Symbol.iterator]();
   let head = Buffer.alloc(0);
   while (head.length < HEAD_BYTES) {
-    const next = await iterator.next();
+    const next = await rest.next();
     if (next.done) break;
     head = Buffer.concat([head, next.value]);
   }
-  async function* all(): AsyncGenerator<Buffer> {
-    try {
-      yield head;
-      for (let next = await iterator.next(); !next.done; next = await iterator.next()) yield next.value;
-    } finally {
-      await iterator.return?.();
-    }
+  return { head, rest };
+}
+
+/** A stream reads ahead, so it must not be given a buffer that is used again. */
+async function* copies({ head, rest }: PeekedBytes): AsyncGenerator<Buffer> {
+  try {
+    for (let chunk: Buffer | undefined = head; chunk; chunk = (await rest.next()).value) yield Buffer.from(chunk);
+  } finally {
+    await rest.return?.();
   }
-  return { head, all: all() };
 }
 
 /** Why an input could not be read, in words that follow its name. */

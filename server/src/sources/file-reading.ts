@@ -2,7 +2,7 @@ import { closeSync, fstatSync, mkdtempSync, openSync, rmSync, type Stats, statSy
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import iconv from 'iconv-lite';
-import { decodeText, encodingOf, HEAD_BYTES, isGzip, readChunks } from './bytes';
+import { decodeText, encodingOf, HEAD_BYTES, isGzip, openFile, readChunks } from './bytes';
 import { LogFeed } from './feed';
 import { FileText } from './file-text';
 import type { Pace } from './pace';
@@ -25,10 +25,8 @@ export class FileReading {
   private fingerprint: Buffer = Buffer.alloc(0);
 
   constructor(private readonly path: string) {
-    this.descriptor = openSync(path, 'r');
+    ({ descriptor: this.descriptor, stats: this.stats } = openFile(path));
     try {
-      this.stats = fstatSync(this.descriptor);
-      if (this.stats.isDirectory()) throw Object.assign(new Error(`${path} is a folder`), { code: 'EISDIR' });
       this.head = this.bytesAt(0, HEAD_BYTES);
       const encoding = encodingOf(this.head);
       this.decoder = iconv.getDecoder(encoding);
@@ -53,23 +51,18 @@ export class FileReading {
   async readToEnd(pace: Pace, onProgress: (fraction: number) => void): Promise<void> {
     const { size } = fstatSync(this.descriptor);
     let position = this.bytesRead;
-    const pause = async (): Promise<void> => {
+    const pause = (): Promise<void> => {
       onProgress(position / size);
-      await pace.pause();
+      return pace.pause();
     };
-    function* counting(chunks: Iterable<Buffer>): Generator<Buffer> {
-      for (const chunk of chunks) {
-        position += chunk.length;
-        yield chunk;
-      }
-    }
-    const chunks = counting(readChunks(this.descriptor, position, size));
+    const chunks = readChunks(this.descriptor, position, size, (reached) => (position = reached));
+
     if (isGzip(this.head)) {
       if (position === size) return;
-      for await (const text of decodeText(chunks)) {
+      await decodeText(chunks, (text) => {
         this.push(text, false);
-        if (pace.isDue) await pause();
-      }
+        return pace.isDue ? pause() : undefined;
+      });
       this.bytesRead = position;
       return;
     }

@@ -1,20 +1,19 @@
-import { lastLineOf, type LogRecord, placeOf } from '../../model/record';
+import { lastLineOf, type Level, type LogRecord, placeOf } from '../../model/record';
 import type { LogSink, SkimSink, Skipped } from '../../model/sink';
 import type { Place } from '../../model/source';
 import type { Stamp } from '../../model/time';
 import { CATEGORIES, type Fields, type BarePhase, type BareTrace, type Trace, type TraceItem } from '../../model/trace';
 import { auditIdOf } from '../audit-id';
 import { isRoutine, isVerboseMessage } from '../routine';
-import { isUnremarkable, matchRule, mayMatchRule, plainMessageOf } from '../rules/match';
+import { isUnremarkable, mayMatchRule } from '../rules/match';
 import { dominantCategory } from '../traces/attribution';
 import { isInformerTrace } from '../traces/catalogue';
 import { phasesOf, wholeTraceMeaning } from '../traces/phases';
 import { hasFailed, isTxn, waitKindOfTxn } from '../traces/txn';
-import { CAUSES } from '../webhooks/causes';
-import { readWebhookLine, WEBHOOK_LINE_KINDS } from '../webhooks/lines';
 import { Clock } from './clock';
 import { hashOf, Names } from './names';
-import { RequestNames } from './request-names';
+import { MessageReader } from './message-ids';
+import { RequestReader } from './request-ids';
 import { countRecord, countSkipped, cover, Streams } from './streams';
 import { addPlace, Tables, TraceRole, WaitKind } from './tables';
 
@@ -34,7 +33,8 @@ export class LogIndex extends Tables implements LogSink {
   readonly skimmed: SkimSink | undefined;
   clock = new Clock();
   streams = new Streams();
-  private readonly requestNames = new RequestNames(this);
+  private readonly requestReader = new RequestReader(this);
+  private readonly messageReader = new MessageReader(this);
 
   constructor(readonly options: IndexOptions) {
     super();
@@ -48,7 +48,8 @@ export class LogIndex extends Tables implements LogSink {
     const timeMs =
       record.level === 'F' && Number.isNaN(record.stamp) ? this.clock.latestMs : this.clock.place(record.stamp);
     countRecord(stream, record.pid, timeMs, record.map.startOf(record.index));
-    if (!isUnremarkable(record)) {
+    const { level, text, messageStart } = record;
+    if (messageStart === 0 || !isUnremarkable(level, text, messageStart, text.length, stream.isVerbose)) {
       stream.isVerbose ||= isVerboseMessage(record);
       if (mayMatchRule(record)) this.addMessage(record, timeMs, streamId);
     }
@@ -59,6 +60,16 @@ export class LogIndex extends Tables implements LogSink {
     records.lastLine[row] = lastLineOf(record).line;
     records.isRoutine[row] = Number(isRoutine(record));
     records.auditHash[row] = hashOf(auditIdOf(record)?.id ?? '');
+  }
+
+  isQuiet(level: Level, text: string, start: number, end: number): boolean {
+    return isUnremarkable(level, text, start, end, this.streams.latest.isVerbose);
+  }
+
+  quietRecords(count: number, earliest: Stamp, latest: Stamp): void {
+    const stream = this.streams.latest;
+    stream.records += count;
+    cover(stream, stream.pid, this.clock.place(earliest), this.clock.place(latest));
   }
 
   trace(trace: Trace): void {
@@ -78,7 +89,7 @@ export class LogIndex extends Tables implements LogSink {
     stream.records++;
     cover(stream, pid, startMs, startMs + (trace.totalMs ?? 0));
 
-    const ids = this.requestNames.idsOf(trace);
+    const ids = this.requestReader.idsOf(trace);
     const { role } = ids;
     const phases = phasesOf(trace);
     const whole = wholeTraceMeaning(trace);
@@ -91,7 +102,7 @@ export class LogIndex extends Tables implements LogSink {
     traces.totalMs[row] = trace.totalMs ?? NaN;
     traces.role[row] = role;
     traces.dominant[row] = CATEGORIES.indexOf(dominantCategory(trace, phases, whole));
-    traces.auditHash[row] = this.requestNames.auditHash;
+    traces.auditHash[row] = this.requestReader.auditHash;
     traces.name[row] = ids.name;
     traces.verb[row] = ids.verb;
     traces.resource[row] = ids.resource;
@@ -123,28 +134,22 @@ export class LogIndex extends Tables implements LogSink {
   }
 
   private addMessage(record: LogRecord, timeMs: number, streamId: number): void {
-    const { subjects } = this;
-    if (record.level !== 'I' && record.text.includes('UnhandledError'))
-      this.streams.list[streamId].hasRecentWording = true;
-    const message = plainMessageOf(record);
-    const failure = readWebhookLine(message);
+    const { failure, match, hasRecentWording } = this.messageReader.idsOf(record);
+    this.streams.list[streamId].hasRecentWording ||= hasRecentWording;
+    if (!failure && !match) return;
+    const { webhookLines, messages } = this;
+    const row = addPlace(failure ? webhookLines : messages, placeOf(record), timeMs, streamId);
     if (failure) {
-      const lines = this.webhookLines;
-      const row = addPlace(lines, placeOf(record), timeMs, streamId);
-      lines.webhook[row] = subjects.idOf(failure.webhook);
-      lines.service[row] = subjects.idOf(failure.service);
-      lines.kind[row] = WEBHOOK_LINE_KINDS.indexOf(failure.kind);
-      lines.cause[row] = CAUSES.indexOf(failure.cause);
-      return;
+      webhookLines.webhook[row] = failure.webhook;
+      webhookLines.service[row] = failure.service;
+      webhookLines.kind[row] = failure.kind;
+      webhookLines.cause[row] = failure.cause;
+    } else if (match) {
+      messages.rule[row] = match.rule;
+      messages.subject[row] = match.subject;
+      messages.detail[row] = match.detail;
+      messages.durationMs[row] = match.durationMs;
     }
-    const match = matchRule(record, message);
-    if (!match || match.rule.severity === 'harmless') return;
-    const { messages } = this;
-    const row = addPlace(messages, placeOf(record), timeMs, streamId);
-    messages.rule[row] = match.ruleId;
-    messages.subject[row] = subjects.idOf(match.subject);
-    messages.detail[row] = this.words.idOf(match.detail);
-    messages.durationMs[row] = match.durationMs;
   }
 
   private addIntervals(trace: number, startMs: number, phases: BarePhase[]): void {

@@ -36,6 +36,11 @@ export class Streams {
   private ids = new Map<string, Map<number, number>>();
   private lastId = -1;
 
+  /** The one that `idOf` gave last. */
+  get latest(): Stream {
+    return this.list[this.lastId];
+  }
+
   /** A record without a pid is taken to be from the newest process of its source. */
   idOf(source: string, pid: number): number {
     const last = this.lastId < 0 ? undefined : this.list[this.lastId];
@@ -43,7 +48,7 @@ export class Streams {
     const ids = this.ids.get(source) ?? new Map<number, number>();
     const id = ids.get(pid);
     if (id !== undefined) return (this.lastId = id);
-    if (this.list.length >= MAX_STREAMS) return MAX_STREAMS - 1;
+    if (this.list.length >= MAX_STREAMS) return (this.lastId = MAX_STREAMS - 1);
 
     const stream: Stream = {
       source: copyOf(source.slice(0, 1000)),

@@ -1,5 +1,5 @@
 import { readGoDurationMs } from '../../model/duration';
-import { type LogRecord, messageOf } from '../../model/record';
+import { type Level, type LogRecord, messageOf } from '../../model/record';
 import { type Span, spanOf } from '../../model/source';
 import { isRoutine, VERBOSE_START } from '../routine';
 import { HARMLESS_RULES } from './harmless';
@@ -45,14 +45,26 @@ const REQUEST_LOG = '"HTTP" ';
 const UNHANDLED = /^"Unhandled Error" err=(?:"((?:[^"\\]|\\.)*)|<\s*)/;
 
 const REMARKABLE_INFO = new RegExp(`${INFO_START.source}|${VERBOSE_START}`, 'y');
-const COMMON_WARNING = /Skipping API \S+ because it has no resources/y;
+const REQUEST_LOG_START = new RegExp(REQUEST_LOG, 'y');
+const SERVED_REQUEST_END = /(?<= resp=(?!429)\d\d\d\r?)/y;
+const COMMON_WARNING = /Skipping API [^ \n]+ because it has no resources/y;
 
-/** One test that settles most records: no rule wants it, and it does not show that the log is a verbose one. */
-export function isUnremarkable({ level, text, messageStart }: LogRecord): boolean {
-  if (messageStart === 0) return false;
-  const pattern = level === 'I' ? REMARKABLE_INFO : COMMON_WARNING;
-  pattern.lastIndex = messageStart;
-  return level === 'I' ? !pattern.test(text) : level === 'W' && pattern.test(text);
+/** One test that settles most records: no rule wants the message, and it does not tell that the log is a verbose one. */
+export function isUnremarkable(
+  level: Level | undefined,
+  text: string,
+  start: number,
+  end: number,
+  isVerbose: boolean,
+): boolean {
+  if (level !== 'I') return level === 'W' && matchesAt(COMMON_WARNING, text, start);
+  if (isVerbose && matchesAt(SERVED_REQUEST_END, text, end) && matchesAt(REQUEST_LOG_START, text, start)) return true;
+  return !matchesAt(REMARKABLE_INFO, text, start);
+}
+
+function matchesAt(pattern: RegExp, text: string, at: number): boolean {
+  pattern.lastIndex = at;
+  return pattern.test(text);
 }
 
 /** A cheap test, before the rules are tried one by one. */
@@ -60,8 +72,7 @@ export function mayMatchRule(record: LogRecord): boolean {
   const { text, messageStart } = record;
   if (text.startsWith(REQUEST_LOG, messageStart)) return text.includes('resp=429', messageStart);
   if (!isSurelyInformation(record) && (record.level !== 'I' || !isRoutine(record))) return true;
-  INFO_START.lastIndex = messageStart;
-  return INFO_START.test(text);
+  return matchesAt(INFO_START, text, messageStart);
 }
 
 /** The JSON format has no warnings: they look like information, and can be told only by their text. */

@@ -3,7 +3,8 @@ import type { BareItem, BareTrace } from '../../model/trace';
 import { fieldsOf } from '../fields';
 import { ItemTree } from '../item-tree';
 import { HEADER_DATE, HEADER_DATE_LENGTH, ITEM_CLOCK, midnightOf } from '../trace-line';
-import { areSame, bytes, digitsStart, durationAt, integerAt, nameAt, timeOfDayAt } from './chunk-bytes';
+import { areSame, bytes, digitsStart, durationAt, integerAt, timeOfDayAt } from './chunk-bytes';
+import { nameAt } from './names';
 
 /** Printable ASCII that neither ends the name nor could belong to a second anchor. */
 const NAME = String.raw`"[ !#-[^-~]+"`;
@@ -37,7 +38,7 @@ export function skimBlock(chunk: string, start: number): SkimmedBlock | undefine
   const bracket = chunk.indexOf(']', fieldsStart);
   const idLength = bracket - lineEnd;
   BODY.lastIndex = lineEnd;
-  if (lineEnd < 0 || idLength < 0 || !areSame(start, lineEnd + 1, idLength) || !BODY.test(chunk)) return undefined;
+  if (lineEnd < 0 || idLength < 4 || !areSame(start, lineEnd + 1, idLength) || !BODY.test(chunk)) return undefined;
   const end = BODY.lastIndex;
 
   // The END line has the total at full precision, in the first of its two brackets.

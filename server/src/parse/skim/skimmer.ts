@@ -7,7 +7,8 @@ import type { Assembler } from '../assembler';
 import type { Entry } from '../segmenter';
 import { FILE_MAP } from '../source-map';
 import { skimBlock } from './block';
-import { bytes, loadBytes, pidOfHeader, stampOfHeader } from './chunk-bytes';
+import { bytes, loadBytes } from './chunk-bytes';
+import { endOfHeaderLike, microsecondsOfHeader, pidOfHeader, stampOfHeader } from './header';
 
 const [RETURN, T] = [13, 84];
 
@@ -23,42 +24,75 @@ export function skim(chunk: string, start: number, cursor: Cursor, assembler: As
   if (messageStart < 0 || !assembler.settle()) return start;
   loadBytes(chunk);
   const source = assembler.section;
+  const run = new QuietRun(sink);
+  let followsRecord = false;
   for (;;) {
     const block = bytes[messageStart] === T ? skimBlock(chunk, messageStart) : undefined;
     const end = block ? block.end : endOfMessage(chunk, messageStart);
     // Only the start of the next record shows that nothing more belongs to this one.
-    const nextMessageStart = end > 0 ? untouchedHeaderEnd(chunk, end) : -1;
-    if (nextMessageStart < 0) return start;
+    const alikeEnd = end > 0 ? endOfHeaderLike(start, end, chunk.length) : -1;
+    const nextMessageStart = alikeEnd < 0 && end > 0 ? untouchedHeaderEnd(chunk, end) : alikeEnd;
+    if (nextMessageStart < 0) break;
 
     const { offset, line } = cursor;
-    const pid = pidOfHeader(start);
-    cursor.offset += end - start;
-    if (block) {
-      const place = { offset, extentStart: offset, extentEnd: cursor.offset - 1, line, column: 0 };
-      cursor.line += block.lines;
-      sink.bareTrace(block.trace, place, source, pid);
-    } else {
-      const record: Entry = {
-        text: chunk.slice(start, bytes[end - 2] === RETURN ? end - 2 : end - 1),
-        map: FILE_MAP,
-        index: offset,
-        line: cursor.line++,
-        lineOffset: offset,
-        messageStart: messageStart - start,
-        prefixLength: 0,
-        level: String.fromCharCode(bytes[start]) as Level,
-        stamp: stampOfHeader(start),
-        pid,
-        caller: undefined,
-        source,
-        continuation: undefined,
-        kind: undefined,
-        bodyStart: -1,
-      };
-      sink.record(record);
+    const level = String.fromCharCode(bytes[start]) as Level;
+    if (followsRecord && !block && sink.isQuiet(level, chunk, messageStart, end - 1)) run.add(start);
+    else {
+      run.flush();
+      const pid = pidOfHeader(start);
+      if (block) {
+        const place = { offset, extentStart: offset, extentEnd: offset + end - 1 - start, line, column: 0 };
+        sink.bareTrace(block.trace, place, source, pid);
+      } else {
+        const record: Entry = {
+          text: chunk.slice(start, bytes[end - 2] === RETURN ? end - 2 : end - 1),
+          map: FILE_MAP,
+          index: offset,
+          line,
+          lineOffset: offset,
+          messageStart: messageStart - start,
+          prefixLength: 0,
+          level,
+          stamp: stampOfHeader(start),
+          pid,
+          caller: undefined,
+          source,
+          continuation: undefined,
+          kind: undefined,
+          bodyStart: -1,
+        };
+        sink.record(record);
+      }
     }
+    cursor.offset += end - start;
+    cursor.line += block ? block.lines : 1;
+    followsRecord = !block && alikeEnd > 0;
     start = end;
     messageStart = nextMessageStart;
+  }
+  run.flush();
+  return start;
+}
+
+/** Records that need only be counted, within the second and the process of the record before them. */
+class QuietRun {
+  private count = 0;
+  // Where the headers stand.
+  private earliest = 0;
+  private latest = 0;
+
+  constructor(private readonly sink: SkimSink) {}
+
+  add(header: number): void {
+    const microseconds = microsecondsOfHeader(header);
+    if (this.count === 0 || microseconds < microsecondsOfHeader(this.earliest)) this.earliest = header;
+    if (this.count === 0 || microseconds > microsecondsOfHeader(this.latest)) this.latest = header;
+    this.count++;
+  }
+
+  flush(): void {
+    if (this.count > 0) this.sink.quietRecords(this.count, stampOfHeader(this.earliest), stampOfHeader(this.latest));
+    this.count = 0;
   }
 }
 
