@@ -1,17 +1,23 @@
 // The two things that can be recognised wherever they stand on a line: a klog header and `Trace[ID]:`.
 
-const CALLER = String.raw`[\w.<>-]{1,80}:\d{1,7}\](?: |$)`;
-const KLOG_HEADER = String.raw`[IWEF][01]\d[0-3]\d \d\d:\d\d:\d\d\.\d{3,9}[ \t]{1,16}\d{1,10}[ \t]${CALLER}`;
-const MAX_TRACE_ANCHOR_CHARS = 'Trace[]:'.length + 19;
-const TRACE = String.raw`Trace\[\d{1,19}\]:`;
+import { isDigit } from './numbers';
 
+/** Each anchor up to its only "]". */
+const KLOG_HEAD = String.raw`[IWEF][01]\d[0-3]\d \d\d:\d\d:\d\d\.\d{3,9}[ \t]{1,16}\d{1,10}[ \t][\w.<>-]{1,80}:\d{1,7}`;
+const TRACE_HEAD = String.raw`Trace\[\d{1,19}`;
+const KLOG_HEADER = String.raw`${KLOG_HEAD}\](?: |$)`;
+const MAX_TRACE_ANCHOR_CHARS = 'Trace[]:'.length + 19;
+
+const CALLER = String.raw`[\w.]+:\d+\] `;
+const STAMP = String.raw`[IWEF][01]\d[0-3]\d \d\d:\d\d:\d\d\.\d\d\d\d\d\d`;
 /** Counted repeats make a pattern several times slower. They are only needed to keep a search linear. */
-const UNTOUCHED_HEADER =
-  /[IWEF][01]\d[0-3]\d \d\d:\d\d:\d\d\.\d\d\d\d\d\d (?=[ \d][ \d][ \d][ \d][ \d][ \d]\d ) *\d+ [\w.]+:\d+\] /y;
+const USUAL_HEADER = new RegExp(String.raw`${STAMP} +\d+ ${CALLER}`, 'y');
+/** klog pads the pid to seven columns. */
+const UNTOUCHED_HEADER = new RegExp(String.raw`${STAMP} (?=[ \d][ \d][ \d][ \d][ \d][ \d]\d ) *\d+ ${CALLER}`, 'y');
 const klogHeaderAt = new RegExp(KLOG_HEADER, 'y');
 const klogHeaders = new RegExp(KLOG_HEADER, 'g');
 const traceAt = /Trace\[\d+\]:/y;
-const anchors = new RegExp(`${KLOG_HEADER}|${TRACE}`, 'g');
+const anchorBefore = new RegExp(String.raw`(?=\]:)(?<=(${TRACE_HEAD}))|(?=\](?: |$))(?<=(${KLOG_HEAD}))`, 'y');
 /** What is left of a header whose severity, time and pid were cut off. */
 const clippedHeader = /(?<![\w.-])[\w.-]{1,80}\.go:\d{1,7}\] /;
 
@@ -27,8 +33,8 @@ function startOfMatch(pattern: RegExp, text: string, from: number): number {
 
 /** Where the message starts if a klog header stands at `at`, or -1. */
 export function klogHeaderEnd(text: string, at: number): number {
-  const end = untouchedHeaderEnd(text, at);
-  return end < 0 ? endOfMatch(klogHeaderAt, text, at) : end;
+  USUAL_HEADER.lastIndex = at;
+  return USUAL_HEADER.test(text) ? USUAL_HEADER.lastIndex : endOfMatch(klogHeaderAt, text, at);
 }
 
 /** The same for a header that stands exactly as klog wrote it. */
@@ -39,7 +45,7 @@ export function untouchedHeaderEnd(text: string, at: number): number {
 
 /** Where `Trace[ID]:` ends if it stands at `at`, or -1. */
 export function traceAnchorEnd(text: string, at: number): number {
-  if (at >= text.length || text[at] !== 'T') return -1;
+  if (at >= text.length || text.charCodeAt(at) !== 84) return -1;
   traceAt.lastIndex = at;
   return traceAt.test(text) && traceAt.lastIndex - at <= MAX_TRACE_ANCHOR_CHARS ? traceAt.lastIndex : -1;
 }
@@ -49,10 +55,15 @@ export function findKlogHeader(text: string, from: number): number {
 }
 
 export function findAnchor(text: string, from: number): number {
-  // Both anchors hold a "]". Most messages hold none, and looking for it is far cheaper than the pattern.
-  const bracket = text.indexOf(']', from);
-  if (bracket < 0 || (bracket === text.length - 1 && text.charCodeAt(bracket - 1) === 41)) return -1;
-  return startOfMatch(anchors, text, Math.max(from, bracket - 140));
+  // Most messages hold no "]", and looking for one is far cheaper than trying a pattern at every character.
+  for (let bracket = text.indexOf(']', from); bracket >= 0; bracket = text.indexOf(']', bracket + 1)) {
+    if (!isDigit(text.charCodeAt(bracket - 1))) continue;
+    anchorBefore.lastIndex = bracket;
+    const head = anchorBefore.exec(text);
+    const start = head ? bracket - (head[1] ?? head[2]).length : -1;
+    if (start >= from) return start;
+  }
+  return -1;
 }
 
 /** The first anchor of a line. Only here, where no client text can precede it, does a clipped header count. */

@@ -1,14 +1,13 @@
 // Where one record ends and the next starts on the same line. A log that lost its line breaks must be split there, but
 // a user agent or an error that only quotes an anchor must not be.
 import type { TraceLine } from '../model/trace';
-import { findAnchor, findKlogHeader, klogHeaderEnd, traceAnchorEnd } from './anchors';
+import { findAnchor, findKlogHeader, klogHeaderEnd } from './anchors';
 import { readInteger } from './numbers';
 import { hasFixedTail, readHeaderTail, tailEnd } from './trace-line';
 import { findClosingQuote } from './wrappers/escapes';
 
 /** Longer than any real trace line: a user agent is cut at 1,024 bytes. */
 const LOOKAHEAD_CHARS = 16_384;
-const WHOLE_END = /[^E]*END$/y;
 const FIELDLESS_STEP = /^---"[^"]*" -?\d+ms \([\d:.]{12}\)\]*\s/;
 
 /** After an ordinary message: the next klog header or line of an unfinished block, outside any quoted value. */
@@ -39,15 +38,13 @@ export function findEndOfTraceLine(
   anchorStart: number,
   bodyStart: number,
 ): number {
-  WHOLE_END.lastIndex = bodyStart;
-  if (kind === 'end' && WHOLE_END.test(text)) return text.length;
   const next = findAnchor(text, bodyStart);
   if (next < 0) return text.length;
   if (!hasFixedTail(kind)) return next;
 
   // No client can know the block's random ID, so the next line with that ID is a certain boundary.
-  const ownAnchor = text.slice(anchorStart, traceAnchorEnd(text, anchorStart));
-  if (text.startsWith(ownAnchor, next)) return next;
+  const ownAnchor = text.slice(anchorStart, text.indexOf(':', anchorStart) + 1);
+  if (text.slice(next, next + ownAnchor.length) === ownAnchor) return next;
   if (FIELDLESS_STEP.test(text.slice(bodyStart, next))) return next;
   const ahead = text.slice(0, bodyStart + LOOKAHEAD_CHARS);
   const header = findKlogHeader(ahead, next);

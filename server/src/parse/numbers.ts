@@ -3,6 +3,10 @@ import type { Stamp } from '../model/time';
 
 const ZERO = 48;
 
+export function codesOf(characters: string): number[] {
+  return Array.from(characters, (character) => character.charCodeAt(0));
+}
+
 export function isDigit(code: number): boolean {
   return code >= ZERO && code <= ZERO + 9;
 }

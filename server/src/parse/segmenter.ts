@@ -85,7 +85,8 @@ export class Segmenter {
         0,
         length < text.length ? Math.max(messageStart, trailingPrefixStart(prefix, text, length)) : length,
       );
-      const json = kind === undefined || kind === 'end' ? own.indexOf(JSON_RECORD, messageStart) : -1;
+      const json =
+        (kind === undefined || kind === 'end') && own.includes('{') ? own.indexOf(JSON_RECORD, messageStart) : -1;
       entry.text = (json < 0 ? own : own.slice(0, json)).trimEnd();
       entry.messageStart = Math.min(messageStart, entry.text.length);
       // A header with no message is a prefix that another program's klog wrote.

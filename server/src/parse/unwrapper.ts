@@ -1,6 +1,5 @@
 import type { Line } from '../model/source';
 import { startsWithAnchor } from './anchors';
-import { withoutDebris } from './debris';
 import type { Segmenter } from './segmenter';
 import { sliceLine } from './source-map';
 import { createWrappers } from './wrappers';
@@ -62,17 +61,18 @@ export class Unwrapper {
     return copy;
   }
 
-  private readonly unwrapped: Unwrapped = (unwrapped, envelope) => {
-    if (this.layer >= MAX_LAYERS) return this.segmenter.readLoose(unwrapped, envelope.source);
+  private readonly unwrapped: Unwrapped = (content, envelope) => {
+    if (this.layer >= MAX_LAYERS) return this.segmenter.readLoose(content, envelope.source);
     const inner = (this.inner ??= new Unwrapper(this.segmenter, this.layer + 1));
-    const content = withoutDebris(unwrapped);
     const { text } = content;
     let start = 0;
     do {
       const newline = text.indexOf('\n', start);
       const end = newline < 0 ? text.length : newline;
       const line =
-        start === 0 && newline < 0 ? content : sliceLine(content, start, text[end - 1] === '\r' ? end - 1 : end);
+        start === 0 && newline < 0
+          ? content
+          : sliceLine(content, start, end > 0 && text.charCodeAt(end - 1) === 13 ? end - 1 : end);
       inner.read(line, start === 0 ? envelope : { source: envelope.source });
       start = end + 1;
     } while (start < text.length);

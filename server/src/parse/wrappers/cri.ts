@@ -1,10 +1,11 @@
 import { LIMITS } from '../../model/sink';
 import type { Line } from '../../model/source';
+import { withoutDebris } from '../debris';
 import { sourceOfPrefix } from '../prefix';
 import { extentOf, joinLines, sliceLine } from '../source-map';
 import { joinSources, type Unwrapped, type Wrapper } from './wrapper';
 
-const BARE_PREFIX = /[\dT:.Z+-]{20,40} std(?:out|err) [PF](?: |$)/y;
+const BARE_PREFIX = /\d\d\d\d-\d\d-\d\dT\d\d:\d\d:\d\d[\d:.Z+-]+ std(?:out|err) [PF](?: |$)/y;
 const PREFIX = /[^"]{0,300}?[\dZ] std(?:out|err) [PF](?: |$)/y;
 
 /** A container runtime's `TIME stderr F TEXT`, where `P` marks a line that goes on in the next. */
@@ -45,7 +46,10 @@ export class CriWrapper implements Wrapper {
   flush(out: Unwrapped): void {
     const last = this.pieces.at(-1);
     if (!last) return;
-    out(joinLines(this.pieces, { start: this.extentStart, end: extentOf(last).end }), { source: this.source });
+    // A colour code can lie across a seam.
+    out(withoutDebris(joinLines(this.pieces, { start: this.extentStart, end: extentOf(last).end })), {
+      source: this.source,
+    });
     this.pieces = [];
   }
 

@@ -2,9 +2,11 @@ import type { Level } from '../../model/record';
 import { LIMITS } from '../../model/sink';
 import type { Line, Span } from '../../model/source';
 import { findAnchor, klogHeaderEnd, startsWithAnchor } from '../anchors';
+import { withoutDebris } from '../debris';
 import { readIsoStamp } from '../numbers';
 import { extentOf, joinLines, sliceLine } from '../source-map';
 import { unescapeBackslashes } from './escapes';
+import { JsonLayout } from './json-layout';
 import { type Envelope, joinSources, type Unwrapped } from './wrapper';
 
 /** A key and where its value stands. Members of nested objects count too, at a greater depth. */
@@ -39,9 +41,22 @@ const ROLES = new Map<string, Role>(
 );
 /** The keys of `--logging-format=json` and of etcd's zap logger that stand for the klog header. */
 const HEADER_KEYS = new Set(['ts', 'msg', 'v', 'caller', 'level']);
+const QUOTE = 34;
 const LEVELS: Record<string, Level> = { w: 'W', e: 'E', c: 'F', f: 'F', p: 'F' };
 
 type Roles = Partial<Record<Role, JsonMember>>;
+
+/** Making a layout costs as much as scanning a hundred entries. */
+const ENTRIES_A_LAYOUT = 128;
+const MAX_LAYOUT_CHARS = 4000;
+
+/** What follows for every entry that has one layout. */
+interface Usual {
+  layout: JsonLayout;
+  outerSource: string;
+  envelope: Envelope;
+  isPiece: boolean;
+}
 
 /** Turns a JSON object into log text: either it carries a line of the log, or it is itself a record. */
 export class EntryReader {
@@ -50,6 +65,8 @@ export class EntryReader {
   /** Docker cuts long lines into entries, of which only the last ends in a line break. */
   private pieces: Line[] = [];
   private piecesEnvelope: Envelope = { source: '' };
+
+  private usual: Usual | undefined;
 
   get isOpen(): boolean {
     return this.pieces.length > 0;
@@ -64,7 +81,10 @@ export class EntryReader {
     this.count++;
     const text = contentOf(member, entry.extent);
     const source = sourceOf(entry.source, roles);
-    if (member.key === 'log' && roles.stream) return this.readPiece(text, { source }, out);
+    const isPiece = member.key === 'log' && roles.stream !== undefined;
+    if (this.count % ENTRIES_A_LAYOUT === 0 && member === roles.text)
+      this.usual = usualOf(entry, roles, member, source, isPiece);
+    if (isPiece) return this.readPiece(text, { source }, out);
     this.flush(out);
 
     const isOwnRecord = member.key === 'msg' && roles.time?.key === 'ts' && klogHeaderEnd(text.text, 0) < 0;
@@ -72,6 +92,19 @@ export class EntryReader {
     else if (roles.time && roles.level && isBareMessage(text.text))
       out(text, { source, header: headerOf(entry, roles) });
     else out(text, { source });
+  }
+
+  /** Reads a line that is one entry in the layout of the earlier ones. Returns false, and does nothing, for any other. */
+  readUsual(line: Line, outerSource: string, out: Unwrapped): boolean {
+    const { usual } = this;
+    const text = usual?.outerSource === outerSource ? usual.layout.contentOf(line) : undefined;
+    if (!usual || !text) return false;
+    if (usual.isPiece) this.readPiece(text, usual.envelope, out);
+    else {
+      this.flush(out);
+      out(text, usual.envelope);
+    }
+    return true;
   }
 
   /** A string in an array, as in Loki's `[time, line]` pairs. */
@@ -89,7 +122,7 @@ export class EntryReader {
     if (pieces.length === 0) return;
     this.pieces = [];
     const extent = { start: extentOf(pieces[0]).start, end: extentOf(pieces[pieces.length - 1]).end };
-    out(pieces.length === 1 ? pieces[0] : joinLines(pieces, extent), this.piecesEnvelope);
+    out(pieces.length === 1 ? pieces[0] : withoutDebris(joinLines(pieces, extent)), this.piecesEnvelope);
   }
 
   fork(): EntryReader {
@@ -107,6 +140,33 @@ export class EntryReader {
   }
 }
 
+/** Undefined unless the entry is a line of its own, and its other members say no more than who wrote it. */
+function usualOf(
+  entry: JsonEntry,
+  roles: Roles,
+  content: JsonMember,
+  source: string,
+  isPiece: boolean,
+): Usual | undefined {
+  const { line } = content;
+  const { start, end } = extentOf(line);
+  const isWholeLine =
+    start === entry.extent.start && end === entry.extent.end && line.text.startsWith('{"') && line.text.endsWith('}');
+  const mayHoldHeader = roles.time && (roles.level || roles.time.key === 'ts');
+  const rest = line.text.slice(0, content.start) + line.text.slice(content.end);
+  if (!isWholeLine || mayHoldHeader || rest.length > MAX_LAYOUT_CHARS || /\[|\}\s*\{/.test(rest)) return undefined;
+  const varying = entry.members.filter(
+    (member) =>
+      /["\d]/.test(line.text[member.start]) && !['text', 'writer', 'component'].includes(ROLES.get(member.key) ?? ''),
+  );
+  return {
+    layout: new JsonLayout(line.text, content, varying),
+    outerSource: entry.source,
+    envelope: { source },
+    isPiece,
+  };
+}
+
 function rolesOf(entry: JsonEntry): Roles {
   const roles: Roles = {};
   for (const member of entry.members) {
@@ -120,11 +180,11 @@ function rolesOf(entry: JsonEntry): Roles {
 }
 
 function isString(member: JsonMember): boolean {
-  return member.line.text[member.start] === '"';
+  return member.line.text.charCodeAt(member.start) === QUOTE;
 }
 
 function contentEnd({ line, start, end }: JsonMember): number {
-  return end - start > 1 && line.text[end - 1] === '"' ? end - 1 : end;
+  return end - start > 1 && line.text.charCodeAt(end - 1) === QUOTE ? end - 1 : end;
 }
 
 function rawOf(member: JsonMember | undefined): string {

@@ -1,5 +1,6 @@
 import type { Line } from '../../model/source';
 import { findAnchor } from '../anchors';
+import { codesOf } from '../numbers';
 import { sourceOfPrefix } from '../prefix';
 import { extentOf, sliceLine } from '../source-map';
 import { findClosingQuote } from './escapes';
@@ -10,6 +11,8 @@ import { joinSources, type Unwrapped, type Wrapper } from './wrapper';
 const OBJECT_START = /\{\s*"/;
 const DOCUMENT_START = /^\s*(?:\[\s*)*(?:\{\s*"|[[{]\s*$)/;
 const INSIDE_DOCUMENT = /^\s*(?:[{}\]",]|\[\s*(?:[[{"\]]|$)|(?:-?[\d.]+|true|false|null),?\s*$|$)/;
+const [COMMA, COLON, SPACE, BYTE_ORDER_MARK, OPEN_OBJECT, OPEN_ARRAY, CLOSE_OBJECT, CLOSE_ARRAY, QUOTE] =
+  codesOf(',: \ufeff{[}]"');
 const MAX_DEPTH = 64;
 const MAX_MEMBERS = 256;
 
@@ -44,6 +47,7 @@ export class JsonWrapper implements Wrapper {
     const { text } = line;
     if (this.frames.length > 0 && !INSIDE_DOCUMENT.test(text)) this.closeAll(out);
     const wasOpen = this.frames.length > 0;
+    if (!wasOpen && this.entries.readUsual(line, outerSource, out)) return true;
     const from = wasOpen ? 0 : documentStart(text);
     if (from < 0) {
       this.flush(out);
@@ -75,12 +79,12 @@ export class JsonWrapper implements Wrapper {
   private scan(line: Line, from: number, out: Unwrapped): number {
     const { text } = line;
     for (let at = from; at < text.length; at++) {
-      const character = text[at];
-      if (character === ',' || character === ':' || character <= ' ' || character === '\ufeff') continue;
-      if (character === '{' || character === '[') this.open(line, at, out);
+      const code = text.charCodeAt(at);
+      if (code === COMMA || code === COLON || code <= SPACE || code === BYTE_ORDER_MARK) continue;
+      if (code === OPEN_OBJECT || code === OPEN_ARRAY) this.open(line, at, out);
       else if (this.frames.length === 0) return at;
-      else if (character === '}' || character === ']') this.close(line, at + 1, out);
-      else if (character === '"') {
+      else if (code === CLOSE_OBJECT || code === CLOSE_ARRAY) this.close(line, at + 1, out);
+      else if (code === QUOTE) {
         const quote = findClosingQuote(text, at + 1);
         if (quote >= 0 && this.key === undefined && this.top.isObject) this.key = text.slice(at + 1, quote);
         else this.value(line, at, quote < 0 ? text.length : quote + 1, out);
@@ -116,7 +120,8 @@ export class JsonWrapper implements Wrapper {
     this.frames.pop();
     this.key = undefined;
     if (frame.entry && frame.depth === 0) {
-      this.entries.read({ ...frame.entry, extent: { ...frame.entry.extent, end: extentOf(line, end, end).end } }, out);
+      const { members, extent, source } = frame.entry;
+      this.entries.read({ members, extent: { start: extent.start, end: extentOf(line, end, end).end }, source }, out);
     } else if (frame.key !== undefined && frame.line === line) {
       this.key = frame.key;
       this.value(line, frame.start, end, out);
