@@ -8,12 +8,8 @@ const TRACE_HEAD = String.raw`Trace\[\d{1,19}`;
 const KLOG_HEADER = String.raw`${KLOG_HEAD}\](?: |$)`;
 const MAX_TRACE_ANCHOR_CHARS = 'Trace[]:'.length + 19;
 
-const CALLER = String.raw`[\w.]+:\d+\] `;
-const STAMP = String.raw`[IWEF][01]\d[0-3]\d \d\d:\d\d:\d\d\.\d\d\d\d\d\d`;
 /** Counted repeats make a pattern several times slower. They are only needed to keep a search linear. */
-const USUAL_HEADER = new RegExp(String.raw`${STAMP} +\d+ ${CALLER}`, 'y');
-/** klog pads the pid to seven columns. */
-const UNTOUCHED_HEADER = new RegExp(String.raw`${STAMP} (?=[ \d][ \d][ \d][ \d][ \d][ \d]\d ) *\d+ ${CALLER}`, 'y');
+const usualHeaderAt = /[IWEF][01]\d[0-3]\d \d\d:\d\d:\d\d\.\d\d\d\d\d\d +\d+ [\w.]+:\d+\] /y;
 const klogHeaderAt = new RegExp(KLOG_HEADER, 'y');
 const klogHeaders = new RegExp(KLOG_HEADER, 'g');
 const traceAt = /Trace\[\d+\]:/y;
@@ -33,14 +29,14 @@ function startOfMatch(pattern: RegExp, text: string, from: number): number {
 
 /** Where the message starts if a klog header stands at `at`, or -1. */
 export function klogHeaderEnd(text: string, at: number): number {
-  USUAL_HEADER.lastIndex = at;
-  return USUAL_HEADER.test(text) ? USUAL_HEADER.lastIndex : endOfMatch(klogHeaderAt, text, at);
+  const end = usualHeaderEnd(text, at);
+  return end < 0 ? endOfMatch(klogHeaderAt, text, at) : end;
 }
 
-/** The same for a header that stands exactly as klog wrote it. */
-export function untouchedHeaderEnd(text: string, at: number): number {
-  UNTOUCHED_HEADER.lastIndex = at;
-  return UNTOUCHED_HEADER.test(text) ? UNTOUCHED_HEADER.lastIndex : -1;
+/** The same for a header as klog writes it, give or take its padding. */
+export function usualHeaderEnd(text: string, at: number): number {
+  usualHeaderAt.lastIndex = at;
+  return usualHeaderAt.test(text) ? usualHeaderAt.lastIndex : -1;
 }
 
 /** Where `Trace[ID]:` ends if it stands at `at`, or -1. */

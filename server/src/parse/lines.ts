@@ -2,7 +2,6 @@ import { LIMITS } from '../model/sink';
 import type { Line } from '../model/source';
 import { withLineFeeds } from '../model/text';
 import { findKlogHeader } from './anchors';
-import { MAX_HELD_CHARS } from './skim/chunk-bytes';
 import type { Cursor } from './skim/skimmer';
 import { FILE_MAP } from './source-map';
 import { hasDebris } from './debris';
@@ -15,6 +14,8 @@ export interface LineConsumer {
 }
 
 const NUL_RUN = '\0'.repeat(64);
+/** More than nearly any record. */
+const MAX_HELD_CHARS = 4096;
 /** More than a klog header, so that one is never missed for lying across two windows. */
 const OVERLAP_CHARS = 256;
 
@@ -58,7 +59,6 @@ export class LineSplitter {
       const isLineStart = this.pending === '' && this.offset === this.lineOffset;
       const end = isLineStart && !mayHoldDebris ? this.consumer.skim(chunk, start, this) : start;
       if (end > start) {
-        this.lineOffset = this.offset;
         start = end;
         if (chunk.length - end >= MAX_HELD_CHARS) continue;
         // Most likely the chunk ends inside a record, which can be skimmed once the rest of it has come.

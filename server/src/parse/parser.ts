@@ -3,11 +3,13 @@ import { Assembler } from './assembler';
 import { withoutDebris } from './debris';
 import { type LineConsumer, LineSplitter } from './lines';
 import { Segmenter } from './segmenter';
-import { MAX_CHUNK_CHARS } from './skim/chunk-bytes';
-import { skim } from './skim/skimmer';
+import { LINES } from './skim/layout';
+import { createSkim, type Skim } from './skim/skimmer';
 import { Unwrapper } from './unwrapper';
 import type { Envelope } from './wrappers/wrapper';
 
+/** Lines are skimmed within one chunk, and so stay far below the limits on a record. */
+const MAX_CHUNK_CHARS = 65_536;
 const NO_ENVELOPE: Envelope = { source: '' };
 
 /**
@@ -18,15 +20,13 @@ export class LogParser {
   private assembler: Assembler;
   private unwrapper: Unwrapper;
   private lines: LineSplitter;
+  private skim: Skim;
 
   /** `offset` and `line` say where the first chunk stands, when it is not the start of the log. */
-  constructor(
-    private readonly sink: LogSink,
-    offset = 0,
-    line = 0,
-  ) {
+  constructor(sink: LogSink, offset = 0, line = 0) {
     this.assembler = new Assembler(sink);
-    this.unwrapper = new Unwrapper(new Segmenter(this.assembler));
+    this.skim = createSkim(this.assembler, sink.skimmed);
+    this.unwrapper = new Unwrapper(new Segmenter(this.assembler, this.skim));
     this.lines = new LineSplitter(this.consumer, offset, line);
   }
 
@@ -48,7 +48,8 @@ export class LogParser {
   peek(sink: LogSink): void {
     const copy = new LogParser(sink);
     copy.assembler = this.assembler.fork(sink);
-    copy.unwrapper = this.unwrapper.fork(new Segmenter(copy.assembler));
+    copy.skim = createSkim(copy.assembler, sink.skimmed);
+    copy.unwrapper = this.unwrapper.fork(new Segmenter(copy.assembler, copy.skim));
     copy.lines = this.lines.fork(copy.consumer);
     copy.end();
   }
@@ -56,9 +57,6 @@ export class LogParser {
   private readonly consumer: LineConsumer = {
     line: (line, mayHoldDebris) => this.unwrapper.read(mayHoldDebris ? withoutDebris(line) : line, NO_ENVELOPE),
     tooLong: (offset, line) => this.assembler.tooLong(offset, line),
-    skim: (chunk, start, cursor) =>
-      this.sink.skimmed && !this.unwrapper.isOpen
-        ? skim(chunk, start, cursor, this.assembler, this.sink.skimmed)
-        : start,
+    skim: (chunk, start, cursor) => (this.unwrapper.isOpen ? start : this.skim(chunk, start, cursor, LINES)),
   };
 }

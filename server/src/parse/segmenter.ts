@@ -6,7 +6,9 @@ import type { Assembler } from './assembler';
 import { findEndOfMessage, findEndOfTraceLine } from './boundaries';
 import { readKlogPid, readKlogStamp } from './klog-header';
 import { sourceOfPrefix, trailingPrefixStart } from './prefix';
-import { sliceLine } from './source-map';
+import { FLATTENED } from './skim/layout';
+import type { Cursor, Skim } from './skim/skimmer';
+import { FILE_MAP, sliceLine } from './source-map';
 import { kindOfBody } from './trace-line';
 import { type Envelope, joinSources, type Unwrapped } from './wrappers/wrapper';
 
@@ -23,7 +25,10 @@ export type Entry = LogRecord & { kind: TraceLine['kind'] | undefined; bodyStart
 
 /** Cuts an unwrapped line into its prefix and its records: usually one, but all of them if the line breaks were lost. */
 export class Segmenter {
-  constructor(private readonly assembler: Assembler) {}
+  constructor(
+    private readonly assembler: Assembler,
+    private readonly skim: Skim,
+  ) {}
 
   /** Returns false, and does nothing, unless the line starts with an anchor. Nearly every line does. */
   readPlain(line: Line, source: string, unwrap: Unwrapped): boolean {
@@ -92,7 +97,14 @@ export class Segmenter {
       // A header with no message is a prefix that another program's klog wrote.
       if (entry.messageStart < entry.text.length) this.emit(entry, prefix);
       if (json >= 0) unwrap(sliceLine(line, start + json + 1, start + length), { source });
-      entry = length < text.length ? readEntry(line, start + length, source) : undefined;
+      if (length === text.length) return;
+      const cursor: Cursor = { offset: entry.index + length, line: line.line, lineOffset: line.lineOffset };
+      const isBare = line.map === FILE_MAP && prefix === '' && source === '';
+      entry = readEntry(
+        line,
+        isBare ? this.skim(line.text, start + length, cursor, FLATTENED) : start + length,
+        source,
+      );
     }
   }
 

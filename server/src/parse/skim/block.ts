@@ -2,44 +2,36 @@
 import type { BareItem, BareTrace } from '../../model/trace';
 import { fieldsOf } from '../fields';
 import { ItemTree } from '../item-tree';
-import { HEADER_DATE, HEADER_DATE_LENGTH, ITEM_CLOCK, midnightOf } from '../trace-line';
-import { areSame, bytes, digitsStart, durationAt, integerAt, timeOfDayAt } from './chunk-bytes';
+import { codesOf } from '../numbers';
+import { HEADER_DATE_LENGTH, midnightOf } from '../trace-line';
+import { areSame, bytes, digitsStart, durationAt, integerAt, timeOfDayAt } from './text-bytes';
+import { BLOCK_HEAD, type Layout } from './layout';
 import { nameAt } from './names';
 
-/** Printable ASCII that neither ends the name nor could belong to a second anchor. */
-const NAME = String.raw`"[ !#-[^-~]+"`;
-const HEAD = new RegExp(String.raw`Trace\[\d{1,19}\]: ${NAME} (?=\w)`, 'y');
-/** From the end of the header's line, whose long fields are searched faster without a pattern. 64 items cannot nest too deep. */
-const BODY = new RegExp(
-  String.raw`(?<=${HEADER_DATE}\(total time: \d+ms\):)\n(?=(Trace\[\d+\]: ))` +
-    String.raw`(?:\1 *(?:---|\[)${NAME}[^\]\n]*(?<= -?\d{1,12}${ITEM_CLOCK})\]*\n){0,64}` +
-    String.raw`\1\[\d+(?:\.\d+)?m?s\] \[\d[^ \]\n]+\] END\n`,
-  'y',
-);
-
-const [OPEN, CLOSE, MINUS, QUOTE] = [91, 93, 45, 34];
+const [OPEN, CLOSE, MINUS, QUOTE, CLOCK_END] = codesOf('[]-")');
 const BEFORE_TOTAL = HEADER_DATE_LENGTH + '(total time: '.length;
 const CLOCK_LENGTH = 'ms (15:04:05.000)'.length;
 
 export interface SkimmedBlock {
   trace: BareTrace;
-  /** Past its last line break. */
+  /** Where the next record would start. */
   end: number;
   lines: number;
 }
 
 /** The block whose header has its `Trace[` at `start`, if all of it stands there untouched. */
-export function skimBlock(chunk: string, start: number): SkimmedBlock | undefined {
-  HEAD.lastIndex = start;
-  if (!HEAD.test(chunk)) return undefined;
-  const fieldsStart = HEAD.lastIndex;
-  let lineEnd = chunk.indexOf('\n', fieldsStart);
-  // A "]" among the fields could belong to a second anchor.
-  const bracket = chunk.indexOf(']', fieldsStart);
-  const idLength = bracket - lineEnd;
-  BODY.lastIndex = lineEnd;
-  if (lineEnd < 0 || idLength < 4 || !areSame(start, lineEnd + 1, idLength) || !BODY.test(chunk)) return undefined;
-  const end = BODY.lastIndex;
+export function skimBlock(text: string, start: number, { isFlattened, blockBody }: Layout): SkimmedBlock | undefined {
+  BLOCK_HEAD.lastIndex = start;
+  if (!BLOCK_HEAD.test(text)) return undefined;
+  const fieldsStart = BLOCK_HEAD.lastIndex;
+  let idLength = 'Trace[1]'.length;
+  while (bytes[start + idLength - 1] !== CLOSE) idLength++;
+  // The next "]" must be that of the same ID, on the next line.
+  let lineEnd = text.indexOf(']', fieldsStart) - idLength;
+  if (lineEnd < fieldsStart || !areSame(start, lineEnd + 1, idLength)) return undefined;
+  blockBody.lastIndex = lineEnd;
+  if (!(isFlattened || text.indexOf('\n', fieldsStart) === lineEnd) || !blockBody.test(text)) return undefined;
+  const end = blockBody.lastIndex;
 
   // The END line has the total at full precision, in the first of its two brackets.
   let total = end - '] END\n'.length;
@@ -52,8 +44,8 @@ export function skimBlock(chunk: string, start: number): SkimmedBlock | undefine
   const startOfDayMs = timeOfDayAt(tail + ' (02-Jan-2006 '.length);
   const trace: BareTrace = {
     name: nameAt(start + anchorLength + 1, fieldsStart - '" '.length),
-    fields: fieldsOf(chunk, fieldsStart, tail),
-    start: midnightOf(chunk, tail + ' ('.length) + startOfDayMs,
+    fields: fieldsOf(text, fieldsStart, tail),
+    start: midnightOf(text, tail + ' ('.length) + startOfDayMs,
     startOfDayMs,
     totalMs: durationAt(total),
     items: [],
@@ -61,18 +53,20 @@ export function skimBlock(chunk: string, start: number): SkimmedBlock | undefine
   };
   let lines = 2;
   const tree = new ItemTree(trace);
-  for (; lineEnd + 1 < endLine; lines++) lineEnd = skimItem(chunk, lineEnd + 1 + anchorLength, tree);
+  for (; lineEnd + 1 < endLine; lines++) lineEnd = skimItem(text, lineEnd + 1 + anchorLength, idLength, tree);
   return { trace, end, lines };
 }
 
 /** Reads a step or a nested trace, and returns where its line ends. */
-function skimItem(chunk: string, bodyStart: number, tree: ItemTree<BareItem>): number {
+function skimItem(text: string, bodyStart: number, idLength: number, tree: ItemTree<BareItem>): number {
   let nameStart = bodyStart + 2;
   while (bytes[nameStart - 1] !== QUOTE) nameStart++;
-  const nameEnd = chunk.indexOf('"', nameStart);
-  const lineEnd = chunk.indexOf('\n', nameEnd);
-  let clockEnd = lineEnd;
-  while (bytes[clockEnd - 1] === CLOSE) clockEnd--;
+  const nameEnd = text.indexOf('"', nameStart);
+  // The next "]" closes a nested trace, or is that of the next line's ID.
+  const bracket = text.indexOf(']', nameEnd);
+  const clockEnd = bytes[bracket - 1] === CLOCK_END ? bracket : bracket - idLength;
+  let lineEnd = clockEnd;
+  while (bytes[lineEnd] === CLOSE) lineEnd++;
   const unit = clockEnd - CLOCK_LENGTH;
   const digits = digitsStart(unit);
   const isNegative = bytes[digits - 1] === MINUS;
@@ -81,7 +75,7 @@ function skimItem(chunk: string, bodyStart: number, tree: ItemTree<BareItem>): n
   const item = {
     isNested,
     name: nameAt(nameStart, nameEnd),
-    fields: fieldsOf(chunk, nameEnd + 2, digits - (isNegative ? 2 : 1)),
+    fields: fieldsOf(text, nameEnd + 2, digits - (isNegative ? 2 : 1)),
     printedMs,
     atMs: tree.place(isNested, printedMs, timeOfDayAt(unit + 'ms ('.length)),
     children: [],

@@ -1,10 +1,10 @@
-// The header `I0102 15:04:05.000000       1 file.go:10] `, where klog's padding puts each number at a known place.
+// The header `I0102 15:04:05.000000       1 file.go:10] `.
 import { type Stamp, yearlessStamp } from '../../model/time';
-import { isDigit } from '../numbers';
-import { areSame, bytes, secondsAt, twoDigitsAt } from './chunk-bytes';
+import { codesOf, isDigit } from '../numbers';
+import { areSame, bytes, digitsStart, integerAt, secondsAt, twoDigitsAt } from './text-bytes';
 
-const [TIME, MICROSECONDS, PID, CALLER] = [6, 15, 21, 30];
-const [SPACE, ZERO, COLON, CLOSE] = [32, 48, 58, 93];
+const [TIME, MICROSECONDS, PADDING] = [6, 15, 21];
+const [SPACE, COLON, CLOSE] = codesOf(' :]');
 const IS_LEVEL = tableOf(/[IWEF]/);
 const IS_IN_FILE_NAME = tableOf(/[\w.]/);
 
@@ -23,9 +23,14 @@ export function microsecondsOfHeader(header: number): number {
 }
 
 export function pidOfHeader(header: number): number {
-  let pid = 0;
-  for (let at = header + PID; at < header + CALLER; at++) if (bytes[at] !== SPACE) pid = pid * 10 + bytes[at] - ZERO;
-  return pid;
+  const start = startOfPid(header);
+  return integerAt(start, endOfDigits(start));
+}
+
+function startOfPid(header: number): number {
+  let at = header + PADDING;
+  while (bytes[at] === SPACE) at++;
+  return at;
 }
 
 /**
@@ -33,13 +38,24 @@ export function pidOfHeader(header: number): number {
  * Most do, and what is left of them takes a third of the pattern's time to check.
  */
 export function endOfHeaderLike(model: number, start: number, length: number): number {
-  if (!areSame(model + 1, start + 1, MICROSECONDS - 1) || !areSame(model + PID, start + PID, CALLER - PID)) return -1;
-  if (IS_LEVEL[bytes[start]] === 0 || endOfDigits(start + MICROSECONDS) !== start + PID) return -1;
-  let colon = start + CALLER;
+  if (!areSame(model + 1, start + 1, MICROSECONDS - 1)) return -1;
+  const caller = endOfDigits(startOfPid(model)) + 1 - model;
+  if (!areSame(model + PADDING, start + PADDING, caller - PADDING)) return -1;
+  if (IS_LEVEL[bytes[start]] === 0 || endOfDigits(start + MICROSECONDS) !== start + PADDING) return -1;
+  let colon = start + caller;
   while (IS_IN_FILE_NAME[bytes[colon]] === 1) colon++;
   const close = endOfDigits(colon + 1);
-  const isCaller = colon > start + CALLER && bytes[colon] === COLON && close > colon + 1 && bytes[close] === CLOSE;
+  const isCaller = colon > start + caller && bytes[colon] === COLON && close > colon + 1 && bytes[close] === CLOSE;
   return isCaller && bytes[close + 1] === SPACE && close + 2 <= length ? close + 2 : -1;
+}
+
+/** Where a header would start that ends with this "]". There must be a header before it. */
+export function startOfHeaderBefore(bracket: number): number {
+  let at = bracket;
+  while (bytes[at] !== SPACE) at--;
+  at = digitsStart(at);
+  while (bytes[at - 1] === SPACE) at--;
+  return at - PADDING;
 }
 
 function endOfDigits(at: number): number {

@@ -1,5 +1,5 @@
 import { sharedCopyOf } from '../../model/text';
-import { bytes, fourAt } from './chunk-bytes';
+import { bytes, fourAt } from './text-bytes';
 
 const SLOTS = 256;
 const NAMES_A_SLOT = 4;

@@ -1,21 +1,24 @@
-import { isDigit } from '../numbers';
+// The text that is being skimmed, as bytes. Reading a character of a string costs four times as much, and takes V8 far
+// longer to compile. Past the end of that text stands whatever was skimmed before.
+import { LIMITS } from '../../model/sink';
+import { codesOf, isDigit } from '../numbers';
 
-/** A chunk is never longer, and so stays far below the limits on a record. */
-export const MAX_CHUNK_CHARS = 65_536;
+const [ZERO, DOT, M] = codesOf('0.m');
+const BEYOND_A_BYTE = /[\u0100-\uffff]/;
 
-/** With its start, so much of the chunk before may be held back. */
-export const MAX_HELD_CHARS = 4096;
-
-const [ZERO, DOT, M] = [48, 46, 109];
-
-// The low byte of each character of the chunk that is being skimmed. Reading a character of a string costs four times as
-// much, and takes V8 far longer to compile. Everything here reads only places that a pattern has already checked.
-export const bytes = Buffer.alloc(MAX_CHUNK_CHARS + MAX_HELD_CHARS + 64);
+export const bytes = Buffer.alloc(LIMITS.recordChars + 256);
 const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 let loaded = '';
+let fits = true;
 
-export function loadBytes(chunk: string): void {
-  if (chunk !== loaded) bytes.write((loaded = chunk), 'latin1');
+/** False if a character does not fit in a byte. V8 knows that of most strings without looking. */
+export function loadBytes(text: string): boolean {
+  if (text !== loaded) {
+    loaded = text;
+    fits = text.length <= LIMITS.recordChars && !BEYOND_A_BYTE.test(text);
+    if (fits) bytes.write(text, 'latin1');
+  }
+  return fits;
 }
 
 export function twoDigitsAt(at: number): number {
@@ -58,9 +61,10 @@ export function durationAt(at: number): number {
 }
 
 export function areSame(a: number, b: number, length: number): boolean {
-  // The last four overlap those before them.
-  for (let at = 0; at < length - 4; at += 4) if (fourAt(a + at) !== fourAt(b + at)) return false;
-  return fourAt(a + length - 4) === fourAt(b + length - 4);
+  let at = 0;
+  while (at + 4 <= length && fourAt(a + at) === fourAt(b + at)) at += 4;
+  while (at < length && bytes[a + at] === bytes[b + at]) at++;
+  return at === length;
 }
 
 export function fourAt(at: number): number {
