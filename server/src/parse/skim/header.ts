@@ -4,13 +4,7 @@ import { codesOf, isDigit } from '../numbers';
 import { areSame, bytes, digitsStart, integerAt, secondsAt, twoDigitsAt } from './text-bytes';
 
 const [TIME, MICROSECONDS, PADDING] = [6, 15, 21];
-const [SPACE, COLON, CLOSE] = codesOf(' :]');
-const IS_LEVEL = tableOf(/[IWEF]/);
-const IS_IN_FILE_NAME = tableOf(/[\w.]/);
-
-function tableOf(pattern: RegExp): Uint8Array {
-  return Uint8Array.from({ length: 256 }, (_, code) => Number(pattern.test(String.fromCharCode(code))));
-}
+const [SPACE] = codesOf(' ');
 
 export function stampOfHeader(at: number): Stamp {
   const timeOfDayMs = secondsAt(at + TIME) * 1000 + microsecondsOfHeader(at) / 1000;
@@ -33,20 +27,20 @@ function startOfPid(header: number): number {
   return at;
 }
 
-/**
- * Where the message starts if a header stands at `start` with the second and the pid of the one at `model`, or else -1.
- * Most do, and what is left of them takes a third of the pattern's time to check.
- */
-export function endOfHeaderLike(model: number, start: number, length: number): number {
-  if (!areSame(model + 1, start + 1, MICROSECONDS - 1)) return -1;
-  const caller = endOfDigits(startOfPid(model)) + 1 - model;
-  if (!areSame(model + PADDING, start + PADDING, caller - PADDING)) return -1;
-  if (IS_LEVEL[bytes[start]] === 0 || endOfDigits(start + MICROSECONDS) !== start + PADDING) return -1;
-  let colon = start + caller;
-  while (IS_IN_FILE_NAME[bytes[colon]] === 1) colon++;
-  const close = endOfDigits(colon + 1);
-  const isCaller = colon > start + caller && bytes[colon] === COLON && close > colon + 1 && bytes[close] === CLOSE;
-  return isCaller && bytes[close + 1] === SPACE && close + 2 <= length ? close + 2 : -1;
+/** Whether the header at `model`, which is `length` long, stands at `start` too, but for its microseconds. Most do. */
+export function repeatsHeader(model: number, start: number, length: number): boolean {
+  return (
+    areSame(model, start, MICROSECONDS) &&
+    areSame(model + PADDING, start + PADDING, length - PADDING) &&
+    endOfDigits(start + MICROSECONDS) === start + PADDING
+  );
+}
+
+export function haveSameSecondAndPid(a: number, b: number): boolean {
+  return (
+    areSame(a + 1, b + 1, MICROSECONDS - 1) &&
+    areSame(a + PADDING, b + PADDING, endOfDigits(startOfPid(a)) + 1 - a - PADDING)
+  );
 }
 
 /** Where a header would start that ends with this "]". There must be a header before it. */

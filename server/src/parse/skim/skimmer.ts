@@ -9,7 +9,7 @@ import type { Entry } from '../segmenter';
 import { FILE_MAP } from '../source-map';
 import { skimBlock } from './block';
 import { bytes, loadBytes } from './text-bytes';
-import { endOfHeaderLike, pidOfHeader, stampOfHeader } from './header';
+import { haveSameSecondAndPid, pidOfHeader, repeatsHeader, stampOfHeader } from './header';
 import type { Layout } from './layout';
 import { QuietRun } from './quiet-run';
 
@@ -37,8 +37,9 @@ export function createSkim(assembler: Assembler, sink: SkimSink | undefined): Sk
       const end = block ? block.end : layout.endOfMessage(text, messageStart);
       if (end === 0) break;
       // Only the start of the next record shows that nothing more belongs to this one.
-      const alikeEnd = endOfHeaderLike(start, end, text.length);
-      const nextMessageStart = alikeEnd < 0 ? usualHeaderEnd(text, end) : alikeEnd;
+      const headerLength = messageStart - start;
+      const isRepeated = end + headerLength <= text.length && repeatsHeader(start, end, headerLength);
+      const nextMessageStart = isRepeated ? end + headerLength : usualHeaderEnd(text, end);
       if (nextMessageStart < 0) break;
 
       if (followsRecord && !block && sink.isQuiet(levelAt(start), text, messageStart, end - 1)) run.add(start);
@@ -61,7 +62,7 @@ export function createSkim(assembler: Assembler, sink: SkimSink | undefined): Sk
         cursor.line += block ? block.lines : 1;
         cursor.lineOffset = cursor.offset;
       }
-      followsRecord = !block && alikeEnd > 0;
+      followsRecord = !block && (isRepeated || haveSameSecondAndPid(start, end));
       start = end;
       messageStart = nextMessageStart;
     }
