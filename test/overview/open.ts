@@ -1,5 +1,4 @@
 import { expect } from 'vitest';
-import { TextDocument } from 'vscode-languageserver-textdocument';
 import { finish } from '../../server/src/analysis/work';
 import { DAY_MS } from '../../server/src/model/time';
 import type { Answer, Period, Query, Sort, Topic, TraceFilter } from '../../server/src/protocol/overview';
@@ -12,7 +11,7 @@ export const SLOWEST_FIRST: Sort = { column: 'duration', isDescending: true };
 
 /** A log as the panel sees it. Every answer goes through JSON and is held to the size limit. */
 export async function open(text: string) {
-  const source = new DocumentLog(TextDocument.create('file:///test.log', 'apiserver-log', 1, text));
+  const source = new DocumentLog(text, 1);
   let log = (await source.analysis())!;
 
   function ask<T extends Topic>(query: Query<T> & { topic: T }): Answer<T> {

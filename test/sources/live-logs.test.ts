@@ -9,6 +9,7 @@ import { finish } from '../../server/src/analysis/work';
 import { findDiagnostics } from '../../server/src/features/diagnostics';
 import { readSettings } from '../../server/src/features/settings';
 import { DocumentLog } from '../../server/src/sources/document-log';
+import { DocumentText } from '../../server/src/sources/document-text';
 import { FileLog } from '../../server/src/sources/file-log';
 import { open, recorded, reportOf, URI } from '../support/analyse';
 import { failure, logOf, write } from '../support/lines';
@@ -63,7 +64,7 @@ it('follows a document through appends and edits, and keeps its index through an
   await fc.assert(
     fc.asyncProperty(steps, async (changes) => {
       const document = TextDocument.create(URI, 'apiserver-log', 0, '');
-      const log = new DocumentLog(document);
+      const log = new DocumentLog('', 0);
       for (const [change, size] of changes) {
         const before = await log.analysis();
         const text = document.getText();
@@ -74,21 +75,36 @@ it('follows a document through appends and edits, and keeps its index through an
           replace: [size, size + 9],
         }[change];
         const range = { start: document.positionAt(from), end: document.positionAt(to) };
-        log.update(
-          [
-            {
-              range,
-              text: change === 'append' ? text.slice(lastLine) + SOURCE.slice(text.length, text.length + size) : '',
-            },
-          ],
-          document.version + 1,
-        );
+        const added = change === 'append' ? text.slice(lastLine) + SOURCE.slice(text.length, text.length + size) : '';
+        TextDocument.update(document, [{ range, text: added }], document.version + 1);
+        log.update([{ range, text: added }], document.version);
         const after = await log.analysis();
         expect(resultOf(after)).toEqual(await fresh(document.getText()));
         if (change === 'append') expect(after.index).toBe(before.index);
       }
     }),
     { seed: 7, numRuns: 60 },
+  );
+});
+
+it('keeps a document in pieces as the editor keeps it whole', () => {
+  const text = fc.string({ unit: fc.constantFrom('a', 'b', '🙂', '\n', '\r\n'), maxLength: 30, size: 'max' });
+  const position = fc.record({ line: fc.nat(12), character: fc.nat(4) });
+  const change = fc.oneof(fc.record({ text }), { arbitrary: fc.record({ range: fc.record({ start: position, end: position }), text }), weight: 6 });
+  fc.assert(
+    fc.property(text, fc.array(fc.tuple(change, position, fc.nat(40))), (first, changes) => {
+      let whole = TextDocument.create(URI, 'apiserver-log', 0, first);
+      const pieces = new DocumentText(first, 3);
+      for (const [edit, place, count] of changes) {
+        const offset = Math.min(count, pieces.length);
+        const before = whole.getText().slice(0, offset);
+        // An edit past the end leaves a TextDocument with wrong line starts.
+whole = TextDocument.create(URI, 'apiserver-log', 0, TextDocument.update(whole, [edit], 0).getText());
+        expect(pieces.update(edit, offset)).toBe(whole.getText().startsWith(before));
+        expect([pieces.slice(0, pieces.length), pieces.offsetAt(place), pieces.positionAt(count)]).toEqual([whole.getText(), whole.offsetAt(place), whole.positionAt(count)]);
+      }
+    }),
+    { seed: 7, numRuns: 300 },
   );
 });
 
@@ -124,7 +140,7 @@ it('reports a file that vanishes, and reads it once it is back', async () => {
 });
 
 it('can be cancelled, and goes on from there', async () => {
-  const log = new DocumentLog(TextDocument.create(URI, 'apiserver-log', 0, SOURCE));
+  const log = new DocumentLog(SOURCE, 0);
   log.cancel();
   expect(await log.analysis()).toBeUndefined();
   log.refresh();

@@ -37,7 +37,7 @@ export function analyse(text) {
 /** What the editor makes of a text. A ‸ in it marks the cursor. */
 export async function open(marked) {
   const document = TextDocument.create(URI, 'apiserver-log', 1, marked.replace('‸', ''));
-  const log = await new DocumentLog(document, {
+  const log = await new DocumentLog(document.getText(), 1, {
     failed: (error) => {
       throw error;
     },

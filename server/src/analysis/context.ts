@@ -5,7 +5,8 @@ import { linkParts } from './links';
 import { ruleIdOf, RULES } from './rules/match';
 import { StartUps } from './start-ups';
 import { findWebhookFailures, type WebhookFailures } from './webhooks/failures';
-import { groupBy, eachRow, selectRows, sortRows, type Work } from './work';
+import { groupBy, selectRows, sortRows } from './rows';
+import { eachRow, type Work } from './work';
 import { identifyWriters, type Writers } from './writers';
 
 const HOUR_MS = 3_600_000;

@@ -1,6 +1,8 @@
 import type { Evidence } from '../model/finding';
 import type { Incident } from '../model/incident';
 import type { LogIndex } from './index/log-index';
+import { lowestRows, orLast } from './rows';
+import { finish } from './work';
 
 /** An incident's places in file order. Past `most`, the slowest traces and the first and last records are kept. */
 export function evidenceOf(
@@ -9,11 +11,10 @@ export function evidenceOf(
   most: number,
 ): Evidence[] {
   const { totalMs } = index.traces;
+  const { traceRows } = incident;
   const slowest =
-    incident.traceRows.length > most
-      ? incident.traceRows.toSorted((a, b) => totalMs[b] - totalMs[a])
-      : incident.traceRows;
-  const evidence: Evidence[] = slowest.slice(0, most).map((row) => ({ table: 'traces', row }));
+    traceRows.length > most ? finish(lowestRows(traceRows, most, (row) => orLast(-totalMs[row]))) : traceRows;
+  const evidence = slowest.map((row): Evidence => ({ table: 'traces', row }));
   for (const table of ['messages', 'webhookLines'] as const) {
     const rows = incident.records[table] ?? [];
     const room = Math.max(2, most - evidence.length);

@@ -1,7 +1,8 @@
 import { compareSeverity, type Finding } from '../model/finding';
 import type { Context } from './context';
 import { RULES } from './rules/match';
-import { filterRows, groupBy, type Work } from './work';
+import { filterRows, groupBy } from './rows';
+import type { Work } from './work';
 
 /** Controllers that lost a race at start-up retry for a while. */
 const START_UP_GRACE_MS = 30_000;

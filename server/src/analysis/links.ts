@@ -2,7 +2,8 @@
 import { TRUNCATION_MS } from '../model/trace';
 import type { LogIndex } from './index/log-index';
 import { TraceRole } from './index/tables';
-import { allRows, isTimeToYield, partitionPoint, selectRows, sortRows, type Work } from './work';
+import { allRows, partitionPoint, selectRows, sortRows } from './rows';
+import { isTimeToYield, type Work } from './work';
 import type { Writers } from './writers';
 
 /** How many requests that started before a part are tried as its owner. */

@@ -1,5 +1,6 @@
 import type { LogIndex } from './index/log-index';
-import { eachRow, partitionPoint, sortRows, type Work } from './work';
+import { partitionPoint, sortRows } from './rows';
+import { eachRow, type Work } from './work';
 import type { Writers } from './writers';
 
 /** Bootstrapping of RBAC and the default objects goes on for about this long after the last line that marks progress. */

@@ -12,7 +12,8 @@ import { findWebhookOutages } from './incidents/webhook-outage';
 import type { LogIndex } from './index/log-index';
 import { findNotices } from './notices';
 import { writeVerdict } from './verdict';
-import { allRows, eachRow, sortRows, type Work } from './work';
+import { allRows, sortRows } from './rows';
+import { eachRow, type Work } from './work';
 
 const INCIDENT_FINDERS = [
   findStorageStalls,
@@ -39,9 +40,9 @@ export function* summarize(index: LogIndex): Work<Summary> {
   const context = yield* Context.of(index);
   const notices = findNotices(context);
   const findings = yield* groupFindings(context);
-  let found: Incident[] = [];
-  for (const find of INCIDENT_FINDERS) found = found.concat(yield* find(context));
-  const incidents = yield* rank(found);
+  const found: Incident[][] = [];
+  for (const find of INCIDENT_FINDERS) found.push(yield* find(context));
+  const incidents = yield* rank(([] as Incident[]).concat(...found));
   return { context, notices, findings, incidents, verdict: yield* writeVerdict(context, incidents, findings, notices) };
 }
 

@@ -7,7 +7,8 @@ import { findLeaseConcern } from './incidents/leases';
 import { WebhookOutage } from './incidents/webhook-outage';
 import { WaitKind } from './index/tables';
 import { countOf, formatDuration, listOf } from './words';
-import { groupBy, eachRow, type Work } from './work';
+import { groupBy } from './rows';
+import { eachRow, type Work } from './work';
 
 const MAX_SENTENCES = 7;
 /** Findings that an incident already speaks for. */
@@ -33,14 +34,18 @@ export function* writeVerdict(
   notices: Notice[],
 ): Work<Sentence[]> {
   const candidates: Candidate[] = [];
-  const groups = yield* groupIncidents(context, incidents);
+  const isExplained = new Uint8Array(context.index.traces.length);
+  const groups = yield* groupIncidents(context, incidents, isExplained);
   for (const group of groups) {
     const text = yield* describeGroup(context, group);
     candidates.push({ ...about(group.incidents[0]), text, brief: nameGroup(group.incidents) });
     yield;
   }
   const stalls = groups.filter((group) => group.incidents[0].kind === 'storage-stall');
-  const lease = findLeaseConcern(context, ([] as number[]).concat(...stalls.map((group) => group.affected.leaseRows)));
+  const lease = yield* findLeaseConcern(
+    context,
+    ([] as number[]).concat(...stalls.map((group) => group.affected.leaseRows)),
+  );
   if (lease) {
     const severity = lease.isWorrying ? stalls[0].incidents[0].severity : 'info';
     const evidence = { table: 'traces', row: lease.row } as const;
@@ -57,7 +62,7 @@ export function* writeVerdict(
   yield;
   candidates.push(
     ...(yield* describeFindings(context, findings)),
-    ...(yield* describeOtherTraces(context, incidents)),
+    ...(yield* describeOtherTraces(context, isExplained)),
     ...describeRefusedWrites(context),
   );
   candidates.sort((a, b) => compareSeverity(a.severity, b.severity) || b.weight - a.weight);
@@ -115,14 +120,9 @@ function* describeFindings(context: Context, findings: Finding[]): Work<Candidat
 }
 
 /** Slow requests that no incident explains must not vanish behind a quiet verdict. */
-function* describeOtherTraces(context: Context, incidents: Incident[]): Work<Candidate[]> {
+function* describeOtherTraces(context: Context, isExplained: Uint8Array): Work<Candidate[]> {
   const { traces } = context.index;
   const { requestOf } = context;
-  const isExplained = new Uint8Array(traces.length);
-  yield* eachRow(incidents.length, (at) => {
-    const { traceRows } = incidents[at];
-    for (let position = 0; position < traceRows.length; position++) isExplained[traceRows[position]] = 1;
-  });
   let count = 0;
   let slowest = -1;
   yield* eachRow(traces.length, (row) => {

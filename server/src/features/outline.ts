@@ -3,7 +3,8 @@ import { firstEvidence, offsetOf } from '../analysis/evidence';
 import { phasesOf } from '../analysis/traces/phases';
 import { describeRequest, labelOf } from '../analysis/traces/request';
 import { countOf, formatCount, formatDuration, printable } from '../analysis/words';
-import { allRows, sortRows, type Work } from '../analysis/work';
+import { allRows, lowestRows } from '../analysis/rows';
+import type { Work } from '../analysis/work';
 import { type Span, spanOf } from '../model/source';
 import type { Phase } from '../model/trace';
 import type { AnalysedLog } from '../sources/analysed-log';
@@ -62,12 +63,7 @@ export function* outline(log: AnalysedLog): Work<DocumentSymbol[]> {
   }
   let rows = allRows(traces.length);
   if (rows.length > MAX_TRACES) {
-    rows = (yield* sortRows(
-      rows,
-      traces.totalMs.subarray(0, traces.length).map((totalMs) => -totalMs || 0),
-    ))
-      .subarray(0, MAX_TRACES)
-      .sort();
+    rows = Uint32Array.from(yield* lowestRows(rows, MAX_TRACES, (row) => -traces.totalMs[row] || 0)).sort();
     symbols.push(
       symbol(
         `The ${formatCount(MAX_TRACES)} slowest of ${countOf(traces.length, 'trace')}`,

@@ -1,6 +1,5 @@
 import { fileURLToPath } from 'node:url';
 import { type CancellationToken, type Connection, LSPErrorCodes, ResponseError } from 'vscode-languageserver/node';
-import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Work } from '../analysis/work';
 import { readSettings, type Settings } from '../features/settings';
 import { CloseFileNotification, OpenFileNotification } from '../protocol/messages';
@@ -19,8 +18,8 @@ export class OpenLogs {
   private readonly files = new Set<string>();
 
   constructor(readonly connection: Connection) {
-    connection.onDidOpenTextDocument(({ textDocument: { uri, languageId, version, text } }) => {
-      this.open(uri, (events) => new DocumentLog(TextDocument.create(uri, languageId, version, text), events));
+    connection.onDidOpenTextDocument(({ textDocument: { uri, version, text } }) => {
+      this.open(uri, (events) => new DocumentLog(text, version, events));
     });
     connection.onDidChangeTextDocument(({ textDocument: { uri, version }, contentChanges }) => {
       const source = this.logs.get(uri)?.source;

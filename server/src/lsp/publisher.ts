@@ -79,7 +79,7 @@ export class Publisher {
     const settings = await askedSettings;
     const params = await logs.answerInSlices(uri, function* (log) {
       const diagnostics = yield* findDiagnostics(log, { uri, settings, docsUri: DOCS_URI });
-      return { uri, diagnostics, ...(source instanceof DocumentLog && { version: source.document.version }) };
+      return { uri, diagnostics, ...(source instanceof DocumentLog && { version: source.version }) };
     });
     if (params && !this.isStopped && askedSettings === logs.settings) await logs.connection.sendDiagnostics(params);
   }

@@ -1,6 +1,6 @@
 import { readSync } from 'node:fs';
 import { createTable } from '../analysis/index/table';
-import { partitionPoint } from '../analysis/work';
+import { partitionPoint } from '../analysis/rows';
 import { withLineFeeds } from '../model/text';
 import type { LogText, TextPosition } from './analysed-log';
 

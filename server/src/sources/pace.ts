@@ -1,8 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Work } from '../analysis/work';
 
-/** A request needs about three turns of the event loop, and waits for a slice before each. */
-const SLICE_MS = 4;
+const SLICE_MS = 6;
+/** A request needs several turns of the event loop to be read, handled and answered. With one, it would wait for a slice before each. */
+const TURNS_A_PAUSE = 6;
 
 /** Slices long work, so that one large log never blocks another. */
 export class Pace {
@@ -16,7 +17,7 @@ export class Pace {
 
   /** Lets waiting events in. Rejects if the work was aborted meanwhile. */
   async pause(): Promise<void> {
-    await setImmediate();
+    for (let turn = 0; turn < TURNS_A_PAUSE; turn++) await setImmediate();
     this.signal?.throwIfAborted();
     this.sliceStartMs = performance.now();
   }

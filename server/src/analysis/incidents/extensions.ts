@@ -3,7 +3,8 @@ import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
 import { CAUSES } from '../webhooks/causes';
 import { capitalize, countOf, shellWord } from '../words';
-import { groupBy, partitionPoint, type Work } from '../work';
+import { groupBy, partitionPoint } from '../rows';
+import type { Work } from '../work';
 import { windowOf } from './affected';
 
 /** "error resolving" names only the Service. It is filed under the APIService that failed this near to it. */

@@ -2,10 +2,14 @@
 import type { Incident, IncidentKind } from '../../model/incident';
 import type { Context } from '../context';
 import { countOf, formatCount, formatDuration, listOf, times } from '../words';
-import { groupBy, eachRow, partitionPoint, type Work } from '../work';
+import { groupBy, partitionPoint } from '../rows';
+import { eachRow, type Work } from '../work';
 import { type Affected, AffectedCount, describeCaught, namesOf } from './affected';
 import { mergeStalls, StorageStall } from './storage-stall';
 import { WebhookOutage } from './webhook-outage';
+
+/** The most serious come first, and can hold hundreds of traces each. */
+const INCIDENTS_A_STEP = 128;
 
 /** Incidents that share a sentence. */
 export interface Group {
@@ -17,17 +21,24 @@ export interface Group {
   affected: Affected;
 }
 
-export function* groupIncidents(context: Context, ranked: Incident[]): Work<Group[]> {
+/** Also sets `isExplained` for each trace that belongs to an incident. */
+export function* groupIncidents(context: Context, ranked: Incident[], isExplained: Uint8Array): Work<Group[]> {
   const groups: Group[] = [];
   for (const incidents of (yield* groupBy(ranked, topicOf)).values()) {
     const count = new AffectedCount(context);
     const period = { startMs: Infinity, endMs: -Infinity };
-    yield* eachRow(incidents.length, (at) => {
-      const incident = incidents[at];
-      period.startMs = Math.min(period.startMs, incident.startMs);
-      period.endMs = Math.max(period.endMs, incident.endMs);
-      if (incident instanceof StorageStall) count.add(incident.traceRows);
-    });
+    yield* eachRow(
+      incidents.length,
+      (at) => {
+        const incident = incidents[at];
+        period.startMs = Math.min(period.startMs, incident.startMs);
+        period.endMs = Math.max(period.endMs, incident.endMs);
+        const { traceRows } = incident;
+        for (let position = 0; position < traceRows.length; position++) isExplained[traceRows[position]] = 1;
+        if (incident instanceof StorageStall) count.add(traceRows);
+      },
+      INCIDENTS_A_STEP,
+    );
     groups.push({ incidents, ...period, affected: count.result() });
   }
   return groups;

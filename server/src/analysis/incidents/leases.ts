@@ -1,6 +1,8 @@
 // What a stall meant for leader election. The deadline is the holder's own setting, so it is only ever an assumption.
 import type { Context } from '../context';
+import { filterRows, sortRows } from '../rows';
 import { countOf, formatDuration } from '../words';
+import { eachRow, type Work } from '../work';
 
 const DEFAULT_RENEW_DEADLINE_MS = 10_000;
 /** A holder that failed tries again after 2 s by default. */
@@ -24,8 +26,10 @@ export function isRenewal({ index }: Context, row: number): boolean {
 }
 
 /** The worst that happened to a leader-election lease among these requests for leases. */
-export function findLeaseConcern(context: Context, rows: number[]): LeaseConcern | undefined {
-  return describeFailures(context, rows) ?? describeSlowest(context, rows);
+export function* findLeaseConcern(context: Context, rows: number[]): Work<LeaseConcern | undefined> {
+  const { hasFailed, timeMs } = context.index.traces;
+  const failed = yield* sortRows(yield* filterRows(rows, (row) => hasFailed[row] === 1), timeMs);
+  return describeFailures(context, failed) ?? (yield* describeSlowest(context, rows));
 }
 
 function electionLeaseOf({ index }: Context, row: number): string | undefined {
@@ -34,11 +38,11 @@ function electionLeaseOf({ index }: Context, row: number): string | undefined {
 }
 
 /** The deadline runs across attempts, so what counts is the longest run of failures. */
-function describeFailures(context: Context, rows: number[]): LeaseConcern | undefined {
-  const { hasFailed, timeMs, totalMs } = context.index.traces;
+function describeFailures(context: Context, failed: Uint32Array): LeaseConcern | undefined {
+  const { timeMs, totalMs } = context.index.traces;
   const runs = new Map<string, { lease: string; row: number; startMs: number; endMs: number; count: number }>();
   let longest: ReturnType<typeof runs.get>;
-  for (const row of rows.filter((candidate) => hasFailed[candidate]).sort((a, b) => timeMs[a] - timeMs[b])) {
+  for (const row of failed) {
     const lease = electionLeaseOf(context, row);
     if (lease === undefined || !isRenewal(context, row) || Number.isNaN(totalMs[row])) continue;
     let run = runs.get(lease);
@@ -54,17 +58,18 @@ function describeFailures(context: Context, rows: number[]): LeaseConcern | unde
   return { sentence: `${what}, ${againstDeadline(endMs - startMs, true)}.`, row, isWorrying: true };
 }
 
-function describeSlowest(context: Context, rows: number[]): LeaseConcern | undefined {
+function* describeSlowest(context: Context, rows: number[]): Work<LeaseConcern | undefined> {
   const { totalMs } = context.index.traces;
-  let slowest: { row: number; lease: string; concernMs: number } | undefined;
-  for (const row of rows) {
+  let slowest = { row: -1, lease: '', concernMs: 0 };
+  yield* eachRow(rows.length, (at) => {
+    const row = rows[at];
     // A renewal says more than a read, which a mere candidate makes too, unless the read was much slower.
-    if (!(totalMs[row] + WORRYING_MS > (slowest?.concernMs ?? 0))) continue;
+    if (!(totalMs[row] + WORRYING_MS > slowest.concernMs)) return;
     const concernMs = totalMs[row] + (isRenewal(context, row) ? WORRYING_MS : 0);
-    const lease = concernMs > (slowest?.concernMs ?? 0) ? electionLeaseOf(context, row) : undefined;
+    const lease = concernMs > slowest.concernMs ? electionLeaseOf(context, row) : undefined;
     if (lease !== undefined) slowest = { row, lease, concernMs };
-  }
-  if (!slowest) return undefined;
+  });
+  if (slowest.row < 0) return undefined;
   const durationMs = totalMs[slowest.row];
   const isWorrying = durationMs >= WORRYING_MS;
   const what = `The slowest lease ${isRenewal(context, slowest.row) ? 'renewal' : 'read'}, of ${slowest.lease}`;

@@ -1,7 +1,8 @@
 import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
 import { countOf } from '../words';
-import { groupBy, type Work } from '../work';
+import { groupBy } from '../rows';
+import type { Work } from '../work';
 import { windowOf } from './affected';
 
 /** A handler that is stuck prints its last lines well after the first, so only a long quiet ends an episode. */

@@ -1,6 +1,7 @@
 import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
-import { groupBy, partitionPoint, type Work } from '../work';
+import { groupBy, partitionPoint } from '../rows';
+import type { Work } from '../work';
 
 /** A process prints its flags and a line or two before its version. */
 const BEFORE_VERSION_MS = 3000;

@@ -3,7 +3,8 @@ import type { Incident } from '../../model/incident';
 import { CATEGORIES } from '../../model/trace';
 import type { Context } from '../context';
 import { countOf, formatDuration, listOf } from '../words';
-import { groupBy, selectRows, type Work } from '../work';
+import { groupBy, selectRows } from '../rows';
+import type { Work } from '../work';
 import { affectedBy, namesOf, withRequests } from './affected';
 
 const SLOW_MS = 500;
@@ -61,6 +62,7 @@ export function* findSlowWebhooks(context: Context): Work<Incident[]> {
 export function* findSlowResponses(context: Context): Work<Incident[]> {
   const { traces, clients } = context.index;
   const response = CATEGORIES.indexOf('response');
+  if (!traces.dominant.subarray(0, traces.length).includes(response)) return [];
   const slow = yield* selectRows(
     traces.length,
     (row) =>

@@ -2,7 +2,8 @@
 // error says when a call gave up, and not when it began.
 import type { Context } from '../context';
 import { TraceRole } from '../index/tables';
-import { groupBy, eachRow, partitionPoint, sortRows, type Work } from '../work';
+import { groupBy, partitionPoint, sortRows } from '../rows';
+import { eachRow, type Work } from '../work';
 import { IS_EXPLAINED } from './stall-traces';
 import type { StallWindows } from './stall-windows';
 

@@ -3,7 +3,8 @@
 import { CATEGORIES } from '../../model/trace';
 import type { Context } from '../context';
 import { TraceRole, WaitKind } from '../index/tables';
-import { eachRow, selectRows, sortRows, type Work } from '../work';
+import { selectRows, sortRows } from '../rows';
+import { eachRow, type Work } from '../work';
 import type { StallWindows } from './stall-windows';
 
 /** A request is traced from 500 ms, and spends a little of that outside its wait. */

@@ -1,5 +1,5 @@
 import { createTable } from '../index/table';
-import { partitionPoint } from '../work';
+import { partitionPoint } from '../rows';
 
 /** A request that follows a slow one at once, and is slow too, shows the same stall. */
 const JOIN_GAP_MS = 20;

@@ -2,8 +2,9 @@ import type { Severity } from '../../model/finding';
 import type { Incident, RecordRows } from '../../model/incident';
 import type { Context } from '../context';
 import { FIRST_VERSION_WITHOUT_TRACES, minorVersionOf } from '../notices';
+import { allRows, sortRows } from '../rows';
 import { countOf, formatDuration, listOf } from '../words';
-import { eachRow, type Work } from '../work';
+import { eachRow, finish, type Work } from '../work';
 import { type Affected, affectedBy, describeCaught, namesOf } from './affected';
 import { findLeaseConcern, isRenewal } from './leases';
 import { findUntracedStalls } from './stall-errors';
@@ -97,7 +98,7 @@ export class StorageStall implements Incident {
     const clients = namesOf(affected.clients);
     const failed = failedTxns[window] > 0 ? `, and ${countOf(failedTxns[window], 'write')} failed` : '';
     const leases = this.namesOfLeases(affected);
-    const deadline = findLeaseConcern(context, affected.leaseRows)?.sentence;
+    const deadline = finish(findLeaseConcern(context, affected.leaseRows))?.sentence;
     return [
       `Storage stalled for ${formatDuration(this.durationMs)}${where} from ${context.timeOf(this.startMs)}, holding up ` +
         `${listOf(describeCaught(affected))}${clients.length > 0 ? ` (${listOf(clients, 3)})` : ''}${failed}.`,
@@ -117,7 +118,7 @@ export class StorageStall implements Incident {
     return [
       `Read etcd's log around ${context.timeOf(this.startMs, 's')} for "slow fdatasync", "apply request took too long" and elections.`,
       "Check etcd's fsync latency, the network to it and the host's CPU: this log shows that storage was late, not why.",
-      ...(findLeaseConcern(context, this.affected().leaseRows)?.isWorrying
+      ...(finish(findLeaseConcern(context, this.affected().leaseRows))?.isWorrying
         ? ["Check the logs of the leases' holders for a lost leader election."]
         : []),
       ...(hasNoTraces ? ['Turn traces on with --vmodule=trace=2, to see which requests wait.'] : []),
@@ -153,17 +154,14 @@ export function* mergeStalls(stalls: readonly Incident[]): Work<{ periods: numbe
     startsMs[at] = stalls[at].startMs;
     endsMs[at] = stalls[at].endMs;
   });
-  // Where intervals overlap does not depend on which start goes with which end, and numbers sort far faster.
-  startsMs.sort();
-  yield;
-  endsMs.sort();
-  yield;
-  let periods = 0;
-  let totalMs = 0;
-  for (let at = 0; at < stalls.length; at++) {
-    const reachedMs = at > 0 ? endsMs[at - 1] : -Infinity;
-    periods += Number(startsMs[at] > reachedMs);
-    totalMs += Math.max(0, endsMs[at] - Math.max(startsMs[at], reachedMs));
-  }
-  return { periods, totalMs };
+  const merged = { periods: 0, totalMs: 0 };
+  const order = yield* sortRows(allRows(stalls.length), startsMs);
+  let reachedMs = -Infinity;
+  yield* eachRow(order.length, (position) => {
+    const at = order[position];
+    merged.periods += Number(startsMs[at] > reachedMs);
+    merged.totalMs += Math.max(0, endsMs[at] - Math.max(startsMs[at], reachedMs));
+    reachedMs = Math.max(reachedMs, endsMs[at]);
+  });
+  return merged;
 }

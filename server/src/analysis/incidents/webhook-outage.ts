@@ -3,7 +3,8 @@ import type { Incident, RecordRows } from '../../model/incident';
 import type { Context } from '../context';
 import { type CauseCount, countCauses, countOutcomes, outcomeOfRow, serviceOfRows } from '../webhooks/failures';
 import { countOf, formatDuration, listOf, shellWord, times } from '../words';
-import { groupBy, partitionPoint, selectRows, type Work } from '../work';
+import { groupBy, partitionPoint, selectRows } from '../rows';
+import type { Work } from '../work';
 import { withRequests } from './affected';
 
 /** What a webhook fails with while its Service and pods are still being created. */
@@ -23,6 +24,7 @@ export function* findWebhookOutages(context: Context): Work<Incident[]> {
   for (const [webhook, calls] of context.failures.byWebhook) {
     const rows = calls.filter((row) => outcomeOfRow(context.index, row) !== 'caller-left');
     if (rows.length === 0) continue;
+    yield;
     const service = serviceOfRows(context.index, rows);
     outages.push(
       new WebhookOutage(

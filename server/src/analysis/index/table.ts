@@ -33,8 +33,8 @@ class Columns {
   }
 
   addRow(): number {
-    // Memory that is never written is never resident, so growing eightfold costs less than copying more often.
-    if (this.length === this.capacity) this.resize(this.capacity * (this.capacity < 1e6 ? 8 : 2));
+    // Memory that is never written is never resident, so growing sixteenfold costs less than copying more often.
+    if (this.length === this.capacity) this.resize(this.capacity * (this.capacity < 1e6 ? 16 : 2));
     return this.length++;
   }
 

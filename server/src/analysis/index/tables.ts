@@ -1,6 +1,6 @@
 // What is kept of a log: where things are and a few numbers each. Detail is parsed again when it is asked for.
 import type { Place, Span } from '../../model/source';
-import { partitionPoint } from '../work';
+import { partitionPoint } from '../rows';
 import { createTable, type Table } from './table';
 
 const PLACE = {

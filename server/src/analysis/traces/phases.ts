@@ -44,7 +44,13 @@ function readPhases<Item extends BareItem>(
       ? readNested(item, totalMs, trace)
       : readStep(item, at > 0 ? items[at - 1] : undefined, owner, totalMs);
   }
-  for (let at = 0; at < phases.length; at++) if (phases[at].isUpperBound) tightenEnd(phases, at, trace);
+  for (let at = 0; at < phases.length; at++) {
+    const phase = phases[at];
+    if (!phase.isUpperBound) continue;
+    if (phases.length > 1) tightenEnd(phases, at, trace);
+    // What is known to have taken the threshold, and can have taken no more than it did, is as good as exact.
+    phase.isUpperBound = phase.endMs - Math.max(phase.startMs, lastEndMs(phase.children)) > TRUNCATION_MS;
+  }
   return phases;
 }
 
@@ -91,34 +97,29 @@ function lastEndMs(phases: BarePhase[]): number {
 /** Lowers a nested trace's end to the first moment at which the request was surely doing something else. */
 function tightenEnd(siblings: BarePhase[], at: number, trace: BareTrace): void {
   const nested = siblings[at];
-  const isCall = isWebhookCall(nested.item.name);
-  if (siblings.length > 1) {
-    const showsEverything = trace.items.some(
-      (item, index) => index < MAX_LATER_ITEMS && !item.isNested && item.printedMs <= 0,
-    );
-    const shortestMs = showsEverything || nested.item.printedMs < TRACE_THRESHOLD_MS ? 0 : TRACE_THRESHOLD_MS;
-    const earliestMs = Math.max(nested.startMs + shortestMs, lastEndMs(nested.children)) - TRUNCATION_MS;
-    const consider = (boundMs: number): void => {
-      if (boundMs >= earliestMs && boundMs < nested.endMs)
-        nested.endMs = Math.max(boundMs, earliestMs + TRUNCATION_MS, nested.startMs);
-    };
+  const showsEverything = trace.items.some(
+    (item, index) => index < MAX_LATER_ITEMS && !item.isNested && item.printedMs <= 0,
+  );
+  const shortestMs = showsEverything || nested.item.printedMs < TRACE_THRESHOLD_MS ? 0 : TRACE_THRESHOLD_MS;
+  const earliestMs = Math.max(nested.startMs + shortestMs, lastEndMs(nested.children)) - TRUNCATION_MS;
+  const consider = (boundMs: number): void => {
+    if (boundMs >= earliestMs && boundMs < nested.endMs)
+      nested.endMs = Math.max(boundMs, earliestMs + TRUNCATION_MS, nested.startMs);
+  };
 
-    let runsBesideOthers = false;
-    for (const later of siblings.slice(at + 1, at + 1 + MAX_LATER_ITEMS)) {
-      runsBesideOthers ||= isValidating(nested) && isValidating(later);
-      consider(boundSetBy(later, nested, runsBesideOthers));
-    }
-    // On an update, webhooks are printed after the store's trace but run inside it, before it encodes and sends.
-    const store = isCall
-      ? siblings.slice(Math.max(0, at - MAX_LATER_ITEMS), at).findLast((phase) => phase.meaning === STORE_WRITE)
-      : undefined;
-    for (const step of store?.children.slice(0, MAX_LATER_ITEMS) ?? []) {
-      if (step.endMs > nested.startMs + TRUNCATION_MS)
-        consider(step.item.name === 'About to Encode' ? step.endMs : step.meaning === TXN ? step.startMs : Infinity);
-    }
+  let runsBesideOthers = false;
+  for (const later of siblings.slice(at + 1, at + 1 + MAX_LATER_ITEMS)) {
+    runsBesideOthers ||= isValidating(nested) && isValidating(later);
+    consider(boundSetBy(later, nested, runsBesideOthers));
   }
-  // What is known to have taken the threshold, and can have taken no more than it did, is as good as exact.
-  if (nested.endMs - Math.max(nested.startMs, lastEndMs(nested.children)) <= TRUNCATION_MS) nested.isUpperBound = false;
+  // On an update, webhooks are printed after the store's trace but run inside it, before it encodes and sends.
+  const store = isWebhookCall(nested.item.name)
+    ? siblings.slice(Math.max(0, at - MAX_LATER_ITEMS), at).findLast((phase) => phase.meaning === STORE_WRITE)
+    : undefined;
+  for (const step of store?.children.slice(0, MAX_LATER_ITEMS) ?? []) {
+    if (step.endMs > nested.startMs + TRUNCATION_MS)
+      consider(step.item.name === 'About to Encode' ? step.endMs : step.meaning === TXN ? step.startMs : Infinity);
+  }
 }
 
 function isValidating(phase: BarePhase): boolean {

@@ -1,6 +1,7 @@
 import type { Severity } from '../../model/finding';
 import type { LogIndex } from '../index/log-index';
-import { allRows, filterRows, groupBy, eachRow, sortRows, type Work } from '../work';
+import { allRows, filterRows, groupBy, sortRows } from '../rows';
+import { eachRow, type Work } from '../work';
 import { type Cause, CAUSES } from './causes';
 import { WEBHOOK_LINE_KINDS } from './lines';
 

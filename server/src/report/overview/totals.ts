@@ -1,8 +1,8 @@
 import type { LogIndex } from '../../analysis/index/log-index';
 import { formatDuration, printable } from '../../analysis/words';
-import { isTimeToYield, selectRows, type Work } from '../../analysis/work';
+import { lowestRows, selectRows } from '../../analysis/rows';
+import { isTimeToYield, type Work } from '../../analysis/work';
 import type { Facet, Total } from '../../protocol/overview';
-import { lowestRows } from './paging';
 import { namesOf } from './selection';
 
 export const NAME_CHARS = 80;

@@ -8,7 +8,8 @@ import { CATEGORIES } from '../../model/trace';
 import type { Facet, Sort, TraceFilter, TraceItem, TraceTable } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
 import { dominantPhases } from './dominant';
-import { lowestRows, orLast, pageStart } from './paging';
+import { lowestRows, orLast } from '../../analysis/rows';
+import { pageStart } from './paging';
 import { isRequest, namesOf, selectTraces } from './selection';
 import { NAME_CHARS, totalsBy } from './totals';
 
