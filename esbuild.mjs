@@ -24,7 +24,7 @@ await Promise.all([
     platform: 'node',
     target: 'node20',
     external: ['vscode'],
-plugins: [onlyUnicode],
+    plugins: [onlyUnicode],
     sourcemap: true,
   }),
   build({

@@ -49,6 +49,47 @@ describe('storage stalls', () => {
     expect(stalls[0].summary).toContain('took 1.10 s, within the renew deadline if that is the default 10 s');
   });
 
+  it('joins the stalls that one long write spans, though it is logged after them', () => {
+    const [stall, ...others] = stallsOf(
+      write({ id: 1, startMs: 1000, txnMs: 600, step: '"Txn call failed" err:etcdserver: request timed out' }),
+      write({ id: 2, startMs: 2000, txnMs: 600 }),
+      write({ id: 3, startMs: 500, txnMs: 3000 }),
+    );
+    expect(others).toEqual([]);
+    expect(stall).toMatchObject({ start: '2026-03-05T10:00:00.501', end: '2026-03-05T10:00:03.501', requests: 3 });
+    expect(stall.summary).toContain('1 write failed');
+  });
+
+  it('files a request that retried under each stall that it waited through', () => {
+    const items = (at) => [700, 2700, 3400].map((endMs) => `---"Txn call completed" 700ms ${at(endMs)}`);
+    expect(stallsOf(block({ totalMs: 3401, items })).map(({ start, requests }) => [start.slice(17), requests])).toEqual(
+      [
+        ['02.000', 1],
+        ['00.000', 1],
+      ],
+    );
+  });
+
+  it('says what most of the requests were for, however many blocks each printed', () => {
+    const oldWrite = (id, startMs) => [
+      block({
+        id,
+        startMs: startMs + 1,
+        totalMs: 900,
+        name: 'GuaranteedUpdate etcd3',
+        fields: 'type:*coordination.Lease',
+        items: (at) => [`---"Transaction committed" 899ms ${at(900)}`],
+      }),
+      block({
+        id: id + 1,
+        startMs,
+        totalMs: 902,
+        fields: 'url:/apis/coordination.k8s.io/v1/namespaces/a/leases/b,user-agent:c/1,client:d',
+      }),
+    ];
+    expect(analyse(logOf(oldWrite(1, 0), oldWrite(3, 9000))).verdict[0]).toContain('2 requests, mostly for leases');
+  });
+
   it('needs no Txn where reads are released together', () => {
     expect(stallsOf(read({ id: 1, readMs: 900 }), read({ id: 2, startMs: 300, readMs: 601 }))).toHaveLength(1);
   });

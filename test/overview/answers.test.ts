@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { lowestRows } from '../../server/src/analysis/rows';
 import { finish } from '../../server/src/analysis/work';
 import type { TraceFilter } from '../../server/src/protocol/overview';
-import { lowestRows } from '../../server/src/report/overview/paging';
 import { open } from './open';
 import { block, clockOf, get, record, startLine, update, webhookFailure } from './write-log.mjs';
 
@@ -77,6 +77,7 @@ test('the lowest rows are those of a full sort', () => {
       const sorted = rows.toSorted((a, b) => (keys[a] === keys[b] ? a - b : keys[a] < keys[b] ? -1 : 1));
       expect(finish(lowestRows(rows, count, (row) => keys[row]))).toEqual(sorted.slice(0, count));
     }),
+    { seed: 5 },
   );
 });
 

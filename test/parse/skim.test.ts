@@ -26,9 +26,13 @@ function indexOf(chunks, { skims }) {
   const positions = chunks.map((chunk) => (parser.push(chunk), parser.position));
   parser.end();
   const columnsOf = (table) =>
-    Object.entries(table).flatMap(([name, column]) => (ArrayBuffer.isView(column) ? `${name} ${column.slice(0, table.length)}` : []));
+    Object.entries(table).flatMap(([name, column]) =>
+      ArrayBuffer.isView(column) ? `${name} ${column.slice(0, table.length)}` : [],
+    );
   const tables = [index.traces, index.waits, index.webhookCalls, index.webhookLines, index.messages].map(columnsOf);
-  const names = [index.words, index.clients, index.subjects].map((all) => Array.from({ length: all.size }, (_, id) => all.nameOf(id)));
+  const names = [index.words, index.clients, index.subjects].map((all) =>
+    Array.from({ length: all.size }, (_, id) => all.nameOf(id)),
+  );
   // Of the last record's time only the second counts.
   const streams = index.streams.list.map((stream) => ({ ...stream, previousMs: Math.floor(stream.previousMs / 1000) }));
   return { content: { tables, names, streams, positions }, skimmed: index.traces.length - longWay };
@@ -44,13 +48,17 @@ it.each(recordedLogs())('gives $name the same index as the long way', ({ path })
   for (const layOut of Object.values(LAYOUTS)) expectSameIndex([layOut(readFileSync(path, 'utf8'))]);
 });
 
-it.each(['lines', 'flattened', 'flattened and collapsed'])('skims the blocks between the first and the last record of %s', (name) => {
-  const blocks = Array.from({ length: 20 }, (_, id) => write({ id, startMs: id * 2000 }));
-  expect(expectSameIndex([LAYOUTS[name](logOf(version(0), blocks, routine(50_000)))])).toBe(20);
-});
+it.each(['lines', 'flattened', 'flattened and collapsed'])(
+  'skims the blocks between the first and the last record of %s',
+  (name) => {
+    const blocks = Array.from({ length: 20 }, (_, id) => write({ id, startMs: id * 2000 }));
+    expect(expectSameIndex([LAYOUTS[name](logOf(version(0), blocks, routine(50_000)))])).toBe(20);
+  },
+);
 
 it('gives the same index for any mix of records, damage and chunks', () => {
-  const request = (atMs, status) => klog('I', atMs, `"HTTP" verb="GET" URI="/a" latency="7µs" apf_pl="x" resp=${status}`);
+  const request = (atMs, status) =>
+    klog('I', atMs, `"HTTP" verb="GET" URI="/a" latency="7µs" apf_pl="x" resp=${status}`);
   const recordOf = ([kind, atMs, durationMs, pid], id) =>
     [
       write({ id, startMs: atMs, txnMs: durationMs, pid }),
@@ -68,15 +76,38 @@ it('gives the same index for any mix of records, damage and chunks', () => {
     fc.tuple(fc.nat(14), fc.nat(2500), fc.integer({ min: 1, max: 3000 }), fc.constantFrom(1, 1, 1, 12, 1_234_567)),
     { minLength: 3, maxLength: 25, size: 'max' },
   );
-  const inserts = ['', '\n', '\r', ' ', '"', '\\', ']', '[', '-', '7', 'ı', '\u00a0', 'Trace[1]: ', ' {"level":"warn"} ', routine(0)];
+  const inserts = [
+    '',
+    '\n',
+    '\r',
+    ' ',
+    '"',
+    '\\',
+    ']',
+    '[',
+    '-',
+    '7',
+    'ı',
+    '\u00a0',
+    'Trace[1]: ',
+    ' {"level":"warn"} ',
+    routine(0),
+  ];
   const damage = fc.array(fc.tuple(fc.nat(), fc.nat(2), fc.constantFrom(...inserts)), { maxLength: 6 });
   fc.assert(
-    fc.property(records, fc.constantFrom(...Object.values(LAYOUTS)), damage, fc.array(fc.nat(), { maxLength: 4 }), (all, layOut, edits, points) => {
-      let text = layOut(logOf(all.map(recordOf)));
-      for (const [at, length, insert] of edits) text = text.slice(0, at % text.length) + insert + text.slice((at % text.length) + length);
-      const cuts = [0, ...points.map((point) => point % text.length).sort((a, b) => a - b)];
-      expectSameIndex(cuts.map((start, at) => text.slice(start, cuts[at + 1])));
-    }),
+    fc.property(
+      records,
+      fc.constantFrom(...Object.values(LAYOUTS)),
+      damage,
+      fc.array(fc.nat(), { maxLength: 4 }),
+      (all, layOut, edits, points) => {
+        let text = layOut(logOf(all.map(recordOf)));
+        for (const [at, length, insert] of edits)
+          text = text.slice(0, at % text.length) + insert + text.slice((at % text.length) + length);
+        const cuts = [0, ...points.map((point) => point % text.length).sort((a, b) => a - b)];
+        expectSameIndex(cuts.map((start, at) => text.slice(start, cuts[at + 1])));
+      },
+    ),
     { seed: 11, numRuns: 1000 },
   );
 });

@@ -90,7 +90,10 @@ it('follows a document through appends and edits, and keeps its index through an
 it('keeps a document in pieces as the editor keeps it whole', () => {
   const text = fc.string({ unit: fc.constantFrom('a', 'b', '🙂', '\n', '\r\n'), maxLength: 30, size: 'max' });
   const position = fc.record({ line: fc.nat(12), character: fc.nat(4) });
-  const change = fc.oneof(fc.record({ text }), { arbitrary: fc.record({ range: fc.record({ start: position, end: position }), text }), weight: 6 });
+  const change = fc.oneof(fc.record({ text }), {
+    arbitrary: fc.record({ range: fc.record({ start: position, end: position }), text }),
+    weight: 6,
+  });
   fc.assert(
     fc.property(text, fc.array(fc.tuple(change, position, fc.nat(40))), (first, changes) => {
       let whole = TextDocument.create(URI, 'apiserver-log', 0, first);
@@ -99,9 +102,13 @@ it('keeps a document in pieces as the editor keeps it whole', () => {
         const offset = Math.min(count, pieces.length);
         const before = whole.getText().slice(0, offset);
         // An edit past the end leaves a TextDocument with wrong line starts.
-whole = TextDocument.create(URI, 'apiserver-log', 0, TextDocument.update(whole, [edit], 0).getText());
+        whole = TextDocument.create(URI, 'apiserver-log', 0, TextDocument.update(whole, [edit], 0).getText());
         expect(pieces.update(edit, offset)).toBe(whole.getText().startsWith(before));
-        expect([pieces.slice(0, pieces.length), pieces.offsetAt(place), pieces.positionAt(count)]).toEqual([whole.getText(), whole.offsetAt(place), whole.positionAt(count)]);
+        expect([pieces.slice(0, pieces.length), pieces.offsetAt(place), pieces.positionAt(count)]).toEqual([
+          whole.getText(),
+          whole.offsetAt(place),
+          whole.positionAt(count),
+        ]);
       }
     }),
     { seed: 7, numRuns: 300 },

@@ -2,10 +2,10 @@ import { DAY_MS } from '../model/time';
 import type { LogIndex } from './index/log-index';
 import { TraceRole } from './index/tables';
 import { linkParts } from './links';
+import { groupBy, selectRows, sortRows } from './rows';
 import { ruleIdOf, RULES } from './rules/match';
 import { StartUps } from './start-ups';
 import { findWebhookFailures, type WebhookFailures } from './webhooks/failures';
-import { groupBy, selectRows, sortRows } from './rows';
 import { eachRow, type Work } from './work';
 import { identifyWriters, type Writers } from './writers';
 

@@ -35,7 +35,11 @@ export function firstEvidence({ traceRows, records, kind }: Incident): Evidence 
 
 /** Names an incident across appends to the log. */
 export function keyOf(index: LogIndex, incident: Incident): string {
-  return `${incident.kind}@${offsetOf(index, firstEvidence(incident))}/${incident.subject ?? Math.round(incident.startMs)}`;
+  return `${incident.kind}@${offsetOfIncident(index, incident)}/${incident.subject ?? Math.round(incident.startMs)}`;
+}
+
+export function offsetOfIncident(index: LogIndex, incident: Incident): number {
+  return offsetOf(index, firstEvidence(incident));
 }
 
 export function offsetOf(index: LogIndex, { table, row }: Evidence): number {

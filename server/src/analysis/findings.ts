@@ -1,7 +1,7 @@
 import { compareSeverity, type Finding } from '../model/finding';
 import type { Context } from './context';
-import { RULES } from './rules/match';
 import { filterRows, groupBy } from './rows';
+import { RULES } from './rules/match';
 import type { Work } from './work';
 
 /** Controllers that lost a race at start-up retry for a while. */

@@ -3,11 +3,12 @@ import { TRUNCATION_MS } from '../model/trace';
 import type { LogIndex } from './index/log-index';
 import { TraceRole } from './index/tables';
 import { allRows, partitionPoint, selectRows, sortRows } from './rows';
-import { isTimeToYield, type Work } from './work';
+import { eachRow, type Work } from './work';
 import type { Writers } from './writers';
 
 /** How many requests that started before a part are tried as its owner. */
 const MAX_CANDIDATES = 512;
+const PARTS_A_STEP = 256;
 
 /** For each trace, the row of the request that it is part of. A trace that is part of none has its own row. */
 export function* linkParts(index: LogIndex, writers: Writers): Work<Uint32Array> {
@@ -22,9 +23,7 @@ export function* linkParts(index: LogIndex, writers: Writers): Work<Uint32Array>
 
   /** A request makes one store call of a kind, so the first part to start takes it. */
   const storeCallOf = new Uint16Array(traces.length);
-  for (let at = 0; at < parts.length; at++) {
-    if (isTimeToYield(at * 16 + 15)) yield;
-    const part = parts[at];
+  const link = (part: number): void => {
     const isStoreCall = index.words.nameOf(traces.name[part]).endsWith(' etcd3');
     const after = partitionPoint(
       requests.length,
@@ -58,7 +57,8 @@ export function* linkParts(index: LogIndex, writers: Writers): Work<Uint32Array>
     }
     requestOf[part] = best;
     if (isStoreCall) storeCallOf[best] = traces.name[part];
-  }
+  };
+  yield* eachRow(parts.length, (at) => link(parts[at]), PARTS_A_STEP);
   return requestOf;
 }
 

@@ -58,6 +58,11 @@ export function findNotices(context: Context): Notice[] {
   return notices;
 }
 
+/** The notice that traces are off, or may be. */
+export function noticeOnTraces(notices: readonly Notice[]): Notice | undefined {
+  return notices.find(({ code }) => code.startsWith('traces-'));
+}
+
 export function minorVersionOf(context: Context, processStartRow: number): number {
   return Number(context.subjectOf(processStartRow).split('.')[1]);
 }

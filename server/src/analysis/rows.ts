@@ -1,5 +1,5 @@
 // Selecting, sorting and grouping the rows of a table, in steps that can be interrupted.
-import { eachRow, isTimeToYield, STRETCH, type Work } from './work';
+import { eachRow, STRETCH, type Work } from './work';
 
 export function allRows(count: number): Uint32Array {
   const rows = new Uint32Array(count);
@@ -101,13 +101,12 @@ export function* lowestRows(rows: ArrayLike<number>, count: number, keyOf: (row:
     kept.sort((a, b) => keyOf(a) - keyOf(b) || 0);
     kept.splice(count);
   };
-  for (let at = 0; at < rows.length; at++) {
-    if (isTimeToYield(at)) yield;
-    if (limit !== undefined && keyOf(rows[at]) >= limit) continue;
-    if (kept.push(rows[at]) < 2 * count) continue;
+  yield* eachRow(rows.length, (at) => {
+    if (limit !== undefined && keyOf(rows[at]) >= limit) return;
+    if (kept.push(rows[at]) < 2 * count) return;
     prune();
     limit = keyOf(kept[count - 1]);
-  }
+  });
   prune();
   return kept;
 }

@@ -11,8 +11,8 @@ import { findStorageStalls } from './incidents/storage-stall';
 import { findWebhookOutages } from './incidents/webhook-outage';
 import type { LogIndex } from './index/log-index';
 import { findNotices } from './notices';
-import { writeVerdict } from './verdict';
 import { allRows, sortRows } from './rows';
+import { writeVerdict } from './verdict';
 import { eachRow, type Work } from './work';
 
 const INCIDENT_FINDERS = [

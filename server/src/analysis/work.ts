@@ -1,11 +1,6 @@
 /** A computation that yields now and then, so that its caller can let other requests in. */
 export type Work<Result> = Generator<void, Result, void>;
 
-/** True once in so many rounds of a cheap loop. */
-export function isTimeToYield(round: number): boolean {
-  return (round & 0xfff) === 0xfff;
-}
-
 export function finish<Result>(work: Work<Result>): Result {
   for (;;) {
     const step = work.next();

@@ -3,7 +3,7 @@ import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver-types
 import { WaitKind } from '../analysis/index/tables';
 import { outcomeOfRow, SEVERITY_OF_OUTCOME } from '../analysis/webhooks/failures';
 import { countOf, formatCount } from '../analysis/words';
-import { isTimeToYield, type Work } from '../analysis/work';
+import { eachRow, type Work } from '../analysis/work';
 import type { Severity } from '../model/finding';
 import { viewSpecOf } from '../protocol/views';
 import type { AnalysedLog } from '../sources/analysed-log';
@@ -91,9 +91,8 @@ export function* findDiagnostics(log: AnalysedLog, { uri, settings, docsUri }: D
 
 function* offerSlowTxns(log: AnalysedLog, { slowTxn }: Settings, selection: Selection): Work<void> {
   const { waits } = log.index;
-  for (let row = 0; row < waits.length; row++) {
-    if (isTimeToYield(row)) yield;
-    if (waits.kind[row] === WaitKind.Other) continue;
+  yield* eachRow(waits.length, (row) => {
+    if (waits.kind[row] === WaitKind.Other) return;
     const durationMs = waits.durationMs[row];
     const isError = waits.kind[row] !== WaitKind.Txn || durationMs >= slowTxn.errorMs;
     const severity = isError
@@ -104,15 +103,15 @@ function* offerSlowTxns(log: AnalysedLog, { slowTxn }: Settings, selection: Sele
           ? 'info'
           : undefined;
     if (severity) selection.offer('slow-txn', LSP_SEVERITY[severity], durationMs, () => describeSlowTxn(log, row));
-  }
+  });
 }
 
 function* offerWebhookFailures(log: AnalysedLog, uri: string, selection: Selection): Work<void> {
   const { index } = log;
   for (const rows of log.summary.context.failures.byWebhook.values()) {
     const seen = new Set<number>();
-    for (const [at, row] of rows.entries()) {
-      if (isTimeToYield(at)) yield;
+    yield* eachRow(rows.length, (at) => {
+      const row = rows[at];
       // The first failure of each webhook and cause is news. Its thousandth is worth less than a slow Txn.
       const isNews = !seen.has(index.webhookLines.cause[row]);
       seen.add(index.webhookLines.cause[row]);
@@ -120,8 +119,7 @@ function* offerWebhookFailures(log: AnalysedLog, uri: string, selection: Selecti
       selection.offer('webhook-failure', severity, isNews ? 1e9 : 5000 / at, () =>
         describeWebhookFailure(log, uri, row),
       );
-    }
-    yield;
+    });
   }
 }
 

@@ -1,12 +1,13 @@
 // What stands at a place in the log, and where the words of a row stand.
 import { extentOfRow, type Places, rowAt, rowsUpTo } from '../analysis/index/tables';
-import { matchRule, plainMessageOf, spanOfWords } from '../analysis/rules/match';
+import { matchRule, plainMessageOf } from '../analysis/rules/match';
 import { readWebhookLine } from '../analysis/webhooks/lines';
 import type { Evidence } from '../model/finding';
 import { lastLineOf, type LogRecord } from '../model/record';
 import { type Span, spanOf, touches } from '../model/source';
 import type { Trace, TraceLine } from '../model/trace';
 import type { AnalysedLog } from '../sources/analysed-log';
+import { spanOfWords } from './word-span';
 
 /** Interleaved blocks overlap, but never by more than the parser's window. */
 const MAX_OVERLAPPING_ROWS = 1100;

@@ -4,10 +4,11 @@ import { auditIdOf } from '../analysis/audit-id';
 import { evidenceOf } from '../analysis/evidence';
 import { hashOf } from '../analysis/index/names';
 import { type Places, rowsUpTo } from '../analysis/index/tables';
+import { noticeOnTraces } from '../analysis/notices';
+import { plainMessageOf } from '../analysis/rules/match';
 import { findIncident, incidentsOfTrace } from '../analysis/summary';
 import { serviceOfRows } from '../analysis/webhooks/failures';
 import { readWebhookLine } from '../analysis/webhooks/lines';
-import { plainMessageOf } from '../analysis/rules/match';
 import type { Span } from '../model/source';
 import type { Trace } from '../model/trace';
 import type { TraceTarget } from '../protocol/messages';
@@ -108,8 +109,7 @@ export function findTrace(
   const { traces } = log.index;
   if (traces.length === 0)
     return {
-      message:
-        log.summary.notices.find((notice) => notice.code.startsWith('traces-'))?.message ?? 'This log holds no traces.',
+      message: noticeOnTraces(log.summary.notices)?.message ?? 'This log holds no traces.',
     };
   const offset = log.text.offsetAt(position);
   const hit = locate(log, offset);

@@ -1,9 +1,9 @@
 import { type DocumentSymbol, SymbolKind } from 'vscode-languageserver-types';
-import { firstEvidence, offsetOf } from '../analysis/evidence';
+import { offsetOfIncident } from '../analysis/evidence';
+import { allRows, lowestRows } from '../analysis/rows';
 import { phasesOf } from '../analysis/traces/phases';
 import { describeRequest, labelOf } from '../analysis/traces/request';
 import { countOf, formatCount, formatDuration, printable } from '../analysis/words';
-import { allRows, lowestRows } from '../analysis/rows';
 import type { Work } from '../analysis/work';
 import { type Span, spanOf } from '../model/source';
 import type { Phase } from '../model/trace';
@@ -53,12 +53,7 @@ export function* outline(log: AnalysedLog): Work<DocumentSymbol[]> {
   // An incident spans other symbols' lines, so it marks only its start and leaves the breadcrumbs to them.
   for (const incident of log.summary.incidents.slice(0, MAX_INCIDENTS)) {
     symbols.push(
-      symbol(
-        incident.title(),
-        incident.severity,
-        SymbolKind.Event,
-        pointAt(offsetOf(log.index, firstEvidence(incident))),
-      ),
+      symbol(incident.title(), incident.severity, SymbolKind.Event, pointAt(offsetOfIncident(log.index, incident))),
     );
   }
   let rows = allRows(traces.length);

@@ -1,5 +1,5 @@
 import { countOf, formatCount } from '../analysis/words';
-import { isTimeToYield, type Work } from '../analysis/work';
+import { eachRow, type Work } from '../analysis/work';
 import type { LogRecord } from '../model/record';
 import type { Trace } from '../model/trace';
 import type { ViewContent } from '../protocol/messages';
@@ -11,6 +11,8 @@ const MAX_CHARS = 16_000_000;
 const MAX_LINES = 250_000;
 /** Neighbouring records can be a little out of order. That is how they were written, so it is left alone. */
 const DISORDER_MS = 1000;
+/** Finding a position in a streamed file searches its block. */
+const ENTRIES_A_STEP = 64;
 
 interface Entry {
   lines: ReadableLine[];
@@ -66,14 +68,15 @@ export class ViewBuilder {
 
     const texts = this.notes.map((note) => `-- ${note} --`);
     const content: ViewContent = { text: '', sourceLines: texts.map(() => -1), sourceCharacters: texts.map(() => 0) };
-    for (const { lines } of entries) {
+    const addEntry = ({ lines }: Entry): void => {
       for (const { text, offset } of lines) {
         const { line, character } = this.log.text.positionAt(offset);
         content.sourceLines.push(line);
         content.sourceCharacters.push(character);
-        if (isTimeToYield(texts.push(text) * 16 + 15)) yield;
+        texts.push(text);
       }
-    }
+    };
+    yield* eachRow(entries.length, (at) => addEntry(entries[at]), ENTRIES_A_STEP);
     content.text = `${texts.join('\n')}\n`;
     return content;
   }

@@ -2,9 +2,9 @@
 import { evidenceOf, keyOf } from '../analysis/evidence';
 import { affectedBy } from '../analysis/incidents/affected';
 import { isRoutine } from '../analysis/routine';
+import { allRows, selectRows } from '../analysis/rows';
 import { findIncident } from '../analysis/summary';
 import { countOf, printable } from '../analysis/words';
-import { allRows, selectRows } from '../analysis/rows';
 import type { Work } from '../analysis/work';
 import type { Evidence } from '../model/finding';
 import type { LogRecord } from '../model/record';

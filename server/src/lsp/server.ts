@@ -4,8 +4,8 @@ import {
   DidChangeConfigurationNotification,
   TextDocumentSyncKind,
 } from 'vscode-languageserver/node';
-import { readSettings } from '../features/settings';
 import { TOKEN_TYPES } from '../features/semantic-tokens';
+import { readSettings } from '../features/settings';
 import type { InitializationOptions } from '../protocol/messages';
 import { serveCommands } from './commands';
 import { serveLanguageFeatures } from './language-features';

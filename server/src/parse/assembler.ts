@@ -77,8 +77,22 @@ export class Assembler {
     );
 
     if (role === 'crash') {
-      const header = { messageStart: 0, prefixLength: Math.max(0, start), level: 'F' as const, caller: undefined };
-      const crash = { ...rest, ...header, stamp: NaN, pid: last?.pid ?? 0, source, continuation: undefined };
+      const { text, map, index, lineOffset } = rest;
+      const crash: LogRecord = {
+        text,
+        map,
+        index,
+        line: rest.line,
+        lineOffset,
+        messageStart: 0,
+        prefixLength: Math.max(0, start),
+        level: 'F',
+        stamp: NaN,
+        pid: last?.pid ?? 0,
+        caller: undefined,
+        source,
+        continuation: undefined,
+      };
       this.record(crash, start > 0 ? this.lastPrefix : '');
       crash.source = source;
       return;

@@ -2,9 +2,9 @@ import { LIMITS } from '../model/sink';
 import type { Line } from '../model/source';
 import { withLineFeeds } from '../model/text';
 import { findKlogHeader } from './anchors';
+import { hasDebris } from './debris';
 import type { Cursor } from './skim/skimmer';
 import { FILE_MAP } from './source-map';
-import { hasDebris } from './debris';
 
 export interface LineConsumer {
   line(line: Line, mayHoldDebris: boolean): void;

@@ -1,5 +1,6 @@
 // Several runs side by side. They differ in length, so they are compared by rate.
 import { mergeStalls } from '../analysis/incidents/storage-stall';
+import { noticeOnTraces } from '../analysis/notices';
 import { formatCount, formatDuration } from '../analysis/words';
 import { finish } from '../analysis/work';
 import { type ReportedLog, slowestTraceMs } from './facts';
@@ -67,7 +68,7 @@ export function compareRuns(logs: ReportedLog[]): Comparison {
 function measure({ path, summary }: ReportedLog): Run {
   const { context, incidents, notices } = summary;
   const stalls = incidents.filter((incident) => incident.kind === 'storage-stall');
-  const isBlind = context.counts.traces === 0 && notices.some((notice) => notice.code.startsWith('traces-'));
+  const isBlind = context.counts.traces === 0 && noticeOnTraces(notices);
   return {
     path,
     periodMs: context.lastMs - context.firstMs,

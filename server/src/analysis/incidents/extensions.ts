@@ -1,9 +1,9 @@
 // Outages of what extends the API: a CRD's conversion webhook, and the server behind an APIService.
 import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
+import { groupBy, partitionPoint } from '../rows';
 import { CAUSES } from '../webhooks/causes';
 import { capitalize, countOf, shellWord } from '../words';
-import { groupBy, partitionPoint } from '../rows';
 import type { Work } from '../work';
 import { windowOf } from './affected';
 

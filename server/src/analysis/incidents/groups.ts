@@ -1,8 +1,8 @@
 // One sentence for all the incidents of a sort.
 import type { Incident, IncidentKind } from '../../model/incident';
 import type { Context } from '../context';
-import { countOf, formatCount, formatDuration, listOf, times } from '../words';
 import { groupBy, partitionPoint } from '../rows';
+import { countOf, formatCount, formatDuration, listOf, times } from '../words';
 import { eachRow, type Work } from '../work';
 import { type Affected, AffectedCount, describeCaught, namesOf } from './affected';
 import { mergeStalls, StorageStall } from './storage-stall';

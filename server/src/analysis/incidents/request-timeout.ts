@@ -1,7 +1,7 @@
 import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
-import { countOf } from '../words';
 import { groupBy } from '../rows';
+import { countOf } from '../words';
 import type { Work } from '../work';
 import { windowOf } from './affected';
 

@@ -2,8 +2,8 @@
 import type { Incident } from '../../model/incident';
 import { CATEGORIES } from '../../model/trace';
 import type { Context } from '../context';
-import { countOf, formatDuration, listOf } from '../words';
 import { groupBy, selectRows } from '../rows';
+import { countOf, formatDuration, listOf } from '../words';
 import type { Work } from '../work';
 import { affectedBy, namesOf, withRequests } from './affected';
 

@@ -1,9 +1,9 @@
 import type { Severity } from '../../model/finding';
 import type { Incident, RecordRows } from '../../model/incident';
 import type { Context } from '../context';
+import { groupBy, partitionPoint, selectRows } from '../rows';
 import { type CauseCount, countCauses, countOutcomes, outcomeOfRow, serviceOfRows } from '../webhooks/failures';
 import { countOf, formatDuration, listOf, shellWord, times } from '../words';
-import { groupBy, partitionPoint, selectRows } from '../rows';
 import type { Work } from '../work';
 import { withRequests } from './affected';
 

@@ -2,31 +2,29 @@ import { lastLineOf, type Level, type LogRecord, placeOf } from '../../model/rec
 import type { LogSink, SkimSink, Skipped } from '../../model/sink';
 import type { Place } from '../../model/source';
 import type { Stamp } from '../../model/time';
-import { CATEGORIES, type Fields, type BarePhase, type BareTrace, type Trace, type TraceItem } from '../../model/trace';
+import { CATEGORIES, type BareTrace, type Trace } from '../../model/trace';
 import { auditIdOf } from '../audit-id';
 import { isRoutine, isVerboseMessage } from '../routine';
-import { isUnremarkable, mayMatchRule } from '../rules/match';
+import { isUnremarkable, mayMatchRule } from '../rules/screen';
 import { dominantCategory } from '../traces/attribution';
 import { isInformerTrace } from '../traces/catalogue';
 import { phasesOf, wholeTraceMeaning } from '../traces/phases';
-import { hasFailed, isTxn, waitKindOfTxn } from '../traces/txn';
 import { Clock } from './clock';
-import { hashOf, Names } from './names';
+import { addFolds } from './folds';
+import { addIntervals } from './intervals';
 import { MessageReader } from './message-ids';
+import { hashOf, Names } from './names';
 import { RequestReader } from './request-ids';
 import { countRecord, countSkipped, cover, Streams } from './streams';
-import { addPlace, Tables, TraceRole, WaitKind } from './tables';
-
-/** Shorter waits on storage say nothing of a stall. */
-const MIN_WAIT_MS = 100;
+import { addPlace, Tables, TraceRole } from './tables';
 
 export interface IndexOptions {
-  /** Also keep the place of every record and fold, which only an editor asks for. */
+  /** Also keep the place of every record and fold, which only an editor asks for. Without, the text can be skimmed. */
   forEditor: boolean;
 }
 
 /** Fills the tables from what the parser finds. It only appends, so a provisional tail can be taken back. */
-export class LogIndex extends Tables implements LogSink {
+export class LogIndex extends Tables implements LogSink, SkimSink {
   readonly words = new Names(65_000);
   readonly clients = new Names(100_000);
   readonly subjects = new Names(100_000);
@@ -77,9 +75,7 @@ export class LogIndex extends Tables implements LogSink {
     const last = trace.lines[trace.lines.length - 1];
     const { source, pid } = trace.header ?? first;
     this.bareTrace(trace, placeOf(first, last), source, pid, trace.header?.stamp);
-    if (!this.options.forEditor) return;
-    this.addFold(first.line, lastLineOf(last).line, false);
-    this.addNestedFolds(trace.items);
+    if (this.options.forEditor) addFolds(this.traceFolds, trace);
   }
 
   bareTrace(trace: BareTrace, place: Place, source: string, pid: number, loggedAt: Stamp = NaN): void {
@@ -110,11 +106,7 @@ export class LogIndex extends Tables implements LogSink {
     traces.client[row] = ids.client;
     traces.lease[row] = ids.lease;
 
-    const totalMs = trace.totalMs ?? 0;
-    if (whole?.waitsOnStorage) this.addWait(row, WaitKind.Other, startMs, totalMs);
-    if (whole?.category === 'webhook')
-      this.addWebhookCall(row, startMs, trace.fields, { startMs: 0, endMs: totalMs }, phases);
-    this.addIntervals(row, startMs, phases);
+    addIntervals(this, row, trace, phases, whole);
   }
 
   skipped({ reason, offset, line, source }: Skipped): void {
@@ -150,69 +142,5 @@ export class LogIndex extends Tables implements LogSink {
       messages.detail[row] = match.detail;
       messages.durationMs[row] = match.durationMs;
     }
-  }
-
-  private addIntervals(trace: number, startMs: number, phases: BarePhase[]): void {
-    for (const phase of phases) {
-      const { item, meaning, children } = phase;
-      const durationMs = phase.endMs - phase.startMs;
-      if (!item.isNested && hasFailed(item)) this.traces.hasFailed[trace] = 1;
-      if (isTxn(phase)) {
-        this.addWait(trace, waitKindOfTxn(item), startMs + phase.startMs, item.printedMs);
-      } else if (
-        meaning.waitsOnStorage &&
-        durationMs >= MIN_WAIT_MS &&
-        children.every((child) => !child.item.isNested)
-      ) {
-        this.addWait(trace, WaitKind.Other, startMs + phase.startMs, durationMs);
-      } else if (item.isNested && meaning.category === 'webhook') {
-        this.addWebhookCall(trace, startMs, item.fields, phase, children);
-      }
-      if (children.length > 0) this.addIntervals(trace, startMs, children);
-    }
-  }
-
-  private addWebhookCall(
-    trace: number,
-    traceStartMs: number,
-    fields: Fields,
-    call: { startMs: number; endMs: number },
-    steps: BarePhase[],
-  ): void {
-    const answer = steps.find((step) => step.item.name === 'Request completed');
-    const { startMs, endMs } = answer ?? call;
-    const calls = this.webhookCalls;
-    const row = calls.addRow();
-    calls.trace[row] = trace;
-    calls.startMs[row] = traceStartMs + startMs;
-    calls.durationMs[row] = endMs - startMs;
-    calls.webhook[row] = this.subjects.idOf(fields.get('webhook') ?? fields.get('custom-resource-definition') ?? '');
-    calls.isAnswered[row] = Number(answer !== undefined);
-  }
-
-  private addWait(trace: number, kind: WaitKind, startMs: number, durationMs: number): void {
-    const { waits } = this;
-    const row = waits.addRow();
-    waits.trace[row] = trace;
-    waits.kind[row] = kind;
-    waits.startMs[row] = startMs;
-    waits.durationMs[row] = durationMs;
-  }
-
-  private addNestedFolds(items: TraceItem[]): void {
-    for (const { isNested, line, lastLine, children } of items) {
-      if (!isNested) continue;
-      this.addFold(Math.min(line.line, lastLine.line), Math.max(line.line, lastLineOf(lastLine).line), true);
-      this.addNestedFolds(children);
-    }
-  }
-
-  private addFold(firstLine: number, lastLine: number, isNested: boolean): void {
-    if (lastLine <= firstLine) return;
-    const folds = this.traceFolds;
-    const row = folds.addRow();
-    folds.firstLine[row] = firstLine;
-    folds.lastLine[row] = lastLine;
-    folds.isNested[row] = Number(isNested);
   }
 }

@@ -4,9 +4,9 @@ import { fieldsOf } from '../fields';
 import { ItemTree } from '../item-tree';
 import { codesOf } from '../numbers';
 import { HEADER_DATE_LENGTH, midnightOf } from '../trace-line';
-import { areSame, bytes, digitsStart, durationAt, integerAt, timeOfDayAt } from './text-bytes';
 import { BLOCK_HEAD, type Layout } from './layout';
 import { nameAt } from './names';
+import { areSame, bytes, digitsStart, durationAt, integerAt, timeOfDayAt } from './text-bytes';
 
 const [OPEN, CLOSE, MINUS, QUOTE, CLOCK_END] = codesOf('[]-")');
 const BEFORE_TOTAL = HEADER_DATE_LENGTH + '(total time: '.length;

@@ -8,10 +8,10 @@ import { codesOf } from '../numbers';
 import type { Entry } from '../segmenter';
 import { FILE_MAP } from '../source-map';
 import { skimBlock } from './block';
-import { bytes, loadBytes } from './text-bytes';
 import { haveSameSecondAndPid, pidOfHeader, repeatsHeader, stampOfHeader } from './header';
 import type { Layout } from './layout';
 import { QuietRun } from './quiet-run';
+import { bytes, loadBytes } from './text-bytes';
 
 const [RETURN, T] = codesOf('\rT');
 

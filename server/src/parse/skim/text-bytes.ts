@@ -14,10 +14,11 @@ let fits = true;
 /** False if a character does not fit in a byte. V8 knows that of most strings without looking. */
 export function loadBytes(text: string): boolean {
   if (text !== loaded) {
-    loaded = text;
     fits = text.length <= LIMITS.recordChars && !BEYOND_A_BYTE.test(text);
     if (fits) bytes.write(text, 'latin1');
   }
+  // Also if it is only equal: the same string is told at once, but an equal one by reading all of it.
+  loaded = text;
   return fits;
 }
 

@@ -1,4 +1,5 @@
 import { keyOf, offsetOf } from '../../analysis/evidence';
+import { noticeOnTraces } from '../../analysis/notices';
 import { printable } from '../../analysis/words';
 import type { Work } from '../../analysis/work';
 import { FACETS, type Headline } from '../../protocol/overview';
@@ -37,7 +38,7 @@ export function* headlineOf(log: AnalysedLog): Work<Headline> {
       severity: 'info',
       place: at?.offset,
     })),
-    mayHaveTracesOff: notices.some(({ code }) => code.startsWith('traces-')),
+    mayHaveTracesOff: noticeOnTraces(notices) !== undefined,
     facets,
   };
 }

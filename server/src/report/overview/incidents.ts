@@ -1,17 +1,17 @@
 import type { Context } from '../../analysis/context';
-import { evidenceOf, keyOf, offsetOf } from '../../analysis/evidence';
+import { dominantPhases } from '../../analysis/dominant-phases';
+import { evidenceOf, keyOf, offsetOf, offsetOfIncident } from '../../analysis/evidence';
 import type { LogIndex } from '../../analysis/index/log-index';
+import { lowestRows, orLast, selectRows } from '../../analysis/rows';
 import { findIncident, type Summary } from '../../analysis/summary';
 import { formatCount, printable } from '../../analysis/words';
-import { lowestRows, orLast, selectRows } from '../../analysis/rows';
 import type { Work } from '../../analysis/work';
 import type { Incident } from '../../model/incident';
 import type { Bar, IncidentDetail, IncidentItem, Page, Period } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
-import { dominantPhases } from './dominant';
 import { SENTENCE_CHARS } from './headline';
 import { pageStart } from './paging';
-import { overlaps, periodOf, placeOfIncident } from './places';
+import { overlaps, periodOf } from './places';
 import { selectTraces } from './selection';
 import { TITLE_CHARS, traceItem } from './trace-table';
 import { MAX_BARS } from './waterfall';
@@ -73,7 +73,7 @@ function incidentItem({ context }: Summary, incident: Incident): IncidentItem {
     title: printable(incident.title(), TITLE_CHARS),
     when: describeTime(context, incident),
     checks: incident.checks().map((check) => printable(check, SENTENCE_CHARS)),
-    place: placeOfIncident(context.index, incident),
+    place: offsetOfIncident(context.index, incident),
   };
 }
 

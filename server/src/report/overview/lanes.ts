@@ -1,13 +1,13 @@
 // The events under the timeline. Those that would be drawn at one spot become one mark.
-import { keyOf } from '../../analysis/evidence';
+import { keyOf, offsetOfIncident } from '../../analysis/evidence';
 import type { Summary } from '../../analysis/summary';
 import { causeOfRow, outcomeOfRow, SEVERITY_OF_OUTCOME } from '../../analysis/webhooks/failures';
 import { countOf, printable } from '../../analysis/words';
-import { isTimeToYield, type Work } from '../../analysis/work';
+import { eachRow, type Work } from '../../analysis/work';
 import { compareSeverity, type Severity } from '../../model/finding';
 import type { Incident, IncidentKind } from '../../model/incident';
 import type { Lane, Mark, Period } from '../../protocol/overview';
-import { overlaps, placeOfIncident } from './places';
+import { overlaps } from './places';
 import { NAME_CHARS } from './totals';
 
 const FEW_WEBHOOKS = 4;
@@ -86,14 +86,13 @@ function* incidentLane(
   name: Pick<Lane, 'kind' | 'label'>,
 ): Work<Lane> {
   const buckets = new Buckets<Incident>(period, COLUMNS);
-  for (let at = 0; at < incidents.length; at++) {
-    if (isTimeToYield(at)) yield;
+  yield* eachRow(incidents.length, (at) => {
     const incident = incidents[at];
     if (incident.kind === kind) buckets.add(incident, incident.severity, incident.startMs, incident.endMs);
-  }
+  });
   const marks = buckets.marks((incident) => ({
     label: incident.title(),
-    place: placeOfIncident(index, incident),
+    place: offsetOfIncident(index, incident),
     incident: keyOf(index, incident),
   }));
   return laneOf(name, marks);
@@ -102,12 +101,11 @@ function* incidentLane(
 function* errorLane({ findings, context }: Summary, period: Period): Work<Lane> {
   const { timeMs, offset } = context.index.messages;
   const buckets = new Buckets<{ title: string; row: number }>(period, COLUMNS);
-  let round = 0;
   for (const { title, severity, rows } of findings) {
-    for (const row of rows) {
-      if (isTimeToYield(round++)) yield;
+    yield* eachRow(rows.length, (at) => {
+      const row = rows[at];
       buckets.add({ title, row }, severity, timeMs[row]);
-    }
+    });
   }
   const marks = buckets.marks(({ title, row }) => ({
     label: [title, context.subjectOf(row)].filter(Boolean).join(': '),
@@ -126,15 +124,14 @@ interface FailingWebhook {
 function* failingWebhooks({ context: { index, failures } }: Summary, period: Period): Work<FailingWebhook[]> {
   const { timeMs } = index.webhookLines;
   const failing: FailingWebhook[] = [];
-  let round = 0;
   for (const [name, calls] of failures.byWebhook) {
     const webhook: FailingWebhook = { name, rows: [], closed: 0 };
-    for (const row of calls) {
-      if (isTimeToYield(round++)) yield;
-      if (!overlaps(period, timeMs[row], timeMs[row])) continue;
+    yield* eachRow(calls.length, (at) => {
+      const row = calls[at];
+      if (!overlaps(period, timeMs[row], timeMs[row])) return;
       webhook.rows.push(row);
       if (outcomeOfRow(index, row) === 'closed') webhook.closed++;
-    }
+    });
     if (webhook.rows.length > 0) failing.push(webhook);
   }
   return failing.sort((a, b) => b.closed - a.closed || b.rows.length - a.rows.length);
@@ -144,12 +141,11 @@ function* webhookMarks(summary: Summary, period: Period, columns: number, webhoo
   const { index } = summary.context;
   const lines = index.webhookLines;
   const buckets = new Buckets<number>(period, columns);
-  let round = 0;
   for (const { rows } of webhooks) {
-    for (const row of rows) {
-      if (isTimeToYield(round++)) yield;
+    yield* eachRow(rows.length, (at) => {
+      const row = rows[at];
       buckets.add(row, SEVERITY_OF_OUTCOME[outcomeOfRow(index, row)], lines.timeMs[row]);
-    }
+    });
   }
   return buckets.marks((row) => {
     const name = printable(index.subjects.nameOf(lines.webhook[row]), 60);

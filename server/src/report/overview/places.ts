@@ -1,8 +1,6 @@
-import { firstEvidence, offsetOf } from '../../analysis/evidence';
 import type { LogIndex } from '../../analysis/index/log-index';
 import { rowAt } from '../../analysis/index/tables';
 import type { Evidence } from '../../model/finding';
-import type { Incident } from '../../model/incident';
 import type { Period, Place } from '../../protocol/overview';
 
 export function evidenceAt(index: LogIndex, place: Place): Evidence | undefined {
@@ -11,10 +9,6 @@ export function evidenceAt(index: LogIndex, place: Place): Evidence | undefined 
     if (row !== undefined) return { table, row };
   }
   return undefined;
-}
-
-export function placeOfIncident(index: LogIndex, incident: Incident): Place {
-  return offsetOf(index, firstEvidence(incident));
 }
 
 /** Undefined where the log has no time, which JSON cannot carry as NaN. */

@@ -1,15 +1,15 @@
 // Which traces the panel shows. A request stands once, however many blocks it printed.
 import type { Context } from '../../analysis/context';
+import { dominantPhases } from '../../analysis/dominant-phases';
 import type { LogIndex } from '../../analysis/index/log-index';
 import type { Names } from '../../analysis/index/names';
 import { TraceRole } from '../../analysis/index/tables';
-import { findIncident } from '../../analysis/summary';
 import { filterRows, selectRows } from '../../analysis/rows';
+import { findIncident } from '../../analysis/summary';
 import type { Work } from '../../analysis/work';
 import { CATEGORIES } from '../../model/trace';
 import { type Facet, FACETS, type TraceFilter } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
-import { dominantPhases } from './dominant';
 import { overlaps } from './places';
 import { findText } from './text-search';
 

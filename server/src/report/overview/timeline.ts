@@ -1,12 +1,12 @@
 // Slow requests by time and duration. Past a few thousand, each cell of a grid is stood for by its slowest.
 import type { Context } from '../../analysis/context';
+import { dominantPhases } from '../../analysis/dominant-phases';
 import { CATEGORY_LABELS } from '../../analysis/traces/catalogue';
-import { isTimeToYield, type Work } from '../../analysis/work';
+import { eachRow, type Work } from '../../analysis/work';
 import { DAY_MS } from '../../model/time';
 import { CATEGORIES } from '../../model/trace';
 import type { Period, Point, Timeline, TraceFilter } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
-import { dominantPhases } from './dominant';
 import { columnOf, lanesOf } from './lanes';
 import { selectTraces } from './selection';
 
@@ -28,14 +28,13 @@ export function* timelineOf(log: AnalysedLog, filter: TraceFilter, showsAllWebho
   const counts = CATEGORIES.map(() => 0);
   const drawn = new Uint32Array(rows.length);
   let [length, undrawn] = [0, 0];
-  for (let at = 0; at < rows.length; at++) {
-    if (isTimeToYield(at)) yield;
+  yield* eachRow(rows.length, (at) => {
     const row = rows[at];
     counts[dominant[row]]++;
-    if (filter.category && filter.category !== CATEGORIES[dominant[row]]) continue;
+    if (filter.category && filter.category !== CATEGORIES[dominant[row]]) return;
     if (Number.isNaN(timeMs[row] + totalMs[row])) undrawn++;
     else drawn[length++] = row;
-  }
+  });
   return {
     period,
     from: index.clock.format(period.fromMs) ?? '',
@@ -80,21 +79,19 @@ function* pointsOf(context: Context, rows: Uint32Array, period: Period): Work<Po
   if (rows.length <= MAX_SINGLE_POINTS) return Array.from(rows, (row) => pointOf(row, 1));
 
   let [shortestMs, longestMs] = [Infinity, 0];
-  for (let at = 0; at < rows.length; at++) {
-    if (isTimeToYield(at)) yield;
+  yield* eachRow(rows.length, (at) => {
     shortestMs = Math.min(shortestMs, totalMs[rows[at]]);
     longestMs = Math.max(longestMs, totalMs[rows[at]]);
-  }
+  });
   const floorMs = Math.max(1, shortestMs);
   const bandsPerLog = BANDS / Math.log(Math.max(2, longestMs / floorMs));
   const counts = new Uint32Array(COLUMNS * BANDS);
   const slowest = new Uint32Array(COLUMNS * BANDS);
-  for (let at = 0; at < rows.length; at++) {
-    if (isTimeToYield(at)) yield;
+  yield* eachRow(rows.length, (at) => {
     const row = rows[at];
     const band = Math.min(BANDS - 1, Math.floor(Math.log(Math.max(1, totalMs[row] / floorMs)) * bandsPerLog));
     const cell = columnOf(period, COLUMNS, timeMs[row]) * BANDS + band;
     if (counts[cell]++ === 0 || totalMs[row] > totalMs[slowest[cell]]) slowest[cell] = row;
-  }
+  });
   return Array.from(counts).flatMap((count, cell) => (count > 0 ? [pointOf(slowest[cell], count)] : []));
 }

@@ -1,7 +1,7 @@
 import type { LogIndex } from '../../analysis/index/log-index';
-import { formatDuration, printable } from '../../analysis/words';
 import { lowestRows, selectRows } from '../../analysis/rows';
-import { isTimeToYield, type Work } from '../../analysis/work';
+import { formatDuration, printable } from '../../analysis/words';
+import { eachRow, type Work } from '../../analysis/work';
 import type { Facet, Total } from '../../protocol/overview';
 import { namesOf } from './selection';
 
@@ -18,12 +18,11 @@ export function* totalsBy(
   const { totalMs, [facet]: column } = index.traces;
   const counts = new Uint32Array(names.size);
   const slowestMs = new Float32Array(names.size);
-  for (let at = 0; at < rows.length; at++) {
-    if (isTimeToYield(at)) yield;
+  yield* eachRow(rows.length, (at) => {
     const id = column[rows[at]];
     counts[id]++;
     if (totalMs[rows[at]] > slowestMs[id]) slowestMs[id] = totalMs[rows[at]];
-  }
+  });
   const present = yield* selectRows(counts.length, (id) => counts[id] > 0);
   // Among equal counts, the slower comes first.
   const ids = yield* lowestRows(present, most, (id) => -counts[id] + 1 / (2 + slowestMs[id]));

@@ -1,4 +1,5 @@
-import { keyOf } from '../../analysis/evidence';
+import { dominantPhases } from '../../analysis/dominant-phases';
+import { keyOf, offsetOfIncident } from '../../analysis/evidence';
 import { incidentsOfTrace } from '../../analysis/summary';
 import { attribute } from '../../analysis/traces/attribution';
 import { isInformerTrace } from '../../analysis/traces/catalogue';
@@ -10,8 +11,7 @@ import type { Work } from '../../analysis/work';
 import { type Phase, type Share, type Trace, TRUNCATION_MS } from '../../model/trace';
 import type { Bar, Place, TraceDetail } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
-import { dominantPhases } from './dominant';
-import { evidenceAt, periodOf, placeOfIncident } from './places';
+import { evidenceAt, periodOf } from './places';
 import { NAME_CHARS } from './totals';
 import { TITLE_CHARS, traceItem } from './trace-table';
 import { MAX_BARS, partAsPhase, stepBars, unattributedBar } from './waterfall';
@@ -79,7 +79,7 @@ export function* traceDetail(log: AnalysedLog, place: Place): Work<TraceDetail |
         key: keyOf(index, incident),
         title: printable(incident.title(), TITLE_CHARS),
         severity: incident.severity,
-        place: placeOfIncident(index, incident),
+        place: offsetOfIncident(index, incident),
       })),
   };
 }

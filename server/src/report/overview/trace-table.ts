@@ -1,14 +1,14 @@
+import { dominantPhases } from '../../analysis/dominant-phases';
 import type { LogIndex } from '../../analysis/index/log-index';
 import { TraceRole } from '../../analysis/index/tables';
+import { lowestRows, orLast } from '../../analysis/rows';
 import { CATEGORY_LABELS } from '../../analysis/traces/catalogue';
 import { titleOf } from '../../analysis/traces/request';
 import { countOf, formatDuration, listOf, printable } from '../../analysis/words';
-import { isTimeToYield, type Work } from '../../analysis/work';
+import { eachRow, type Work } from '../../analysis/work';
 import { CATEGORIES } from '../../model/trace';
 import type { Facet, Sort, TraceFilter, TraceItem, TraceTable } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
-import { dominantPhases } from './dominant';
-import { lowestRows, orLast } from '../../analysis/rows';
 import { pageStart } from './paging';
 import { isRequest, namesOf, selectTraces } from './selection';
 import { NAME_CHARS, totalsBy } from './totals';
@@ -27,11 +27,10 @@ export function* traceTable(log: AnalysedLog, filter: TraceFilter, sort: Sort, w
 
   const all = new Uint32Array(rows.length);
   let [requestCount, fragments] = [0, 0];
-  for (let at = 0; at < rows.length; at++) {
-    if (isTimeToYield(at)) yield;
+  yield* eachRow(rows.length, (at) => {
     if (isRequest(index, rows[at])) all[requestCount++] = rows[at];
     else if (index.traces.role[rows[at]] === TraceRole.Fragment) fragments++;
-  }
+  });
   const requests = all.subarray(0, requestCount);
   const internal = rows.length - requestCount - fragments;
   return {

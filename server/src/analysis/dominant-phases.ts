@@ -1,6 +1,6 @@
-import type { Context } from '../../analysis/context';
-import { isTimeToYield, type Work } from '../../analysis/work';
-import { CATEGORIES } from '../../model/trace';
+import { CATEGORIES } from '../model/trace';
+import type { Context } from './context';
+import { eachRow, type Work } from './work';
 
 const VAGUE = (['handler', 'mixed', 'unattributed'] as const).map((category) => CATEGORIES.indexOf(category));
 const known = new WeakMap<Context, Uint8Array>();
@@ -17,17 +17,16 @@ export function* dominantPhases(context: Context): Work<Uint8Array> {
   const phases = dominant.slice(0, requestOf.length);
   /** By request and phase. Parts come in the order in which they ended, and validating webhooks overlap. */
   const covered = new Map<number, { durationMs: number; untilMs: number }>();
-  for (let part = 0; part < requestOf.length; part++) {
-    if (isTimeToYield(part)) yield;
+  yield* eachRow(requestOf.length, (part) => {
     const request = requestOf[part];
-    if (request === part || !VAGUE.includes(phases[request]) || VAGUE.includes(dominant[part])) continue;
+    if (request === part || !VAGUE.includes(phases[request]) || VAGUE.includes(dominant[part])) return;
     const key = request * CATEGORIES.length + dominant[part];
     const before = covered.get(key) ?? { durationMs: 0, untilMs: -Infinity };
     const untilMs = Math.max(before.untilMs, timeMs[part] + totalMs[part]);
     const durationMs = before.durationMs + untilMs - Math.max(timeMs[part], before.untilMs);
     if (durationMs > totalMs[request] / 2) phases[request] = dominant[part];
     else covered.set(key, { durationMs, untilMs });
-  }
+  });
   known.set(context, phases);
   return phases;
 }

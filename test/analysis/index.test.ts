@@ -1,0 +1,51 @@
+// The index remembers and shortens its work in several ways. None may change a result.
+import { readFileSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { attribute, dominantShare } from '../../server/src/analysis/traces/attribution';
+import { phasesOf } from '../../server/src/analysis/traces/phases';
+import { finish } from '../../server/src/analysis/work';
+import { CATEGORIES } from '../../server/src/model/trace';
+import { LogFeed } from '../../server/src/sources/feed';
+import { analyse, recordedLogs } from '../support/analyse';
+import { failure, klog, logOf, version } from '../support/lines';
+
+it.each(recordedLogs())('keeps the largest share of each trace in $name', ({ path }) => {
+  const feed = new LogFeed({ forEditor: false }, (trace, row) => {
+    const largest = dominantShare(attribute(trace, phasesOf(trace)));
+    expect(CATEGORIES[feed.index.traces.dominant[row]]).toBe(largest?.category ?? 'unattributed');
+  });
+  feed.push(readFileSync(path, 'utf8'));
+  expect(finish(feed.settle()).context.counts.records).toBeGreaterThan(0);
+});
+
+it('tells the same words apart by their caller and their level', () => {
+  const { versions, findings, incidents } = analyse(
+    logOf(
+      version(0),
+      version(60_000, 'v1.29.4', { caller: 'controllermanager.go:187' }),
+      klog('W', 61_000, 'something odd'),
+      klog('F', 62_000, 'something odd'),
+    ),
+  );
+  expect([versions, incidents]).toEqual([['v1.29.4'], []]);
+  expect(findings.map(({ code }) => code)).toEqual(['fatal', 'unknown-message']);
+});
+
+it('notices another pod in a long JSON export whose entries are otherwise alike', () => {
+  const entries = Array.from({ length: 400 }, (_, at) => {
+    const log = failure(at * 1000, { policy: 'closed' });
+    return JSON.stringify({
+      id: at,
+      log,
+      kubernetes: { pod_name: `kube-apiserver-${at < 300 ? 1 : 2}` },
+      time: `t${at}`,
+    });
+  });
+  const feed = new LogFeed({ forEditor: false });
+  feed.push(logOf(entries));
+  finish(feed.settle());
+  expect(feed.index.streams.list.map(({ source, records }) => [source, records])).toEqual([
+    ['kube-apiserver-1', 300],
+    ['kube-apiserver-2', 100],
+  ]);
+});
