@@ -56,6 +56,14 @@ it.each(['lines', 'flattened', 'flattened and collapsed'])(
   },
 );
 
+it.each(['lines', 'flattened'])('gives the same index with a stray bracket anywhere in a block of %s', (name) => {
+  const whole = write({ fields: 'a:b' });
+  for (let at = 0; at <= whole.length; at++) {
+    for (const bracket of '[]')
+      expectSameIndex([LAYOUTS[name](logOf(version(0), whole.slice(0, at) + bracket + whole.slice(at), routine(0)))]);
+  }
+});
+
 it('gives the same index for any mix of records, damage and chunks', () => {
   const request = (atMs, status) =>
     klog('I', atMs, `"HTTP" verb="GET" URI="/a" latency="7µs" apf_pl="x" resp=${status}`);

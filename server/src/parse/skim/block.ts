@@ -35,10 +35,9 @@ export function skimBlock(text: string, start: number, { isFlattened, blockBody 
 
   // The END line has the total at full precision, in the first of its two brackets.
   let total = end - '] END\n'.length;
-  while (bytes[total] !== OPEN) total--;
-  while (bytes[--total - 1] !== OPEN);
+  for (let brackets = 0; brackets < 2; total--) brackets += Number(bytes[total - 1] === OPEN);
   const anchorLength = idLength + ': '.length;
-  const endLine = total - 1 - anchorLength;
+  const endLine = total - anchorLength;
 
   const tail = digitsStart(lineEnd - 'ms):'.length) - BEFORE_TOTAL;
   const startOfDayMs = timeOfDayAt(tail + ' (02-Jan-2006 '.length);
@@ -47,7 +46,7 @@ export function skimBlock(text: string, start: number, { isFlattened, blockBody 
     fields: fieldsOf(text, fieldsStart, tail),
     start: midnightOf(text, tail + ' ('.length) + startOfDayMs,
     startOfDayMs,
-    totalMs: durationAt(total),
+    totalMs: durationAt(total + 1),
     items: [],
     isCutOff: false,
   };

@@ -23,7 +23,7 @@ function blockBody(lineEnd: string): RegExp {
   return new RegExp(
     String.raw`(?<=${HEADER_DATE}\(total time: \d+ms\):)${lineEnd}(?=(Trace\[\d+\]: ))` +
       String.raw`(?:\1 *(?:---|\[)${NAME}[^\]\n]*(?<= -?\d{1,12}${ITEM_CLOCK})\]*${lineEnd}){0,64}` +
-      String.raw`\1\[\d+(?:\.\d+)?m?s\] \[\d[^ \]\n]+\] END${lineEnd}`,
+      String.raw`\1\[\d+(?:\.\d+)?m?s\] \[\d[\w.]+\] END${lineEnd}`,
     'y',
   );
 }

@@ -3,7 +3,7 @@ import { LIMITS } from '../../model/sink';
 import type { Line, Span } from '../../model/source';
 import { findAnchor, klogHeaderEnd, startsWithAnchor } from '../anchors';
 import { withoutDebris } from '../debris';
-import { readIsoStamp } from '../numbers';
+import { codesOf, readIsoStamp } from '../numbers';
 import { extentOf, joinLines, sliceLine } from '../source-map';
 import { unescapeBackslashes } from './escapes';
 import { JsonLayout } from './json-layout';
@@ -41,7 +41,7 @@ const ROLES = new Map<string, Role>(
 );
 /** The keys of `--logging-format=json` and of etcd's zap logger that stand for the klog header. */
 const HEADER_KEYS = new Set(['ts', 'msg', 'v', 'caller', 'level']);
-const QUOTE = 34;
+const [QUOTE] = codesOf('"');
 const LEVELS: Record<string, Level> = { w: 'W', e: 'E', c: 'F', f: 'F', p: 'F' };
 
 type Roles = Partial<Record<Role, JsonMember>>;
@@ -154,7 +154,7 @@ function usualOf(
     start === entry.extent.start && end === entry.extent.end && line.text.startsWith('{"') && line.text.endsWith('}');
   const mayHoldHeader = roles.time && (roles.level || roles.time.key === 'ts');
   const rest = line.text.slice(0, content.start) + line.text.slice(content.end);
-  if (!isWholeLine || mayHoldHeader || rest.length > MAX_LAYOUT_CHARS || /\[|\}\s*\{/.test(rest)) return undefined;
+  if (!isWholeLine || mayHoldHeader || rest.length > MAX_LAYOUT_CHARS || /\[|\}[\s,]*\{/.test(rest)) return undefined;
   const varying = entry.members.filter(
     (member) =>
       /["\d]/.test(line.text[member.start]) && !['text', 'writer', 'component'].includes(ROLES.get(member.key) ?? ''),
