@@ -1,21 +1,7 @@
-import { type Tab, TabInputText, TabInputWebview, type TextEditor, Uri, type WebviewPanel, window } from 'vscode';
+import { Disposable, TabInputWebview, type TextEditor, type Uri, type WebviewPanel, window, workspace } from 'vscode';
 import { type CursorParams, LANGUAGE_ID } from '../../../server/src/protocol/messages';
-import { viewSpecOf } from '../../../server/src/protocol/views';
 import type { Server } from './server';
-
-export function uriOfTab(tab: Tab | undefined): Uri | undefined {
-  return tab?.input instanceof TabInputText ? tab.input.uri : undefined;
-}
-
-export function urisInTabs(): Uri[] {
-  return window.tabGroups.all.flatMap((group) => group.tabs).flatMap((tab) => uriOfTab(tab) ?? []);
-}
-
-/** The log that a view was made of; any other URI as it is. */
-export function sourceOf(uri: Uri): Uri {
-  const spec = viewSpecOf(uri.toString());
-  return spec ? Uri.parse(spec.source) : uri;
-}
+import { sourceOf, uriOfTab } from './uris';
 
 /** A webview's tab does not say what it shows, so each open overview enters itself here. */
 export const overviewLogs = new Map<WebviewPanel, Uri>();
@@ -34,18 +20,22 @@ export function activeLog(server: Server): Uri | undefined {
   return document?.languageId === LANGUAGE_ID ? sourceOf(document.uri) : undefined;
 }
 
+/** Calls `update` now, and whenever the active log or its status may have changed. */
+export function followActiveLog(server: Server, update: (log: Uri | undefined) => void): Disposable {
+  const onChange = (): void => update(activeLog(server));
+  onChange();
+  return Disposable.from(
+    server.onStatus(onChange),
+    window.onDidChangeActiveTextEditor(onChange),
+    workspace.onDidOpenTextDocument(onChange),
+    window.tabGroups.onDidChangeTabs(onChange),
+    window.tabGroups.onDidChangeTabGroups(onChange),
+  );
+}
+
 export function cursorOf({ document, selection }: TextEditor): CursorParams {
   return {
     uri: document.uri.toString(),
     position: { line: selection.active.line, character: selection.active.character },
   };
-}
-
-/** Says why the server gave no answer about a log. */
-export function explainNoAnswer(server: Server, uri: Uri): string {
-  const status = server.statusOf(uri);
-  if (status?.state === 'failed') return `This log could not be analysed: ${status.message}.`;
-  return status?.state === 'cancelled'
-    ? 'The analysis of this log was cancelled. "Analyze Log File…" goes on with it.'
-    : 'This log is no longer open.';
 }

@@ -1,26 +1,44 @@
 import type { ExtensionContext } from 'vscode';
-import { registerCommands } from './commands';
+import { registerCopying } from './commands/copy';
+import { registerEvidence } from './commands/evidence';
+import { registerFolding } from './commands/fold';
+import { registerJumps } from './commands/jump';
+import { registerLogOpening } from './commands/open-log';
+import { registerViewOpening } from './commands/open-view';
 import { detectLogs } from './detection';
-import { registerOverview } from './overview';
+import { updateMenus } from './menus';
+import { registerOverview } from './overview/register';
 import { Server } from './server';
 import { showStatus } from './status-bar';
 import { StreamedFiles } from './streamed-files';
-import { registerViewCommands } from './view-commands';
-import { Views } from './views';
+import { ViewDocuments } from './views/documents';
+import { offerReadableView } from './views/readable-offer';
+import { showSourceLines } from './views/source-lines';
+import { Views } from './views/views';
 
 let server: Server | undefined;
 
 export function activate(context: ExtensionContext): void {
+  const { extensionUri } = context;
   server = new Server(context);
   const files = new StreamedFiles(server);
-  const views = new Views(server, files);
+  const viewDocuments = new ViewDocuments(server, files);
+  const views = new Views(server, viewDocuments);
   context.subscriptions.push(
     files,
+    viewDocuments,
     views,
+    ...showSourceLines(viewDocuments),
+    offerReadableView(server),
     ...showStatus(server),
-    ...registerCommands(server, files),
-    ...registerViewCommands(server, views),
-    ...registerOverview({ extensionUri: context.extensionUri, server, files, views }),
+    updateMenus(server),
+    ...registerLogOpening(extensionUri, files),
+    ...registerViewOpening(server, views),
+    ...registerJumps(server, views),
+    ...registerFolding(server),
+    ...registerCopying(server),
+    registerEvidence(server),
+    ...registerOverview({ extensionUri, server, files, views }),
     ...detectLogs(context.workspaceState, server),
   );
 }

@@ -13,13 +13,14 @@ import {
 import type { Middleware } from 'vscode-languageclient/node';
 import { viewUriOf } from '../../../server/src/protocol/views';
 import { isInLargeFileMode } from './large-files';
-import { VIEW_LINK_POSITION } from './view-link';
+import { documentOf } from './uris';
+import { VIEW_LINK_POSITION } from './views/link';
 
 export function createMiddleware(context: ExtensionContext): Middleware {
   const docLines = readFileSync(context.asAbsolutePath('docs/diagnostics.md'), 'utf8').split(/\r?\n/);
   return {
     handleDiagnostics(uri, diagnostics, next) {
-      const isStreamed = !workspace.textDocuments.some((document) => document.uri.toString() === uri.toString());
+      const isStreamed = !documentOf(uri);
       for (const diagnostic of diagnostics) {
         linkToHeading(diagnostic, docLines);
         if (isStreamed) linkToView(diagnostic, uri);

@@ -1,5 +1,5 @@
-import { EventEmitter, type ExtensionContext, type Uri } from 'vscode';
-import type { LanguageClient } from 'vscode-languageclient/node';
+import { type CancellationToken, EventEmitter, type ExtensionContext, type Uri } from 'vscode';
+import type { LanguageClient, RequestParam, RequestType } from 'vscode-languageclient/node';
 import {
   type InitializationOptions,
   LANGUAGE_ID,
@@ -32,6 +32,22 @@ export class Server {
     if (client?.isRunning()) await client.stop();
   }
 
+  async ask<Params, Answer>(
+    type: RequestType<Params, Answer, void>,
+    params: NoInfer<RequestParam<Params>>,
+    token?: CancellationToken,
+  ): Promise<Answer> {
+    return (await this.start()).sendRequest(type, params, token);
+  }
+
+  explainNoAnswer(log: Uri): string {
+    const status = this.statusOf(log);
+    if (status?.state === 'failed') return `This log could not be analysed: ${status.message}.`;
+    return status?.state === 'cancelled'
+      ? 'The analysis of this log was cancelled. "Analyze Log File…" goes on with it.'
+      : 'This log is no longer open.';
+  }
+
   statusOf(uri: Uri): LogStatus | undefined {
     return this.statuses.get(uri.toString());
   }
@@ -52,22 +68,22 @@ export class Server {
         middleware: createMiddleware(this.context),
       },
     );
-    client.onNotification(StatusNotification, (status) => {
-      if (status.state === 'closed') this.statuses.delete(status.uri);
-      else this.statuses.set(status.uri, status);
-      this.statusChanged.fire(status);
-    });
+    client.onNotification(StatusNotification, (status) => this.useStatus(status));
     let hasStopped = false;
     client.onDidChangeState(({ newState }) => {
       if (newState === State.Running && hasStopped) this.restarted.fire();
       if (newState !== State.Stopped) return;
       hasStopped = true;
       for (const uri of this.statuses.keys()) {
-        const status: LogStatus = { uri, state: 'failed', message: 'the language server stopped', isServerDown: true };
-        this.statuses.set(uri, status);
-        this.statusChanged.fire(status);
+        this.useStatus({ uri, state: 'failed', message: 'the language server stopped', isServerDown: true });
       }
     });
     return client;
+  }
+
+  private useStatus(status: LogStatus): void {
+    if (status.state === 'closed') this.statuses.delete(status.uri);
+    else this.statuses.set(status.uri, status);
+    this.statusChanged.fire(status);
   }
 }

@@ -3,11 +3,11 @@ import { stat } from 'node:fs/promises';
 import { commands, Disposable, Uri, window } from 'vscode';
 import { CloseFileNotification, type LogStatus, OpenFileNotification } from '../../../server/src/protocol/messages';
 import { fileNameOf, VIEW_SCHEME } from '../../../server/src/protocol/views';
-import { sourceOf, uriOfTab, urisInTabs } from './active-log';
 import { startsLikeLog } from './file-head';
 import { MAX_DOCUMENT_BYTES } from './large-files';
 import { asPlainMessage } from './plain-text';
 import type { Server } from './server';
+import { sourceOf, uriOfTab, urisInTabs } from './uris';
 
 /** A file is streamed for as long as its tab, a view of it or a holder is there. */
 export class StreamedFiles implements Disposable {

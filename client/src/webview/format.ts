@@ -1,13 +1,5 @@
 export const DAY_MS = 86_400_000;
 
-export function formatCount(count: number): string {
-  return count.toLocaleString('en-US');
-}
-
-export function countOf(count: number, noun: string): string {
-  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
-}
-
 /** For the round numbers on an axis. Measured durations come as text from the server. */
 export function formatTick(durationMs: number): string {
   const [value, unit] = durationMs < 1000 ? [durationMs, 'ms'] : [durationMs / 1000, 's'];

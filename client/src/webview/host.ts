@@ -1,6 +1,6 @@
 // The page's line to the extension.
 import type { Answer, Query, Topic } from '../../../server/src/protocol/overview';
-import type { FromPanel, ToPanel } from './messages';
+import type { FromPanel, ToPanel } from '../shared/panel-messages';
 
 declare function acquireVsCodeApi(): { postMessage(message: FromPanel): void };
 

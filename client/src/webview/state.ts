@@ -9,7 +9,7 @@ import type {
   TraceDetail,
   TraceFilter,
 } from '../../../server/src/protocol/overview';
-import type { PanelStatus } from './messages';
+import type { PanelStatus } from '../shared/panel-messages';
 
 export type Selection = { topic: 'trace'; place: Place } | { topic: 'incident'; key: string };
 

@@ -1,6 +1,6 @@
 import type { Period, Place, Query, TraceFilter } from '../../../server/src/protocol/overview';
 import { ask, send } from './host';
-import type { PanelStatus } from './messages';
+import type { PanelStatus } from '../shared/panel-messages';
 import { type Choices, FIRST_CHOICES, type Selection, type State } from './state';
 
 const PARTS = ['headline', 'timeline', 'traces', 'incidents', 'detail'] as const;

@@ -2,7 +2,7 @@
 import type { IncidentDetail, Period, TraceDetail } from '../../../../server/src/protocol/overview';
 import { button, type Child, element, redraw } from '../dom';
 import { send } from '../host';
-import type { PanelView } from '../messages';
+import type { PanelView } from '../../shared/panel-messages';
 import { withCode } from '../sections/incidents';
 import { isIncident, type State, widened } from '../state';
 import type { Store } from '../store';

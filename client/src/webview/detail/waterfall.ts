@@ -1,6 +1,7 @@
 import type { Bar, Period, Place, Waterfall } from '../../../../server/src/protocol/overview';
+import { countOf } from '../../shared/counts';
 import { button, element, moveWithArrows } from '../dom';
-import { countOf, formatTick } from '../format';
+import { formatTick } from '../format';
 import { paint, symbol } from '../symbols';
 
 const MOST_TICKS = 4;

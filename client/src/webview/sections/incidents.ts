@@ -1,6 +1,6 @@
 import type { IncidentItem } from '../../../../server/src/protocol/overview';
+import { formatCount } from '../../shared/counts';
 import { button, element, moveWithArrows, redraw } from '../dom';
-import { formatCount } from '../format';
 import { isIncident, type State } from '../state';
 import type { Store } from '../store';
 import { symbol } from '../symbols';

@@ -1,6 +1,6 @@
 import type { Page } from '../../../../server/src/protocol/overview';
+import { formatCount } from '../../shared/counts';
 import { button, type Child, element } from '../dom';
-import { formatCount } from '../format';
 
 export function pager({ start, size, total }: Page<unknown>, noun: string, goTo: (start: number) => void): Child {
   const end = Math.min(total, start + size);

@@ -1,7 +1,7 @@
 // Who was hit: the requests in the table, by client and by resource.
 import type { TraceTable } from '../../../../server/src/protocol/overview';
+import { formatCount } from '../../shared/counts';
 import { button, element, moveWithArrows, redraw } from '../dom';
-import { formatCount } from '../format';
 import type { State } from '../state';
 import type { Store } from '../store';
 

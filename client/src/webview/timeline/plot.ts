@@ -7,7 +7,7 @@ const LEAST_DRAG_PX = 5;
 /** Room for half of the last label of the time axis. */
 const RIGHT_PADDING_PX = 28;
 
-export interface PlotOptions<Item> {
+interface PlotOptions<Item> {
   axes: [time: uPlot.Axis, vertical: uPlot.Axis];
   isLogarithmic: boolean;
   paddingTopPx: number;

@@ -1,6 +1,7 @@
 import type { Lane, Mark, Period, Point, Timeline } from '../../../../server/src/protocol/overview';
+import { countOf, formatCount } from '../../shared/counts';
 import { button, type Child, element, redraw } from '../dom';
-import { countOf, formatClock, formatCount } from '../format';
+import { formatClock } from '../format';
 import { send } from '../host';
 import { hasFilters, type State, widened } from '../state';
 import type { Store } from '../store';

@@ -1,6 +1,7 @@
 import type { Mark, Point, TraceDetail } from '../../../../server/src/protocol/overview';
+import { formatCount } from '../../shared/counts';
 import { type Child, element } from '../dom';
-import { formatClock, formatCount } from '../format';
+import { formatClock } from '../format';
 import { ask } from '../host';
 import { symbol } from '../symbols';
 

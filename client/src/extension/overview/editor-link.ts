@@ -1,10 +1,11 @@
 import { type Disposable, type TextEditor, type Uri, ViewColumn, type WebviewPanel, window } from 'vscode';
-import { type Place, RangeOfPlaceRequest, TraceAtRequest } from '../../../server/src/protocol/overview';
-import type { ViewFilter } from '../../../server/src/protocol/views';
-import type { PanelView } from '../webview/messages';
-import { sourceOf, uriOfTab } from './active-log';
-import type { Server } from './server';
-import type { Views } from './views';
+import { type Place, RangeOfPlaceRequest, TraceAtRequest } from '../../../../server/src/protocol/overview';
+import type { ViewFilter } from '../../../../server/src/protocol/views';
+import type { PanelView } from '../../shared/panel-messages';
+import { cursorOf } from '../active-log';
+import type { Server } from '../server';
+import { isSameUri, sourceOf, uriOfTab } from '../uris';
+import type { Views } from '../views/views';
 
 /** A held arrow key moves the cursor faster than this. */
 const CURSOR_REST_MS = 60;
@@ -34,8 +35,7 @@ export class EditorLink implements Disposable {
   async reveal(place: Place): Promise<void> {
     this.reveals++;
     try {
-      const client = await this.services.server.start();
-      const range = await client.sendRequest(RangeOfPlaceRequest, { uri: this.log.toString(), place });
+      const range = await this.services.server.ask(RangeOfPlaceRequest, { uri: this.log.toString(), place });
       if (range) await this.services.views.reveal(this.log, range, { viewColumn: this.column(), preserveFocus: true });
     } finally {
       this.reveals--;
@@ -51,18 +51,16 @@ export class EditorLink implements Disposable {
     this.subscription.dispose();
   }
 
-  private async followCursor({ document, selection }: TextEditor): Promise<void> {
-    const { line, character } = selection.active;
-    const isSource = document.uri.toString() === this.log.toString();
-    const position = isSource ? { line, character } : this.services.views.sourcePlaceOf(document.uri, line);
+  private async followCursor(editor: TextEditor): Promise<void> {
+    const isSource = isSameUri(this.log, editor.document.uri);
+    const position = isSource ? cursorOf(editor).position : this.services.views.sourcePointOf(editor);
     if (!position) return;
-    const client = await this.services.server.start();
-    const place = await client.sendRequest(TraceAtRequest, { uri: this.log.toString(), position });
+    const place = await this.services.server.ask(TraceAtRequest, { uri: this.log.toString(), position });
     if (place !== null) this.onTraceAtCursor(place);
   }
 
   private isOfLog(uri: Uri | undefined): boolean {
-    return uri !== undefined && sourceOf(uri).toString() === this.log.toString();
+    return uri !== undefined && isSameUri(this.log, sourceOf(uri));
   }
 
   /** Where the log already is, and never over the panel. */

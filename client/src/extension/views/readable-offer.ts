@@ -1,5 +1,5 @@
 import { commands, ConfigurationTarget, type Disposable, window, workspace } from 'vscode';
-import type { Server } from './server';
+import type { Server } from '../server';
 
 const SETTING = 'apiserverLog.offerReadableView';
 const MESSAGE = 'This log has lost its line breaks. The readable view restores them, so that traces fold.';

@@ -1,15 +1,15 @@
 import { CancellationTokenSource, commands, Disposable, Uri, ViewColumn, type WebviewPanel, window } from 'vscode';
-import type { LogStatus } from '../../../server/src/protocol/messages';
-import { OverviewRequest } from '../../../server/src/protocol/overview';
-import { fileNameOf } from '../../../server/src/protocol/views';
-import type { FromPanel, PanelStatus, ToPanel } from '../webview/messages';
-import { overviewLogs } from './active-log';
-import { EditorLink } from './overview-editor';
-import { overviewHtml } from './overview-html';
-import { asPlainMessage } from './plain-text';
-import type { Server } from './server';
-import type { StreamedFiles } from './streamed-files';
-import type { Views } from './views';
+import type { LogStatus } from '../../../../server/src/protocol/messages';
+import { OverviewRequest } from '../../../../server/src/protocol/overview';
+import { fileNameOf } from '../../../../server/src/protocol/views';
+import type { FromPanel, PanelStatus, ToPanel } from '../../shared/panel-messages';
+import { overviewLogs } from '../active-log';
+import { asPlainMessage } from '../plain-text';
+import type { Server } from '../server';
+import type { StreamedFiles } from '../streamed-files';
+import type { Views } from '../views/views';
+import { EditorLink } from './editor-link';
+import { overviewHtml } from './html';
 
 export interface Services {
   extensionUri: Uri;
@@ -101,8 +101,11 @@ export class OverviewPanel implements Disposable {
     this.questions.get(channel)?.cancel();
     this.questions.set(channel, question);
     try {
-      const client = await this.services.server.start();
-      const answer = await client.sendRequest(OverviewRequest, { uri: this.log.toString(), query }, question.token);
+      const answer = await this.services.server.ask(
+        OverviewRequest,
+        { uri: this.log.toString(), query },
+        question.token,
+      );
       this.post({ type: 'answer', id, answer });
     } catch (error) {
       this.post({ type: 'answer', id, answer: null, error: (error as Error).message });

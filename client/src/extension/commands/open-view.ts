@@ -1,18 +1,18 @@
-import { commands, type Disposable, type Uri, window, workspace } from 'vscode';
-import { ViewChoicesRequest } from '../../../server/src/protocol/messages';
-import type { ViewFilter } from '../../../server/src/protocol/views';
-import { activeLog, explainNoAnswer, sourceOf } from './active-log';
-import { registerJumps } from './jumps';
-import { isInLargeFileMode } from './large-files';
-import { asPlainLabel, say } from './plain-text';
-import { offerReadableView } from './readable-offer';
-import type { Server } from './server';
-import type { Views } from './views';
+import { commands, type Disposable, type Uri, window } from 'vscode';
+import { ViewChoicesRequest } from '../../../../server/src/protocol/messages';
+import type { ViewFilter } from '../../../../server/src/protocol/views';
+import { activeLog } from '../active-log';
+import { isInLargeFileMode } from '../large-files';
+import { asPlainLabel, say } from '../plain-text';
+import type { Point } from '../positions';
+import type { Server } from '../server';
+import { documentOf, editorOf, sourceOf } from '../uris';
+import type { Views } from '../views/views';
 
 const TIME = String.raw`(?:(?:\d{4}-)?\d\d-\d\d[T ])?(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?`;
 const PERIOD = new RegExp(`^\\s*(${TIME})\\s*(?:to|-|–|\\.\\.)\\s*(${TIME})\\s*$`);
 
-export function registerViewCommands(server: Server, views: Views): Disposable[] {
+export function registerViewOpening(server: Server, views: Views): Disposable[] {
   return [
     commands.registerCommand('apiserverLog.openReadableView', async (given?: Uri) => {
       const log = given ? sourceOf(given) : activeLog(server);
@@ -27,19 +27,16 @@ export function registerViewCommands(server: Server, views: Views): Disposable[]
       'apiserverLog.revealInSource',
       () => window.activeTextEditor && views.revealInSource(window.activeTextEditor),
     ),
-    ...registerJumps(server, views),
-    offerReadableView(server),
   ];
 }
 
 /** The whole log if it is small enough to fold, and otherwise the part around the cursor. */
 async function openReadableView(views: Views, log: Uri): Promise<void> {
-  const isLog = (uri: Uri): boolean => uri.toString() === log.toString();
-  const document = workspace.textDocuments.find(({ uri }) => isLog(uri));
+  const document = documentOf(log);
   const active = window.activeTextEditor;
   const cursor =
-    (active && views.sourcePlaceOf(active.document.uri, active.selection.active.line)) ??
-    window.visibleTextEditors.find((editor) => isLog(editor.document.uri))?.selection.active ??
+    (active && views.sourcePointOf(active)) ??
+    editorOf(log)?.selection.active ??
     (document ? { line: 0, character: 0 } : await askForLine());
   if (!cursor) return;
   const { line, character } = cursor;
@@ -47,7 +44,7 @@ async function openReadableView(views: Views, log: Uri): Promise<void> {
   views.select(await views.open(log, isWhole ? { kind: 'readable' } : { kind: 'around', line, character }), cursor);
 }
 
-async function askForLine(): Promise<{ line: number; character: number } | undefined> {
+async function askForLine(): Promise<Point | undefined> {
   const answer = await window.showInputBox({
     title: 'Open a view around which line?',
     prompt: 'The editor does not tell extensions where the cursor is in a file this large.',
@@ -81,9 +78,9 @@ async function pickFilter(server: Server, log: Uri): Promise<ViewFilter | undefi
     return period ? { kind, from: period[1], to: period[2] } : undefined;
   }
 
-  const choices = await (await server.start()).sendRequest(ViewChoicesRequest, { uri: log.toString(), kind });
+  const choices = await server.ask(ViewChoicesRequest, { uri: log.toString(), kind });
   if (!choices?.length) {
-    say(choices ? `This log shows no ${kind} to filter by.` : explainNoAnswer(server, log));
+    say(choices ? `This log shows no ${kind} to filter by.` : server.explainNoAnswer(log));
     return undefined;
   }
   const items = choices.map((choice) => ({ ...choice, label: asPlainLabel(choice.label) }));

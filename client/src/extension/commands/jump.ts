@@ -1,9 +1,10 @@
 import { commands, type Disposable, Selection, TextEditorRevealType, window } from 'vscode';
-import { FindTraceRequest, type TraceTarget } from '../../../server/src/protocol/messages';
-import { activeLog, cursorOf, explainNoAnswer } from './active-log';
-import { say } from './plain-text';
-import type { Server } from './server';
-import type { Views } from './views';
+import { FindTraceRequest, type TraceTarget } from '../../../../server/src/protocol/messages';
+import { activeLog, cursorOf } from '../active-log';
+import { say } from '../plain-text';
+import { rangeOf } from '../positions';
+import type { Server } from '../server';
+import type { Views } from '../views/views';
 
 /** On a long line, the hint and the name that follow the ID come into view too. */
 const HINT_COLUMNS = 20;
@@ -21,11 +22,10 @@ export function registerJumps(server: Server, views: Views): Disposable[] {
     if (!log) return;
     const editor = window.activeTextEditor;
     const from = editor ? cursorOf(editor) : { uri: log.toString(), position: { line: 0, character: 0 } };
-    const client = await server.start();
-    const answer = await client.sendRequest(FindTraceRequest, { ...from, target });
-    if (!answer || 'message' in answer) return say(answer?.message ?? explainNoAnswer(server, log));
+    const answer = await server.ask(FindTraceRequest, { ...from, target });
+    if (!answer || 'message' in answer) return say(answer?.message ?? server.explainNoAnswer(log));
     if (!editor) return views.reveal(log, answer.range);
-    const range = client.protocol2CodeConverter.asRange(answer.range);
+    const range = rangeOf(answer.range);
     editor.selection = new Selection(range.start, range.start);
     editor.revealRange(
       range.with({ end: range.end.translate(0, HINT_COLUMNS) }),

@@ -1,6 +1,7 @@
 import { commands, Disposable, Uri, window } from 'vscode';
-import { activeLog, sourceOf } from './active-log';
-import { OverviewPanel, type Services } from './overview-panel';
+import { activeLog } from '../active-log';
+import { sourceOf } from '../uris';
+import { OverviewPanel, type Services } from './panel';
 
 /** "Show Overview": one panel for each log. */
 export function registerOverview(services: Services): Disposable[] {

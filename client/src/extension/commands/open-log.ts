@@ -1,0 +1,33 @@
+import { readFile } from 'node:fs/promises';
+import { commands, type Disposable, Range, Uri, window } from 'vscode';
+import { say } from '../plain-text';
+import type { StreamedFiles } from '../streamed-files';
+
+export function registerLogOpening(extensionUri: Uri, files: StreamedFiles): Disposable[] {
+  const example = Uri.joinPath(extensionUri, 'docs', 'example', 'kube-apiserver.log');
+  return [
+    commands.registerCommand('apiserverLog.openExample', () => openExample(example)),
+    commands.registerCommand('apiserverLog.analyzeFile', (given?: Uri) => analyzeFile(files, given)),
+  ];
+}
+
+/** At its first slow write, since a log starts with a screenful of routine. */
+async function openExample(example: Uri): Promise<void> {
+  const lines = (await readFile(example.fsPath, 'utf8')).split('\n');
+  const line = lines.findIndex((text) => text.includes('"Txn call'));
+  await commands.executeCommand('vscode.open', example, { preview: false, selection: new Range(line, 0, line, 0) });
+}
+
+async function analyzeFile(files: StreamedFiles, given: Uri | undefined): Promise<void> {
+  const file =
+    given ?? (await window.showOpenDialog({ title: 'Analyze an API server log', openLabel: 'Analyze' }))?.[0];
+  if (!file) return;
+  if (file.scheme !== 'file') return say('Only a file on disk can be analysed without opening it.');
+  const hold = await files.hold(file);
+  try {
+    await files.stream(file);
+    await commands.executeCommand('apiserverLog.showOverview', file);
+  } finally {
+    hold.dispose();
+  }
+}
