@@ -25,7 +25,7 @@ const OVERRULING_VARIABLE = /^(PORT|PASSWORD|HASHED_PASSWORD|CODE_SERVER_.*|VSCO
  * @param {string} executable
  * @param {string} home
  */
-function environmentFor(executable, home) {
+export function environmentFor(executable, home) {
   return {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !OVERRULING_VARIABLE.test(name))),
     // conda-forge's start script takes `node` from PATH, and needs the newer one that is installed beside it.

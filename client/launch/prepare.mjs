@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { ensureDependencies } from './dependencies.mjs';
 import { reportFailure } from './failure.mjs';
-import { runProgram } from './programs.mjs';
+import { runBuild } from './programs.mjs';
 import { PROJECT_ROOT } from './project.mjs';
 
 /**
@@ -24,7 +24,7 @@ async function mendGlobalGitInstall() {
 async function prepare() {
   const isTemporaryClone = /[\\/]_cacache[\\/]tmp[\\/]git-clone/.test(PROJECT_ROOT);
   if (isTemporaryClone && process.env.npm_config_global === 'true') await mendGlobalGitInstall();
-  await runProgram('The build', process.execPath, ['esbuild.mjs']);
+  await runBuild();
 }
 
 await prepare().catch(reportFailure);

@@ -34,6 +34,10 @@ export function runProgram(name, executable, args) {
   });
 }
 
+export function runBuild() {
+  return runProgram('The build', process.execPath, ['esbuild.mjs']);
+}
+
 /** @param {string[]} args */
 export function runNpm(args) {
   const name = `npm ${args[0]}`;

@@ -2,12 +2,12 @@ import { exitWithParent } from './cleanup.mjs';
 import { ensureDependencies } from './dependencies.mjs';
 import { reportFailure } from './failure.mjs';
 import { logToOpen } from './log-argument.mjs';
-import { runProgram } from './programs.mjs';
+import { runBuild, runProgram } from './programs.mjs';
 
 async function start() {
   const file = logToOpen(process.argv.slice(2));
   await ensureDependencies();
-  await runProgram('The build', process.execPath, ['esbuild.mjs']);
+  await runBuild();
   // The command has said why, if it gives no verdict, and the file is still worth a look.
   await runProgram('The report', process.execPath, ['dist/cli.js', 'report', '--brief', file]).catch(() => {});
 

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json';
+import { environmentFor } from '../../client/launch/code-server.mjs';
 import { workbenchAddress } from '../../client/launch/workbench-address.mjs';
 import { startBrowserEditor } from '../editor/harness/browser.mjs';
 import { findBrowserEditor, skipWithoutEditor } from '../editor/harness/editors.mjs';
@@ -43,10 +44,9 @@ test('the .vsix installs into a clean editor, and works there', options, async (
   const { folder, project, vsix } = await packageCopy();
   // The paths are relative because conda-forge's start script splits its arguments at spaces.
   const profile = ['--config', 'config.yaml', '--user-data-dir', 'data', '--extensions-dir', 'extensions'];
-  const PATH = [path.dirname(executable), process.env.PATH].join(path.delimiter);
   await run(executable, [...profile, '--install-extension', path.relative(folder, vsix)], {
     cwd: folder,
-    env: { ...process.env, PATH, XDG_DATA_HOME: folder, EXTENSIONS_GALLERY: '{}', VSCODE_IPC_HOOK_CLI: undefined },
+    env: environmentFor(executable, folder),
   });
   fs.rmSync(project, { recursive: true, maxRetries: 5 });
 
