@@ -5,7 +5,7 @@ import path from 'node:path';
 import { afterAll, beforeEach, describe, expect, test } from 'vitest';
 import { get, startLine, update, webhookFailure } from '../overview/write-log.mjs';
 import { skipWithoutEditor } from './harness/editors.mjs';
-import { dragTimeline, showOverview, whenDrawn } from './harness/overview.mjs';
+import { dragTimeline, findOverview, showOverview, whenDrawn } from './harness/overview.mjs';
 import { openWorkbench } from './harness/workbench.mjs';
 
 /** A first run also installs the editor. */
@@ -32,6 +32,7 @@ describe('the overview panel', { timeout: 120_000 }, () => {
   const listed = async () => (await texts('td.resource')).map((title) => Number(/\d+$/.exec(title)[0]));
   const cursorLine = async () =>
     Number((await workbench.page.locator('.editor-instance .active-line-number').allTextContents())[0]);
+  const tabs = () => workbench.page.locator('.tab .label-name').allTextContents();
   const control = (name) => panel.getByRole('button', { name, exact: true });
 
   beforeEach(async (context) => {
@@ -162,5 +163,19 @@ describe('the overview panel', { timeout: 120_000 }, () => {
     await control('Try again').waitFor();
     fs.writeFileSync(file, LOG);
     await eventually(listed).toEqual([1, 2, 4, 3]);
+  });
+
+  test('comes back after a reload, with no editor to wake the extension, and is still the only one', async () => {
+    await workbench.runCommand('View: Close Other Editors in Group');
+    await eventually(tabs).toEqual(['Overview: kube-apiserver.log']);
+    await workbench.reload();
+    panel = await findOverview(workbench.page);
+    await eventually(listed).toEqual([1, 2, 4, 3]);
+    await showOverview(workbench);
+    await panel.locator('tr', { hasText: 'object-4' }).click();
+    await eventually(() => workbench.page.locator('.editor-instance .view-line').allTextContents()).toContainEqual(
+      expect.stringContaining('Trace[4]'),
+    );
+    expect((await tabs()).filter((tab) => tab.startsWith('Overview'))).toHaveLength(1);
   });
 });

@@ -21,7 +21,13 @@ export type FromPanel =
   | { type: 'reveal'; place: Place }
   | { type: 'open-view'; view: PanelView };
 
+/** What the page leaves with the editor, which hands it back when the window has reloaded. */
+export interface SavedPanel {
+  log: string;
+}
+
 export type ToPanel =
+  | { type: 'save'; saved: SavedPanel }
   | { type: 'status'; name: string; status: PanelStatus; wasReplaced: boolean }
   | { type: 'answer'; id: number; answer: Answer | null; error?: string }
   /** The editor's cursor has come to rest in this trace. */

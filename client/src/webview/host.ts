@@ -1,8 +1,8 @@
 // The page's line to the extension.
 import type { Answer, Query, Topic } from '../../../server/src/protocol/overview';
-import type { FromPanel, ToPanel } from '../shared/panel-messages';
+import type { FromPanel, SavedPanel, ToPanel } from '../shared/panel-messages';
 
-declare function acquireVsCodeApi(): { postMessage(message: FromPanel): void };
+declare function acquireVsCodeApi(): { postMessage(message: FromPanel): void; setState(saved: SavedPanel): void };
 
 type Reply = Extract<ToPanel, { type: 'answer' }>;
 
@@ -29,8 +29,9 @@ export async function ask<T extends Topic>(
   return reply?.answer;
 }
 
-export function listen(onMessage: (message: Exclude<ToPanel, Reply>) => void): void {
+export function listen(onMessage: (message: Exclude<ToPanel, { type: 'answer' | 'save' }>) => void): void {
   window.addEventListener('message', ({ data }: MessageEvent<ToPanel>) => {
+    if (data.type === 'save') return vscode.setState(data.saved);
     if (data.type !== 'answer') return onMessage(data);
     for (const question of waiting.values()) if (question.id === data.id) question.settle(data);
   });

@@ -40,6 +40,12 @@ async function goTo(page, line, column) {
   await page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
 }
 
+/** Without the address's request to open a file, which would take the place of the editors that are restored. */
+async function reload(page, origin) {
+  await page.goto(workbenchAddress(origin, {}), { timeout: LOAD_TIMEOUT_MS });
+  await page.locator('.part.editor').waitFor({ timeout: LOAD_TIMEOUT_MS });
+}
+
 /**
  * Opens a file in code-server and a headless Chromium, with this project's built extension installed.
  * Resolves once the text is on screen; the extension may still be starting.
@@ -82,6 +88,7 @@ export async function openWorkbench({
     runCommand: (title) => runCommand(page, title),
     /** @param {number} line */
     goTo: (line, column = 1) => goTo(page, line, column),
+    reload: () => reload(page, server.origin),
     close,
   };
 }

@@ -1,4 +1,4 @@
-import { CancellationTokenSource, commands, Disposable, Uri, ViewColumn, type WebviewPanel, window } from 'vscode';
+import { CancellationTokenSource, commands, Disposable, Uri, type WebviewPanel, window } from 'vscode';
 import type { LogStatus } from '../../../../server/src/protocol/messages';
 import { OverviewRequest } from '../../../../server/src/protocol/overview';
 import { fileNameOf } from '../../../../server/src/protocol/views';
@@ -7,6 +7,7 @@ import { overviewLogs } from '../active-log';
 import { asPlainMessage } from '../plain-text';
 import type { Server } from '../server';
 import type { StreamedFiles } from '../streamed-files';
+import { documentOf } from '../uris';
 import type { Views } from '../views/views';
 import { EditorLink } from './editor-link';
 import { overviewHtml } from './html';
@@ -22,7 +23,6 @@ export interface Services {
 export class OverviewPanel implements Disposable {
   /** Resolves once the panel keeps its log analysed. */
   readonly isHolding: Promise<unknown>;
-  private readonly panel: WebviewPanel;
   private readonly editor: EditorLink;
   private readonly questions = new Map<string, CancellationTokenSource>();
   private status: PanelStatus = { state: 'analysing' };
@@ -32,20 +32,15 @@ export class OverviewPanel implements Disposable {
   private isDisposed = false;
 
   constructor(
+    private readonly panel: WebviewPanel,
     private readonly log: Uri,
     private readonly services: Services,
     onDisposed: () => void,
   ) {
     const { extensionUri, server, files } = services;
     const dist = Uri.joinPath(extensionUri, 'dist');
-    const column = window.tabGroups.activeTabGroup.tabs.length > 0 ? ViewColumn.Beside : ViewColumn.Active;
-    this.panel = window.createWebviewPanel('apiserverLog.overview', `Overview: ${fileNameOf(log.toString())}`, column, {
-      enableScripts: true,
-      enableForms: false,
-      localResourceRoots: [dist],
-      // The page holds only pages and buckets, so keeping it costs little and keeps its scroll and focus too.
-      retainContextWhenHidden: true,
-    });
+    // A restored panel comes with its old options, which name the folder of the version that was installed then.
+    panel.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
     overviewLogs.set(this.panel, log);
     this.editor = new EditorLink(log, this.panel, services, (place) => this.post({ type: 'cursor', place }));
     const subscriptions = Disposable.from(
@@ -57,6 +52,8 @@ export class OverviewPanel implements Disposable {
     this.panel.webview.html = overviewHtml(this.panel.webview, dist);
     const known = server.statusOf(log);
     if (known) this.useStatus(known);
+    // Only a file can be read without its editor, and after a reload that editor may be gone or not yet loaded.
+    else if (log.scheme !== 'file' && !documentOf(log)) this.setStatus({ state: 'closed' });
 
     const hold = files.hold(log).catch((error: Error) => this.fail(error));
     this.isHolding = hold;
@@ -82,6 +79,7 @@ export class OverviewPanel implements Disposable {
   private async receive(message: FromPanel): Promise<void> {
     switch (message.type) {
       case 'loaded':
+        this.post({ type: 'save', saved: { log: this.log.toString() } });
         return this.post({ type: 'status', name: this.name, status: this.status, wasReplaced: false });
       case 'ask':
         return this.answer(message);

@@ -1,28 +1,49 @@
-import { commands, Disposable, Uri, window } from 'vscode';
+import { commands, Disposable, Uri, ViewColumn, type WebviewPanel, window } from 'vscode';
+import { fileNameOf } from '../../../../server/src/protocol/views';
+import type { SavedPanel } from '../../shared/panel-messages';
 import { activeLog } from '../active-log';
+import { say } from '../plain-text';
 import { sourceOf } from '../uris';
 import { OverviewPanel, type Services } from './panel';
 
-/** "Show Overview": one panel for each log. */
-export function registerOverview(services: Services): Disposable[] {
-  const panels = new Map<string, OverviewPanel>();
+/** package.json wakes the extension for a restored panel of this type. */
+const VIEW_TYPE = 'apiserverLog.overview';
 
-  async function showOverview(given: unknown): Promise<void> {
+/** One overview for each log, opened by "Show Overview" or restored with the window. */
+export function registerOverview(services: Services): Disposable[] {
+  const overviews = new Map<string, OverviewPanel>();
+
+  async function fill(panel: WebviewPanel, log: Uri): Promise<void> {
+    const overview = new OverviewPanel(panel, log, services, () => overviews.delete(log.toString()));
+    overviews.set(log.toString(), overview);
+    await overview.isHolding;
+  }
+
+  async function show(given: unknown): Promise<void> {
     const log = given instanceof Uri ? sourceOf(given) : activeLog(services.server);
-    if (!log) {
-      void window.showInformationMessage('Open a kube-apiserver log first, or use "Analyze Log File…".');
-      return;
-    }
-    const key = log.toString();
-    const known = panels.get(key);
-    if (known) return known.reveal();
-    const panel = new OverviewPanel(log, services, () => panels.delete(key));
-    panels.set(key, panel);
-    await panel.isHolding;
+    if (!log) return say('Open a kube-apiserver log first, or use "Analyze Log File…".');
+    const known = overviews.get(log.toString());
+    if (known) known.reveal();
+    else await fill(createPanel(log), log);
+  }
+
+  async function restore(panel: WebviewPanel, saved: SavedPanel | undefined): Promise<void> {
+    if (saved && !overviews.has(saved.log)) return fill(panel, Uri.parse(saved.log));
+    // A tab in the background is restored only when it is shown, and by then its log may have a new overview.
+    panel.dispose();
+    if (saved) overviews.get(saved.log)?.reveal();
   }
 
   return [
-    commands.registerCommand('apiserverLog.showOverview', showOverview),
-    new Disposable(() => panels.forEach((panel) => panel.dispose())),
+    commands.registerCommand('apiserverLog.showOverview', show),
+    window.registerWebviewPanelSerializer(VIEW_TYPE, { deserializeWebviewPanel: restore }),
+    new Disposable(() => overviews.forEach((overview) => overview.dispose())),
   ];
+}
+
+function createPanel(log: Uri): WebviewPanel {
+  const column = window.tabGroups.activeTabGroup.tabs.length > 0 ? ViewColumn.Beside : ViewColumn.Active;
+  // The page holds only pages and buckets, so keeping it costs little and keeps its scroll and focus too.
+  const options = { retainContextWhenHidden: true };
+  return window.createWebviewPanel(VIEW_TYPE, `Overview: ${fileNameOf(log.toString())}`, column, options);
 }
