@@ -11,13 +11,16 @@ import {
   workspace,
 } from 'vscode';
 import type { Middleware } from 'vscode-languageclient/node';
-import { viewUriOf } from '../../../server/src/protocol/views';
+import { VIEW_SCHEME, viewUriOf } from '../../../server/src/protocol/views';
 import { isInLargeFileMode } from './large-files';
 import { documentOf } from './uris';
 import { VIEW_LINK_POSITION } from './views/link';
+import { ViewProblems } from './views/problems';
 
 export function createMiddleware(context: ExtensionContext): Middleware {
   const docLines = readFileSync(context.asAbsolutePath('docs/diagnostics.md'), 'utf8').split(/\r?\n/);
+  const viewProblems = new ViewProblems();
+  context.subscriptions.push(viewProblems);
   return {
     handleDiagnostics(uri, diagnostics, next) {
       const isStreamed = !documentOf(uri);
@@ -25,7 +28,8 @@ export function createMiddleware(context: ExtensionContext): Middleware {
         linkToHeading(diagnostic, docLines);
         if (isStreamed) linkToView(diagnostic, uri);
       }
-      next(uri, diagnostics);
+      if (uri.scheme === VIEW_SCHEME) viewProblems.publishWhileOnScreen(uri, diagnostics, next);
+      else next(uri, diagnostics);
     },
     // Semantic tokens would paint over the grammar, so they are asked for only where it is off.
     provideDocumentRangeSemanticTokens: (document, range, token, next) =>

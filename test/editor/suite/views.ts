@@ -66,6 +66,18 @@ test('a closed view leaves nothing in Problems, and no longer keeps its log anal
   await eventually(() => assert.deepEqual(problemsOf(document.uri), []));
 });
 
+test('a view repeats its log in Problems only while it is on screen', async () => {
+  const { uri: log } = (await openLog('hidden-view.log')).document;
+  await runCommand('openReadableView');
+  const { uri: view } = (await activeView()).document;
+  await whenAnalysed(view);
+  await openFile(log);
+  await eventually(() => assert.deepEqual(problemsOf(view), []));
+  assert.deepEqual(problemLines(log, 'slow-txn'), linesWith('Txn call'));
+  await openFile(view);
+  await eventually(() => assert.deepEqual(problemLines(view, 'slow-txn'), linesWith('Txn call')));
+});
+
 test('Open Filtered View offers the most serious incident first', async () => {
   await openLog('picked.log');
   const picking = runCommand('openFilteredView');
