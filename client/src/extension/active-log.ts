@@ -3,6 +3,8 @@ import { type CursorParams, LANGUAGE_ID } from '../../../server/src/protocol/mes
 import type { Server } from './server';
 import { sourceOf, uriOfTab } from './uris';
 
+export const NO_LOG_MESSAGE = 'Open a kube-apiserver log first, or use "Analyze Log File…".';
+
 /** A webview's tab does not say what it shows, so each open overview enters itself here. */
 export const overviewLogs = new Map<WebviewPanel, Uri>();
 
@@ -18,6 +20,12 @@ export function activeLog(server: Server): Uri | undefined {
   const uri = uriOfTab(tab);
   if (uri && server.statusOf(uri)) return sourceOf(uri);
   return document?.languageId === LANGUAGE_ID ? sourceOf(document.uri) : undefined;
+}
+
+/** The active log, or else one beside the active tab: the walkthrough has the focus when its buttons are clicked. */
+export function logOnScreen(server: Server): Uri | undefined {
+  const beside = window.visibleTextEditors.find(({ document }) => document.languageId === LANGUAGE_ID);
+  return activeLog(server) ?? (beside && sourceOf(beside.document.uri));
 }
 
 /** Calls `update` now, and whenever the active log or its status may have changed. */

@@ -1,6 +1,6 @@
 import { commands, type Disposable, Selection, TextEditorRevealType, window } from 'vscode';
 import { FindTraceRequest, type TraceTarget } from '../../../../server/src/protocol/messages';
-import { activeLog, cursorOf } from '../active-log';
+import { activeLog, cursorOf, logOnScreen, NO_LOG_MESSAGE } from '../active-log';
 import { say } from '../plain-text';
 import { rangeOf } from '../positions';
 import type { Server } from '../server';
@@ -18,9 +18,9 @@ const TARGETS: Record<string, TraceTarget> = {
 /** The commands that move the cursor from trace to trace. */
 export function registerJumps(server: Server, views: Views): Disposable[] {
   async function jump(target: TraceTarget): Promise<void> {
-    const log = activeLog(server);
-    if (!log) return;
-    const editor = window.activeTextEditor;
+    const log = logOnScreen(server);
+    if (!log) return say(NO_LOG_MESSAGE);
+    const editor = activeLog(server) && window.activeTextEditor;
     const from = editor ? cursorOf(editor) : { uri: log.toString(), position: { line: 0, character: 0 } };
     const answer = await server.ask(FindTraceRequest, { ...from, target });
     if (!answer || 'message' in answer) return say(answer?.message ?? server.explainNoAnswer(log));

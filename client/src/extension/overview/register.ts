@@ -1,9 +1,9 @@
 import { commands, Disposable, Uri, ViewColumn, type WebviewPanel, window } from 'vscode';
 import { fileNameOf } from '../../../../server/src/protocol/views';
 import type { SavedPanel } from '../../shared/panel-messages';
-import { activeLog } from '../active-log';
+import { logOnScreen, NO_LOG_MESSAGE } from '../active-log';
 import { say } from '../plain-text';
-import { sourceOf } from '../uris';
+import { editorOf, sourceOf } from '../uris';
 import { OverviewPanel, type Services } from './panel';
 
 /** package.json wakes the extension for a restored panel of this type. */
@@ -20,8 +20,8 @@ export function registerOverview(services: Services): Disposable[] {
   }
 
   async function show(given: unknown): Promise<void> {
-    const log = given instanceof Uri ? sourceOf(given) : activeLog(services.server);
-    if (!log) return say('Open a kube-apiserver log first, or use "Analyze Log File…".');
+    const log = given instanceof Uri ? sourceOf(given) : logOnScreen(services.server);
+    if (!log) return say(NO_LOG_MESSAGE);
     const known = overviews.get(log.toString());
     if (known) known.reveal();
     else await fill(createPanel(log), log);
@@ -42,8 +42,14 @@ export function registerOverview(services: Services): Disposable[] {
 }
 
 function createPanel(log: Uri): WebviewPanel {
-  const column = window.tabGroups.activeTabGroup.tabs.length > 0 ? ViewColumn.Beside : ViewColumn.Active;
   // The page holds only pages and buckets, so keeping it costs little and keeps its scroll and focus too.
   const options = { retainContextWhenHidden: true };
-  return window.createWebviewPanel(VIEW_TYPE, `Overview: ${fileNameOf(log.toString())}`, column, options);
+  return window.createWebviewPanel(VIEW_TYPE, `Overview: ${fileNameOf(log.toString())}`, columnFor(log), options);
+}
+
+/** Beside the log, and not over it. */
+function columnFor(log: Uri): ViewColumn {
+  const { tabs, viewColumn } = window.tabGroups.activeTabGroup;
+  const isLogElsewhere = (editorOf(log)?.viewColumn ?? viewColumn) !== viewColumn;
+  return tabs.length === 0 || isLogElsewhere ? ViewColumn.Active : ViewColumn.Beside;
 }
