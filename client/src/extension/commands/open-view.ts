@@ -18,8 +18,8 @@ export function registerViewOpening(server: Server, views: Views): Disposable[] 
       const log = given ? sourceOf(given) : activeLog(server);
       if (log) await openReadableView(views, log);
     }),
-    commands.registerCommand('apiserverLog.openFilteredView', async () => {
-      const log = activeLog(server);
+    commands.registerCommand('apiserverLog.openFilteredView', async (given?: Uri) => {
+      const log = given ? sourceOf(given) : activeLog(server);
       const filter = log && (await pickFilter(server, log));
       if (log && filter) await views.open(log, filter);
     }),

@@ -32,3 +32,11 @@ test("the walkthrough's buttons lead from no log to a trace and the verdict", op
     'kube-apiserver.log',
   ]);
 });
+
+test("the editor's title leads to a filtered view", options, async (context) => {
+  const { page, close } = await skipWithoutEditor(context, openWorkbench());
+  onTestFinished(close);
+  await page.locator('.editor-actions').getByLabel('Open Filtered View…').click();
+  await page.locator('.quick-input-list').getByText('Everything but the routine lines').click();
+  await page.locator('.tab.active', { hasText: 'without routine lines' }).waitFor();
+});
