@@ -178,4 +178,20 @@ describe('the overview panel', { timeout: 120_000 }, () => {
     );
     expect((await tabs()).filter((tab) => tab.startsWith('Overview'))).toHaveLength(1);
   });
+
+  test('says after a reload that a pasted log is gone', async () => {
+    const { page, runCommand } = workbench;
+    await runCommand('View: Close All Editors');
+    await runCommand('File: New Untitled Text File');
+    await page.locator('.tab.active', { hasText: 'Untitled' }).waitFor();
+    await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+    await page.evaluate((text) => navigator.clipboard.writeText(text), LOG);
+    await page.keyboard.press('ControlOrMeta+v');
+    await showOverview(workbench);
+    await runCommand('View: Focus First Editor Group');
+    await runCommand('View: Revert and Close Editor');
+    await eventually(tabs).toEqual(['Overview: Untitled-1']);
+    await workbench.reload();
+    await (await findOverview(page)).getByText('This log is no longer open').waitFor();
+  });
 });

@@ -40,9 +40,14 @@ async function goTo(page, line, column) {
   await page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
 }
 
-/** Without the address's request to open a file, which would take the place of the editors that are restored. */
+/** By the editor's command, since the browser's own reload loses the tabs of the last few seconds. */
 async function reload(page, origin) {
-  await page.goto(workbenchAddress(origin, {}), { timeout: LOAD_TIMEOUT_MS });
+  // The address asks for a file, which would be opened again.
+  await page.evaluate((address) => globalThis.history.replaceState(null, '', address), workbenchAddress(origin, {}));
+  await Promise.all([
+    page.waitForEvent('load', { timeout: LOAD_TIMEOUT_MS }),
+    runCommand(page, 'Developer: Reload Window'),
+  ]);
   await page.locator('.part.editor').waitFor({ timeout: LOAD_TIMEOUT_MS });
 }
 
