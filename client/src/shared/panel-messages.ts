@@ -1,5 +1,6 @@
 // What the page and the extension say to each other.
 import type { Answer, Place, Query } from '../../../server/src/protocol/overview';
+import type { ViewFilter } from '../../../server/src/protocol/view-filter';
 
 export type PanelStatus =
   | { state: 'analysing' | 'ready' | 'cancelled' | 'closed' }
@@ -7,12 +8,7 @@ export type PanelStatus =
   | { state: 'failed'; message: string; isQuestion?: boolean };
 
 /** The filtered views that the page can open. */
-export type PanelView =
-  | { kind: 'without-routine' }
-  | { kind: 'incident'; key: string; title: string }
-  | { kind: 'client'; client: string }
-  | { kind: 'webhook'; webhook: string }
-  | { kind: 'time'; from: string; to: string };
+export type PanelView = Exclude<ViewFilter, { kind: 'readable' | 'around' }>;
 
 export type FromPanel =
   | { type: 'loaded' | 'copy-report' | 'retry' }

@@ -11,7 +11,7 @@ import type { LogRecord } from '../model/record';
 import type { Span } from '../model/source';
 import type { Trace } from '../model/trace';
 import type { ViewChoice, ViewContent } from '../protocol/messages';
-import type { ViewFilter } from '../protocol/views';
+import type { ViewFilter } from '../protocol/view-filter';
 import type { AnalysedLog } from '../sources/analysed-log';
 import { ViewBuilder } from './view-builder';
 

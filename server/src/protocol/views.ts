@@ -1,17 +1,7 @@
 // A view is a read-only document made of a log's records. Its URI says all that is needed to make it again.
+import type { ViewFilter } from './view-filter';
 
 export const VIEW_SCHEME = 'apiserver-log-view';
-
-export type ViewFilter =
-  | { kind: 'readable' }
-  | { kind: 'without-routine' }
-  /** A few megabytes around one place, for a log that is too large to open whole. */
-  | { kind: 'around'; line: number; character: number }
-  | { kind: 'incident'; key: string; title: string }
-  | { kind: 'client'; client: string }
-  | { kind: 'webhook'; webhook: string }
-  /** On the log's own clock: `HH:MM[:SS[.mmm]]`, optionally after `[YYYY-]MM-DD`. */
-  | { kind: 'time'; from: string; to: string };
 
 export interface ViewSpec {
   /** The log's URI. */

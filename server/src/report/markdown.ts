@@ -44,7 +44,7 @@ function describeIncident(summary: Summary, incident: Incident): string {
     resources && `Resources: ${escapeMarkdown(resources)}`,
     `Evidence: ${describeEvidence(summary.context.index, incident)}`,
     // Checks are the project's own words, and hold a name from the log only if it is a plain one.
-    ...incident.checks().map((check) => `Check: ${check}`),
+    ...incident.checks().map((check) => `Next: ${check}`),
   ];
   const heading = `**${escapeMarkdown(incident.title())}** (${incident.severity})`;
   return `${heading}\n\n${escapeMarkdown(incident.account().join(' '))}\n\n${items

@@ -1,6 +1,6 @@
 import { commands, type Disposable, type Uri, window } from 'vscode';
 import { ViewChoicesRequest } from '../../../../server/src/protocol/messages';
-import type { ViewFilter } from '../../../../server/src/protocol/views';
+import type { ViewFilter } from '../../../../server/src/protocol/view-filter';
 import { activeLog } from '../active-log';
 import { isInLargeFileMode } from '../large-files';
 import { asPlainLabel, say } from '../plain-text';

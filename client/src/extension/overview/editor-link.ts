@@ -1,6 +1,6 @@
 import { type Disposable, type TextEditor, type Uri, ViewColumn, type WebviewPanel, window } from 'vscode';
 import { type Place, RangeOfPlaceRequest, TraceAtRequest } from '../../../../server/src/protocol/overview';
-import type { ViewFilter } from '../../../../server/src/protocol/views';
+import type { ViewFilter } from '../../../../server/src/protocol/view-filter';
 import type { PanelView } from '../../shared/panel-messages';
 import { cursorOf } from '../active-log';
 import type { Server } from '../server';

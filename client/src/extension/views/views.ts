@@ -9,7 +9,8 @@ import {
   Uri,
   window,
 } from 'vscode';
-import { VIEW_SCHEME, type ViewFilter, viewSpecOf, viewUriOf } from '../../../../server/src/protocol/views';
+import type { ViewFilter } from '../../../../server/src/protocol/view-filter';
+import { VIEW_SCHEME, viewSpecOf, viewUriOf } from '../../../../server/src/protocol/views';
 import { isInLargeFileMode } from '../large-files';
 import { type Point, rangeOf, type Span } from '../positions';
 import type { Server } from '../server';
