@@ -29,7 +29,14 @@ function indexOf(chunks, { skims }) {
     Object.entries(table).flatMap(([name, column]) =>
       ArrayBuffer.isView(column) ? `${name} ${column.slice(0, table.length)}` : [],
     );
-  const tables = [index.traces, index.waits, index.webhookCalls, index.webhookLines, index.messages].map(columnsOf);
+  const tables = [
+    index.traces,
+    index.descriptions.table,
+    index.waits,
+    index.webhookCalls,
+    index.webhookLines,
+    index.messages,
+  ].map(columnsOf);
   const names = [index.words, index.clients, index.subjects].map((all) =>
     Array.from({ length: all.size }, (_, id) => all.nameOf(id)),
   );

@@ -24,7 +24,7 @@ export function* linkParts(index: LogIndex, writers: Writers): Work<Uint32Array>
   /** A request makes one store call of a kind, so the first part to start takes it. */
   const storeCallOf = new Uint16Array(traces.length);
   const link = (part: number): void => {
-    const isStoreCall = index.words.nameOf(traces.name[part]).endsWith(' etcd3');
+    const isStoreCall = index.nameOf(part, 'name').endsWith(' etcd3');
     const after = partitionPoint(
       requests.length,
       (position) => traces.timeMs[requests[position]] <= traces.timeMs[part] + TRUNCATION_MS,
@@ -48,7 +48,7 @@ export function* linkParts(index: LogIndex, writers: Writers): Work<Uint32Array>
       }
       if (
         gapMs < bestGapMs &&
-        !(isStoreCall && storeCallOf[request] === traces.name[part]) &&
+        !(isStoreCall && storeCallOf[request] === index.idOf(part, 'name')) &&
         couldOwn(index, request, part)
       ) {
         best = request;
@@ -56,24 +56,24 @@ export function* linkParts(index: LogIndex, writers: Writers): Work<Uint32Array>
       }
     }
     requestOf[part] = best;
-    if (isStoreCall) storeCallOf[best] = traces.name[part];
+    if (isStoreCall) storeCallOf[best] = index.idOf(part, 'name');
   };
   yield* eachRow(parts.length, (at) => link(parts[at]), PARTS_A_STEP);
   return requestOf;
 }
 
 /** Whether a request of this verb and resource does such work at all. */
-function couldOwn({ traces, words }: LogIndex, request: number, part: number): boolean {
-  const action = words.nameOf(traces.name[request]);
-  const name = words.nameOf(traces.name[part]);
+function couldOwn(index: LogIndex, request: number, part: number): boolean {
+  const action = index.nameOf(request, 'name');
+  const name = index.nameOf(part, 'name');
   const isRead = action === 'Get' || action === 'List';
   if (/List|cacher/.test(name) ? action !== 'List' && action !== 'Delete' : isRead && name !== 'SerializeObject')
     return false;
   if (name.startsWith('GuaranteedUpdate') && action === 'Create') return false;
-  const namespace = traces.namespace[part];
-  if (namespace !== 0 && name.endsWith(' etcd3') && namespace !== traces.namespace[request]) return false;
+  const namespace = index.idOf(part, 'namespace');
+  if (namespace !== 0 && name.endsWith(' etcd3') && namespace !== index.idOf(request, 'namespace')) return false;
 
   // An old store trace gives only the Go type, and for any custom resource that is Unstructured.
-  const kind = words.nameOf(traces.resource[part]).toLowerCase();
-  return kind === '' || kind === 'unstructured' || words.nameOf(traces.resource[request]).startsWith(kind.slice(0, -1));
+  const kind = index.nameOf(part, 'resource').toLowerCase();
+  return kind === '' || kind === 'unstructured' || index.nameOf(request, 'resource').startsWith(kind.slice(0, -1));
 }

@@ -109,7 +109,7 @@ function* selectEvidence(
     const client = index.clients.find(filter.client);
     return inTable(
       'traces',
-      yield* selectRows(index.traces.length, (row) => index.traces.client[requestOf[row]] === client),
+      yield* selectRows(index.traces.length, (row) => index.idOf(requestOf[row], 'client') === client),
     );
   }
   if (filter.kind === 'incident') {

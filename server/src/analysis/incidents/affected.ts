@@ -38,15 +38,16 @@ export class AffectedCount {
 
   add(traceRows: ArrayLike<number>): void {
     const { requestOf } = this.context;
-    const { role, client, resource, lease } = this.context.index.traces;
+    const { description } = this.context.index.traces;
+    const { role, client, resource, lease } = this.context.index.descriptions.table;
     for (let at = 0; at < traceRows.length; at++) {
       const row = traceRows[at];
       if (requestOf[row] !== row) continue;
-      if (role[row] === TraceRole.Internal) this.internal++;
+      if (role[description[row]] === TraceRole.Internal) this.internal++;
       else this.requests++;
-      this.clients.add(client[row]);
-      this.resources.add(resource[row]);
-      if (lease[row] !== 0) this.leaseRows.push(row);
+      this.clients.add(client[description[row]]);
+      this.resources.add(resource[description[row]]);
+      if (lease[description[row]] !== 0) this.leaseRows.push(row);
     }
   }
 

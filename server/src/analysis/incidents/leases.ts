@@ -21,7 +21,7 @@ export interface LeaseConcern {
 }
 
 export function isRenewal({ index }: Context, row: number): boolean {
-  const name = index.words.nameOf(index.traces.name[row]);
+  const name = index.nameOf(row, 'name');
   return name === 'Update' || (name !== 'Get' && /^(?:Patch|GuaranteedUpdate)/.test(name));
 }
 
@@ -33,7 +33,7 @@ export function* findLeaseConcern(context: Context, rows: number[]): Work<LeaseC
 }
 
 function electionLeaseOf({ index }: Context, row: number): string | undefined {
-  const name = index.subjects.nameOf(index.traces.lease[row]);
+  const name = index.nameOf(row, 'lease');
   return NOT_FOR_LEADER_ELECTION.test(name) ? undefined : name;
 }
 

@@ -60,7 +60,8 @@ export function* findSlowWebhooks(context: Context): Work<Incident[]> {
 }
 
 export function* findSlowResponses(context: Context): Work<Incident[]> {
-  const { traces, clients } = context.index;
+  const { index } = context;
+  const { traces } = index;
   const response = CATEGORIES.indexOf('response');
   if (!traces.dominant.subarray(0, traces.length).includes(response)) return [];
   const slow = yield* selectRows(
@@ -72,7 +73,7 @@ export function* findSlowResponses(context: Context): Work<Incident[]> {
       context.isOwnTrace(row),
   );
   const incidents: Incident[] = [];
-  for (const [client, rows] of yield* groupBy(slow, (row) => clients.nameOf(traces.client[row]))) {
+  for (const [client, rows] of yield* groupBy(slow, (row) => index.nameOf(row, 'client'))) {
     const extremes = extremesOf(rows, traces.timeMs, traces.totalMs);
     const { startMs, endMs, longestMs } = extremes;
     const name = client || 'an unnamed client';

@@ -141,8 +141,8 @@ export class StorageStall implements Incident {
   }
 
   private namesOfLeases({ leaseRows }: Affected): string[] {
-    const { traces, subjects } = this.context.index;
-    return [...new Set(leaseRows.map((row) => subjects.nameOf(traces.lease[row])))].sort();
+    const { index } = this.context;
+    return [...new Set(leaseRows.map((row) => index.nameOf(row, 'lease')))].sort();
   }
 }
 

@@ -10,11 +10,11 @@ import { dominantCategory } from '../traces/attribution';
 import { isInformerTrace } from '../traces/catalogue';
 import { phasesOf, wholeTraceMeaning } from '../traces/phases';
 import { Clock } from './clock';
+import { type Aspect, Descriptions } from './descriptions';
 import { addFolds } from './folds';
 import { addIntervals } from './intervals';
 import { MessageReader } from './message-ids';
 import { hashOf, Names } from './names';
-import { RequestReader } from './request-ids';
 import { countRecord, countSkipped, cover, Streams } from './streams';
 import { addPlace, Tables, TraceRole } from './tables';
 
@@ -31,7 +31,7 @@ export class LogIndex extends Tables implements LogSink, SkimSink {
   readonly skimmed: SkimSink | undefined;
   clock = new Clock();
   streams = new Streams();
-  private readonly requestReader = new RequestReader(this);
+  readonly descriptions = new Descriptions(this);
   private readonly messageReader = new MessageReader(this);
 
   constructor(readonly options: IndexOptions) {
@@ -85,8 +85,8 @@ export class LogIndex extends Tables implements LogSink, SkimSink {
     stream.records++;
     cover(stream, pid, startMs, startMs + (trace.totalMs ?? 0));
 
-    const ids = this.requestReader.idsOf(trace);
-    const { role } = ids;
+    const description = this.descriptions.rowOf(trace);
+    const role = this.descriptions.table.role[description];
     const phases = phasesOf(trace);
     const whole = wholeTraceMeaning(trace);
     if (role !== TraceRole.Background || !isInformerTrace(trace.name))
@@ -98,19 +98,26 @@ export class LogIndex extends Tables implements LogSink, SkimSink {
     traces.totalMs[row] = trace.totalMs ?? NaN;
     traces.role[row] = role;
     traces.dominant[row] = CATEGORIES.indexOf(dominantCategory(trace, phases, whole));
-    traces.auditHash[row] = this.requestReader.auditHash;
-    traces.name[row] = ids.name;
-    traces.verb[row] = ids.verb;
-    traces.resource[row] = ids.resource;
-    traces.namespace[row] = ids.namespace;
-    traces.client[row] = ids.client;
-    traces.lease[row] = ids.lease;
-
+    traces.auditHash[row] = this.descriptions.auditHash;
+    traces.description[row] = description;
     addIntervals(this, row, trace, phases, whole);
   }
 
   skipped({ reason, offset, line, source }: Skipped): void {
     countSkipped(this.streams.list[this.streams.idOf(source, 0)], reason, offset, line);
+  }
+
+  /** One aspect of the trace in `row`, as a number in `namesFor(aspect)`. */
+  idOf(row: number, aspect: Aspect): number {
+    return this.descriptions.table[aspect][this.traces.description[row]];
+  }
+
+  nameOf(row: number, aspect: Aspect): string {
+    return this.namesFor(aspect).nameOf(this.idOf(row, aspect));
+  }
+
+  namesFor(aspect: Aspect): Names {
+    return aspect === 'client' ? this.clients : aspect === 'lease' ? this.subjects : this.words;
   }
 
   /** Returns the function that takes back everything added from now on. */

@@ -53,14 +53,8 @@ const TRACES = {
   /** One of its steps carries an error. */
   hasFailed: Uint8Array,
   auditHash: Uint32Array,
-  // Numbers in `words`.
-  name: Uint16Array,
-  verb: Uint16Array,
-  resource: Uint16Array,
-  namespace: Uint16Array,
-  // A number in `clients`, and one in `subjects`.
-  client: Uint32Array,
-  lease: Uint32Array,
+  /** A row of the index's `descriptions`. */
+  description: Uint32Array,
 };
 
 /** An interval within a trace. */

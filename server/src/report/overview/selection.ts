@@ -2,13 +2,12 @@
 import type { Context } from '../../analysis/context';
 import { dominantPhases } from '../../analysis/dominant-phases';
 import type { LogIndex } from '../../analysis/index/log-index';
-import type { Names } from '../../analysis/index/names';
 import { TraceRole } from '../../analysis/index/tables';
 import { filterRows, selectRows } from '../../analysis/rows';
 import { findIncident } from '../../analysis/summary';
 import type { Work } from '../../analysis/work';
 import { CATEGORIES } from '../../model/trace';
-import { type Facet, FACETS, type TraceFilter } from '../../protocol/overview';
+import { FACETS, type TraceFilter } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
 import { overlaps } from './places';
 import { findText } from './text-search';
@@ -31,8 +30,8 @@ export function* selectTraces(log: AnalysedLog, filter: TraceFilter): Work<Uint3
   for (const facet of FACETS) {
     const value = filter[facet];
     if (value === undefined) continue;
-    const [column, id] = [index.traces[facet], namesOf(index, facet).find(value)];
-    rows = yield* filterRows(rows, (row) => column[row] === id);
+    const id = index.namesFor(facet).find(value);
+    rows = yield* filterRows(rows, (row) => index.idOf(row, facet) === id);
   }
   if (incident !== undefined) {
     const isCaught = new Uint8Array(index.traces.length);
@@ -44,10 +43,6 @@ export function* selectTraces(log: AnalysedLog, filter: TraceFilter): Work<Uint3
     rows = yield* filterRows(rows, (row) => hasText[row] === 1);
   }
   return rows;
-}
-
-export function namesOf(index: LogIndex, facet: Facet): Names {
-  return facet === 'client' ? index.clients : index.words;
 }
 
 /** False for the apiserver's own work, and for a block whose header is missing. */

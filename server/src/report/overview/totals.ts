@@ -3,7 +3,6 @@ import { lowestRows, selectRows } from '../../analysis/rows';
 import { formatDuration, printable } from '../../analysis/words';
 import { eachRow, type Work } from '../../analysis/work';
 import type { Facet, Total } from '../../protocol/overview';
-import { namesOf } from './selection';
 
 export const NAME_CHARS = 80;
 
@@ -14,12 +13,13 @@ export function* totalsBy(
   rows: Uint32Array,
   most: number,
 ): Work<{ top: Total[]; more: number }> {
-  const names = namesOf(index, facet);
-  const { totalMs, [facet]: column } = index.traces;
+  const names = index.namesFor(facet);
+  const { totalMs, description } = index.traces;
+  const column = index.descriptions.table[facet];
   const counts = new Uint32Array(names.size);
   const slowestMs = new Float32Array(names.size);
   yield* eachRow(rows.length, (at) => {
-    const id = column[rows[at]];
+    const id = column[description[rows[at]]];
     counts[id]++;
     if (totalMs[rows[at]] > slowestMs[id]) slowestMs[id] = totalMs[rows[at]];
   });

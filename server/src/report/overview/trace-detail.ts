@@ -53,7 +53,7 @@ export function* traceDetail(log: AnalysedLog, place: Place): Work<TraceDetail |
     place: item.place,
     title: item.title,
     duration: item.duration,
-    client: { value: index.clients.nameOf(index.traces.client[row]), label: item.client },
+    client: { value: index.nameOf(row, 'client'), label: item.client },
     period: periodOf(index.traces.timeMs[row], index.traces.timeMs[row] + totalMs),
     facts: factsOf(trace, item.start, index.traces.line[row]),
     shares: shares

@@ -10,7 +10,7 @@ import { CATEGORIES } from '../../model/trace';
 import type { Facet, Sort, TraceFilter, TraceItem, TraceTable } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
 import { pageStart } from './paging';
-import { isRequest, namesOf, selectTraces } from './selection';
+import { isRequest, selectTraces } from './selection';
 import { NAME_CHARS, totalsBy } from './totals';
 
 const PAGE_SIZE = 25;
@@ -53,8 +53,7 @@ export function* traceTable(log: AnalysedLog, filter: TraceFilter, sort: Sort, w
 export function traceItem(log: AnalysedLog, row: number, dominant: Uint8Array): TraceItem {
   const { index, summary } = log;
   const { offset, timeMs, totalMs } = index.traces;
-  const nameOf = (facet: Facet): string =>
-    printable(namesOf(index, facet).nameOf(index.traces[facet][row]), NAME_CHARS);
+  const nameOf = (facet: Facet): string => printable(index.nameOf(row, facet), NAME_CHARS);
   const trace = log.traceOf(row);
   // The block's own total is exact, where the column's can round up to the next millisecond.
   const durationMs = trace?.totalMs ?? totalMs[row];
@@ -80,15 +79,15 @@ function sortKeyOf(index: LogIndex, dominant: Uint8Array, { column, isDescending
     const values = column === 'start' ? traces.timeMs : traces.totalMs;
     return (row) => orLast(sign * values[row]);
   }
-  const ids = column === 'category' ? dominant : traces[column];
-  const names = column === 'category' ? undefined : namesOf(index, column);
+  const idOf = (row: number): number => (column === 'category' ? dominant[row] : index.idOf(row, column));
+  const names = column === 'category' ? undefined : index.namesFor(column);
   const ranks = alphabeticalRanks(
     names
       ? Array.from({ length: names.size }, (_, id) => names.nameOf(id).toLowerCase())
       : CATEGORIES.map((category) => CATEGORY_LABELS[category]),
   );
   // Within one name, the slowest comes first.
-  return (row) => orLast(sign * ranks[ids[row]]) + 1 / (2 + (traces.totalMs[row] || 0));
+  return (row) => orLast(sign * ranks[idOf(row)]) + 1 / (2 + (traces.totalMs[row] || 0));
 }
 
 /** NaN for the empty name. */
