@@ -7,7 +7,7 @@ import { describeGroup, type Group, groupIncidents, nameGroup } from './incident
 import { findLeaseConcern } from './incidents/leases';
 import { WebhookOutage } from './incidents/webhook-outage';
 import { WaitKind } from './index/tables';
-import { groupBy } from './rows';
+import { groupBy, joinRows } from './rows';
 import { countOf, formatDuration, listOf } from './words';
 import { eachRow, type Work } from './work';
 
@@ -52,7 +52,7 @@ function about(incident: Incident): Omit<Candidate, 'text' | 'brief'> {
 
 function* describeLeases(context: Context, groups: Group[]): Work<Candidate[]> {
   const stalls = groups.filter((group) => group.incidents[0].kind === 'storage-stall');
-  const rows = ([] as number[]).concat(...stalls.map((group) => group.affected.leaseRows));
+  const rows = joinRows(stalls.map((group) => group.affected.leaseRows));
   const lease = yield* findLeaseConcern(context, rows);
   if (!lease) return [];
   const severity = lease.isWorrying ? stalls[0].incidents[0].severity : 'info';

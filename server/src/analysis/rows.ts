@@ -7,6 +7,16 @@ export function allRows(count: number): Uint32Array {
   return rows;
 }
 
+export function joinRows(lists: Uint32Array[]): Uint32Array {
+  const rows = new Uint32Array(lists.reduce((count, list) => count + list.length, 0));
+  let length = 0;
+  for (const list of lists) {
+    rows.set(list, length);
+    length += list.length;
+  }
+  return rows;
+}
+
 /** The rows below `count` that pass `test`. */
 export function selectRows(count: number, test: (row: number) => boolean): Work<Uint32Array> {
   return keepRows(count, undefined, test);

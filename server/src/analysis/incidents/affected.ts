@@ -18,11 +18,11 @@ export interface Affected {
   clients: Tally[];
   resources: Tally[];
   /** The requests for leases. */
-  leaseRows: number[];
+  leaseRows: Uint32Array;
 }
 
 export function affectedBy(context: Context, traceRows: ArrayLike<number>): Affected {
-  const count = new AffectedCount(context);
+  const count = new AffectedCount(context, traceRows.length);
   count.add(traceRows);
   return count.result();
 }
@@ -32,9 +32,16 @@ export class AffectedCount {
   private internal = 0;
   private readonly clients = new NameCounts();
   private readonly resources = new NameCounts();
-  private readonly leaseRows: number[] = [];
+  private readonly leaseRows: Uint32Array;
+  private leases = 0;
 
-  constructor(private readonly context: Context) {}
+  /** It will be given `mostRows` at most. */
+  constructor(
+    private readonly context: Context,
+    mostRows: number,
+  ) {
+    this.leaseRows = new Uint32Array(mostRows);
+  }
 
   add(traceRows: ArrayLike<number>): void {
     const { requestOf } = this.context;
@@ -47,23 +54,18 @@ export class AffectedCount {
       else this.requests++;
       this.clients.add(client[description[row]]);
       this.resources.add(resource[description[row]]);
-      if (lease[description[row]] !== 0) this.leaseRows.push(row);
+      if (lease[description[row]] !== 0) this.leaseRows[this.leases++] = row;
     }
   }
 
   result(): Affected {
-    const {
-      requests,
-      internal,
-      leaseRows,
-      context: { index },
-    } = this;
+    const { index } = this.context;
     return {
-      requests,
-      internal,
+      requests: this.requests,
+      internal: this.internal,
       clients: this.clients.tallies(index.clients),
       resources: this.resources.tallies(index.words),
-      leaseRows,
+      leaseRows: this.leaseRows.subarray(0, this.leases),
     };
   }
 }

@@ -23,9 +23,11 @@ export interface Group {
 
 /** Also sets `isExplained` for each trace that belongs to an incident. */
 export function* groupIncidents(context: Context, ranked: Incident[], isExplained: Uint8Array): Work<Group[]> {
+  const { traces, waits } = context.index;
   const groups: Group[] = [];
   for (const incidents of (yield* groupBy(ranked, topicOf)).values()) {
-    const count = new AffectedCount(context);
+    // A request that retried is in one stall for each of its waits at most.
+    const count = new AffectedCount(context, incidents[0] instanceof StorageStall ? traces.length + waits.length : 0);
     const period = { startMs: Infinity, endMs: -Infinity };
     yield* eachRow(
       incidents.length,

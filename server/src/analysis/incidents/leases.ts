@@ -26,7 +26,7 @@ export function isRenewal({ index }: Context, row: number): boolean {
 }
 
 /** The worst that happened to a leader-election lease among these requests for leases. */
-export function* findLeaseConcern(context: Context, rows: number[]): Work<LeaseConcern | undefined> {
+export function* findLeaseConcern(context: Context, rows: Uint32Array): Work<LeaseConcern | undefined> {
   const { hasFailed, timeMs } = context.index.traces;
   const failed = yield* sortRows(yield* filterRows(rows, (row) => hasFailed[row] === 1), timeMs);
   return describeFailures(context, failed) ?? (yield* describeSlowest(context, rows));
@@ -58,7 +58,7 @@ function describeFailures(context: Context, failed: Uint32Array): LeaseConcern |
   return { sentence: `${what}, ${againstDeadline(endMs - startMs, true)}.`, row, isWorrying: true };
 }
 
-function* describeSlowest(context: Context, rows: number[]): Work<LeaseConcern | undefined> {
+function* describeSlowest(context: Context, rows: Uint32Array): Work<LeaseConcern | undefined> {
   const { totalMs } = context.index.traces;
   let slowest = { row: -1, lease: '', concernMs: 0 };
   yield* eachRow(rows.length, (at) => {

@@ -142,7 +142,7 @@ export class StorageStall implements Incident {
 
   private namesOfLeases({ leaseRows }: Affected): string[] {
     const { index } = this.context;
-    return [...new Set(leaseRows.map((row) => index.nameOf(row, 'lease')))].sort();
+    return [...new Set(Array.from(leaseRows, (row) => index.nameOf(row, 'lease')))].sort();
   }
 }
 
