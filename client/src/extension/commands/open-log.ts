@@ -15,7 +15,10 @@ export function registerLogOpening(extensionUri: Uri, files: StreamedFiles): Dis
 async function openExample(example: Uri): Promise<void> {
   const lines = (await readFile(example.fsPath, 'utf8')).split('\n');
   const line = lines.findIndex((text) => text.includes('"Txn call'));
-  await commands.executeCommand('vscode.open', example, { preview: false, selection: new Range(line, 0, line, 0) });
+  // The walkthrough makes an empty group beside itself, but may take the focus back before the log opens.
+  const viewColumn = window.tabGroups.all.find((group) => group.tabs.length === 0)?.viewColumn;
+  const selection = new Range(line, 0, line, 0);
+  await commands.executeCommand('vscode.open', example, { preview: false, viewColumn, selection });
 }
 
 async function analyzeFile(files: StreamedFiles, given: Uri | undefined): Promise<void> {
