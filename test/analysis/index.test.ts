@@ -1,6 +1,7 @@
 // The index remembers and shortens its work in several ways. None may change a result.
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
+import { hashOf } from '../../server/src/analysis/index/names';
 import { attribute, dominantShare } from '../../server/src/analysis/traces/attribution';
 import { phasesOf } from '../../server/src/analysis/traces/phases';
 import { finish } from '../../server/src/analysis/work';
@@ -16,6 +17,10 @@ it.each(recordedLogs())('keeps the largest share of each trace in $name', ({ pat
   });
   feed.push(readFileSync(path, 'utf8'));
   expect(finish(feed.settle()).context.counts.records).toBeGreaterThan(0);
+});
+
+it('tells audit IDs apart that differ only in their middle', () => {
+  expect(hashOf('ci-build-0000-0000-0001-nightly-test')).not.toBe(hashOf('ci-build-0000-0000-0002-nightly-test'));
 });
 
 it('tells the same words apart by their caller and their level', () => {

@@ -42,17 +42,10 @@ export class Names {
   }
 }
 
-const UUID_CHARS = 36;
-const END_CHARS = 8;
-
 /** FNV-1a, never zero. Different audit IDs can collide, so a match is confirmed by time or by reading the text. */
 export function hashOf(auditId: string, start = 0, end = auditId.length): number {
   if (start === end) return 0;
   let hash = 0x811c9dc5;
-  for (let at = start; at < end; at++) {
-    // A UUID's first and last digits hold more chance than the hash can.
-    if (at === start + END_CHARS && end - start === UUID_CHARS) at = end - END_CHARS;
-    hash = Math.imul(hash ^ auditId.charCodeAt(at), 0x01000193);
-  }
+  for (let at = start; at < end; at++) hash = Math.imul(hash ^ auditId.charCodeAt(at), 0x01000193);
   return (hash >>> 1) + 1;
 }
