@@ -22,6 +22,11 @@ export function activeLog(server: Server): Uri | undefined {
   return document?.languageId === LANGUAGE_ID ? sourceOf(document.uri) : undefined;
 }
 
+/** The log that a command is for: the one that its menu gave it, or else the active one. */
+export function logOfCommand(server: Server, given: Uri | undefined): Uri | undefined {
+  return given ? sourceOf(given) : activeLog(server);
+}
+
 /** The active log, or else one beside the active tab: the walkthrough has the focus when its buttons are clicked. */
 export function logOnScreen(server: Server): Uri | undefined {
   const beside = window.visibleTextEditors.find(({ document }) => document.languageId === LANGUAGE_ID);

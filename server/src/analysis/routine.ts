@@ -1,12 +1,10 @@
 // Messages that every apiserver prints and that say nothing about its health.
 import type { LogRecord } from '../model/record';
+import { matchesAt } from '../model/text';
 
 function startingWith(starts: string[]): (record: LogRecord) => boolean {
   const pattern = new RegExp(`"?(?:${starts.join('|')})`, 'y');
-  return (record) => {
-    pattern.lastIndex = record.messageStart;
-    return pattern.test(record.text);
-  };
+  return (record) => matchesAt(pattern, record.text, record.messageStart);
 }
 
 /** Shown from `-v=2`, the level at which traces are on in every version. */

@@ -1,5 +1,6 @@
 // The two things that can be recognised wherever they stand on a line: a klog header and `Trace[ID]:`.
 
+import { matchesAt } from '../model/text';
 import { isDigit } from './numbers';
 
 /** Each anchor up to its only "]". */
@@ -18,8 +19,7 @@ const anchorBefore = new RegExp(String.raw`(?=\]:)(?<=(${TRACE_HEAD}))|(?=\](?: 
 const clippedHeader = /(?<![\w.-])[\w.-]{1,80}\.go:\d{1,7}\] /;
 
 function endOfMatch(pattern: RegExp, text: string, at: number): number {
-  pattern.lastIndex = at;
-  return pattern.test(text) ? pattern.lastIndex : -1;
+  return matchesAt(pattern, text, at) ? pattern.lastIndex : -1;
 }
 
 function startOfMatch(pattern: RegExp, text: string, from: number): number {
@@ -35,8 +35,7 @@ export function klogHeaderEnd(text: string, at: number): number {
 
 /** The same for a header as klog writes it, give or take its padding. */
 export function usualHeaderEnd(text: string, at: number): number {
-  usualHeaderAt.lastIndex = at;
-  return usualHeaderAt.test(text) ? usualHeaderAt.lastIndex : -1;
+  return endOfMatch(usualHeaderAt, text, at);
 }
 
 /** Where `Trace[ID]:` ends if it stands at `at`, or -1. */

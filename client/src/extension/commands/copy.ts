@@ -1,9 +1,8 @@
 import { commands, type Disposable, env, type Uri, window } from 'vscode';
 import { ReportMarkdownRequest, TraceMarkdownRequest } from '../../../../server/src/protocol/messages';
-import { activeLog, cursorOf } from '../active-log';
+import { cursorOf, logOfCommand } from '../active-log';
 import { say } from '../plain-text';
 import type { Server } from '../server';
-import { sourceOf } from '../uris';
 
 const BRIEF_MESSAGE_MS = 4000;
 
@@ -22,7 +21,7 @@ async function copyTrace(server: Server): Promise<void> {
 }
 
 async function copyReport(server: Server, given: Uri | undefined): Promise<void> {
-  const log = given ? sourceOf(given) : activeLog(server);
+  const log = logOfCommand(server, given);
   if (!log) return;
   const markdown = await server.ask(ReportMarkdownRequest, { uri: log.toString() });
   await (markdown === null ? say(server.explainNoAnswer(log)) : copy(markdown, 'report'));

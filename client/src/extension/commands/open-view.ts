@@ -1,12 +1,12 @@
 import { commands, type Disposable, type Uri, window } from 'vscode';
 import { ViewChoicesRequest } from '../../../../server/src/protocol/messages';
 import type { ViewFilter } from '../../../../server/src/protocol/view-filter';
-import { activeLog } from '../active-log';
+import { logOfCommand } from '../active-log';
 import { isInLargeFileMode } from '../large-files';
 import { asPlainLabel, say } from '../plain-text';
 import type { Point } from '../positions';
 import type { Server } from '../server';
-import { documentOf, editorOf, sourceOf } from '../uris';
+import { documentOf, editorOf } from '../uris';
 import type { Views } from '../views/views';
 
 const TIME = String.raw`(?:(?:\d{4}-)?\d\d-\d\d[T ])?(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?`;
@@ -15,11 +15,11 @@ const PERIOD = new RegExp(`^\\s*(${TIME})\\s*(?:to|-|–|\\.\\.)\\s*(${TIME})\\s
 export function registerViewOpening(server: Server, views: Views): Disposable[] {
   return [
     commands.registerCommand('apiserverLog.openReadableView', async (given?: Uri) => {
-      const log = given ? sourceOf(given) : activeLog(server);
+      const log = logOfCommand(server, given);
       if (log) await openReadableView(views, log);
     }),
     commands.registerCommand('apiserverLog.openFilteredView', async (given?: Uri) => {
-      const log = given ? sourceOf(given) : activeLog(server);
+      const log = logOfCommand(server, given);
       const filter = log && (await pickFilter(server, log));
       if (log && filter) await views.open(log, filter);
     }),

@@ -1,6 +1,5 @@
 import { type Disposable, type TextEditor, type Uri, ViewColumn, type WebviewPanel, window } from 'vscode';
 import { type Place, RangeOfPlaceRequest, TraceAtRequest } from '../../../../server/src/protocol/overview';
-import type { ViewFilter } from '../../../../server/src/protocol/view-filter';
 import type { PanelView } from '../../shared/panel-messages';
 import { cursorOf } from '../active-log';
 import type { Server } from '../server';
@@ -43,7 +42,7 @@ export class EditorLink implements Disposable {
   }
 
   async openView(view: PanelView): Promise<void> {
-    await this.services.views.open(this.log, view satisfies ViewFilter, { viewColumn: this.column() });
+    await this.services.views.open(this.log, view, { viewColumn: this.column() });
   }
 
   dispose(): void {

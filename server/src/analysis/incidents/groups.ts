@@ -130,7 +130,7 @@ function* describeStalls(context: Context, stalls: StorageStall[], affected: Aff
   const milder = partitionPoint(stalls.length, (at) => stalls[at].severity === stalls[0].severity);
   const longest = stalls[milder]?.durationMs > stalls[0].durationMs ? stalls[milder] : stalls[0];
   const { labelOf } = context.writers;
-  const hosts = labelOf.some(Boolean) ? [...(yield* groupBy(stalls, (stall) => labelOf[stall.stream])).keys()] : [''];
+  const hosts = [...(yield* groupBy(stalls, (stall) => labelOf[stall.stream])).keys()];
   const where = `${hosts.length > 1 ? ` as seen by ${hosts.length} apiservers` : hosts[0] && ` on ${hosts[0]}`}${stalls[0].isDuringStartUp ? ' during start-up' : ''}`;
   const length =
     periods === 1

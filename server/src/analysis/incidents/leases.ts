@@ -21,8 +21,7 @@ export interface LeaseConcern {
 }
 
 export function isRenewal({ index }: Context, row: number): boolean {
-  const name = index.nameOf(row, 'name');
-  return name === 'Update' || (name !== 'Get' && /^(?:Patch|GuaranteedUpdate)/.test(name));
+  return /^(?:Update|Patch|GuaranteedUpdate)/.test(index.nameOf(row, 'name'));
 }
 
 /** The worst that happened to a leader-election lease among these requests for leases. */

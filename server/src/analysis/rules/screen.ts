@@ -1,5 +1,6 @@
 // Cheap tests that spare most records the rules.
 import type { Level, LogRecord } from '../../model/record';
+import { matchesAt } from '../../model/text';
 import { isRoutine, VERBOSE_START } from '../routine';
 import { isSurelyInformation, RULES } from './match';
 
@@ -21,11 +22,6 @@ export function isUnremarkable(
   if (level !== 'I') return level === 'W' && matchesAt(COMMON_WARNING, text, start);
   if (isVerbose && matchesAt(SERVED_REQUEST_END, text, end) && matchesAt(REQUEST_LOG_START, text, start)) return true;
   return !matchesAt(REMARKABLE_INFO, text, start);
-}
-
-function matchesAt(pattern: RegExp, text: string, at: number): boolean {
-  pattern.lastIndex = at;
-  return pattern.test(text);
 }
 
 export function mayMatchRule(record: LogRecord): boolean {

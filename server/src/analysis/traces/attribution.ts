@@ -10,6 +10,7 @@ import {
 } from '../../model/trace';
 import { CATEGORY_LABELS, TXN } from './catalogue';
 import { wholeTraceMeaning } from './phases';
+import { isTxn } from './txn';
 
 interface Claim {
   meaning: Meaning;
@@ -79,7 +80,7 @@ export function dominantCategory(trace: BareTrace, phases: readonly BarePhase[],
 
 function firstTxn(phases: readonly BarePhase[]): BarePhase | undefined {
   for (const phase of phases) {
-    const txn = phase.meaning === TXN ? phase : firstTxn(phase.children);
+    const txn = isTxn(phase) ? phase : firstTxn(phase.children);
     if (txn) return txn;
   }
   return undefined;

@@ -191,19 +191,9 @@ export function isInformerTrace(name: string | null): boolean {
   return name !== null && /^(?:Reflector |DeltaFIFO |RealFIFO )/.test(name);
 }
 
-/** Looking these up is several times faster than telling them by their form. */
-const COMMON_TRACES = new Map([
-  ['GuaranteedUpdate etcd3', STORE_WRITE],
-  ['Create etcd3', STORE_WRITE],
-  ['List(recursive=true) etcd3', STORE_LIST],
-  ['List(recursive=false) etcd3', STORE_LIST],
-]);
-
 /** What a trace's time went to, where none of its steps says more. */
 export function meaningOfTrace(trace: Owner): Meaning {
   const name = trace.name ?? '';
-  const common = COMMON_TRACES.get(name);
-  if (common) return common;
   if (name.endsWith(' etcd3')) return /^(?:List|Get)/.test(name) ? STORE_LIST : STORE_WRITE;
   if (isWebhookCall(name)) return webhookMeaning(trace);
   if (name === 'cacher.Get') return trace.fields.get('resource-version') === '' ? STORE_GET : CACHE_READ;

@@ -1,12 +1,7 @@
-import type { Line } from '../../model/source';
+import type { Line, Span } from '../../model/source';
 import { klogHeaderEnd, traceAnchorEnd } from '../anchors';
 import { extentOf } from '../source-map';
 import { findClosingQuote, unescapeBackslashes } from './escapes';
-
-interface Value {
-  start: number;
-  end: number;
-}
 
 /**
  * A collector writes every entry alike. Patterns made from one entry find the log text in the next at a third of the
@@ -17,7 +12,7 @@ export class JsonLayout {
   private readonly after: RegExp;
 
   /** `content` is the string that holds the log text in `model`. The `varying` values may differ, and nothing else. */
-  constructor(model: string, content: Value, varying: readonly Value[]) {
+  constructor(model: string, content: Span, varying: readonly Span[]) {
     this.before = new RegExp(patternOf(model, 0, content.start + 1, varying), 'y');
     this.after = new RegExp(`${patternOf(model, content.end - 1, model.length, varying)}$`, 'y');
   }
@@ -36,7 +31,7 @@ export class JsonLayout {
   }
 }
 
-function patternOf(model: string, from: number, to: number, varying: readonly Value[]): string {
+function patternOf(model: string, from: number, to: number, varying: readonly Span[]): string {
   let pattern = '';
   for (const { start, end } of varying) {
     if (start < from || end > to) continue;
