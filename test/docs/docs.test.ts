@@ -15,7 +15,9 @@ const diagnostics = read('docs', 'diagnostics.md');
 it('has a section for every diagnostic code, and for no other', () => {
   const rules = RULES.filter(({ severity }) => severity !== 'harmless' && severity !== 'marker');
   const notices = all(read('server', 'src', 'analysis', 'notices.ts'), /(?:code: |add\(\s*)'([a-z-]+)'/g);
-  const others = all(read('server', 'src', 'features', 'diagnostics.ts'), /(?:code: |offer\(\s*)'([a-z-]+)'/g);
+  const others = ['diagnostics.ts', 'problem-selection.ts'].flatMap((file) =>
+    all(read('server', 'src', 'features', file), /(?:code: |offer\(\s*)'([a-z-]+)'/g),
+  );
   expect(all(diagnostics, /^### (.*)/gm)).toEqual([...rules.map(({ code }) => code), ...notices, ...others].sort());
   const words = { error: 'Error', warning: 'Warning', info: 'Information' };
   for (const { code, severity } of rules) expect(diagnostics).toContain(`### ${code}\n\n${words[severity]}`);

@@ -3,13 +3,14 @@ import { compareSeverity, type Finding } from '../model/finding';
 import type { Incident, Sentence } from '../model/incident';
 import type { Context } from './context';
 import { firstEvidence } from './evidence';
-import { describeGroup, type Group, groupIncidents, nameGroup } from './incidents/groups';
-import { findLeaseConcern } from './incidents/leases';
+import { describeGroup, nameGroup, topicOf } from './incidents/groups';
+import { concernOf } from './incidents/leases';
+import type { StallTotals } from './incidents/stall-totals';
 import { WebhookOutage } from './incidents/webhook-outage';
-import { WaitKind } from './index/tables';
-import { groupBy, joinRows } from './rows';
+import type { LooseEnds } from './loose-ends';
+import { groupBy } from './rows';
 import { countOf, formatDuration, listOf } from './words';
-import { eachRow, type Work } from './work';
+import type { Work } from './work';
 
 /** Findings that an incident already speaks for. */
 const COVERED_BY_INCIDENTS = new Set([
@@ -26,22 +27,38 @@ export interface Candidate extends Sentence {
   brief: string;
 }
 
-/** Most serious first. `incidents` and `findings` must be in that order too. */
-export function* findCandidates(context: Context, incidents: Incident[], findings: Finding[]): Work<Candidate[]> {
+/** Most serious first. `findings` and the `incidents` other than stalls must be in that order too. */
+export function* findCandidates(
+  context: Context,
+  stalls: StallTotals,
+  incidents: Incident[],
+  findings: Finding[],
+  looseEnds: LooseEnds,
+): Work<Candidate[]> {
+  const groups = [...(yield* groupBy(incidents, topicOf)).values()];
   const candidates: Candidate[] = [];
-  const isExplained = new Uint8Array(context.index.traces.length);
-  const groups = yield* groupIncidents(context, incidents, isExplained);
+  for (const group of stalls.groups) {
+    candidates.push({
+      ...about(group.worst),
+      text: stalls.describe(group),
+      brief: nameGroup(group.worst, group.count),
+    });
+    yield;
+  }
   for (const group of groups) {
-    const text = yield* describeGroup(context, group);
-    candidates.push({ ...about(group.incidents[0]), text, brief: nameGroup(group.incidents) });
+    candidates.push({
+      ...about(group[0]),
+      text: describeGroup(context, group),
+      brief: nameGroup(group[0], group.length),
+    });
     yield;
   }
   candidates.push(
-    ...(yield* describeLeases(context, groups)),
-    ...describeOpenEnd(groups),
+    ...describeLeases(context, stalls),
+    ...describeOpenEnd(groups.flat()),
     ...(yield* describeFindings(context, findings)),
-    ...(yield* describeOtherTraces(context, isExplained)),
-    ...describeRefusedWrites(context),
+    ...describeOtherTraces(context, looseEnds),
+    ...describeRefusedWrites(looseEnds),
   );
   return candidates.sort((a, b) => compareSeverity(a.severity, b.severity) || b.weight - a.weight);
 }
@@ -50,20 +67,16 @@ function about(incident: Incident): Omit<Candidate, 'text' | 'brief'> {
   return { severity: incident.severity, weight: incident.weight, evidence: firstEvidence(incident), incident };
 }
 
-function* describeLeases(context: Context, groups: Group[]): Work<Candidate[]> {
-  const stalls = groups.filter((group) => group.incidents[0].kind === 'storage-stall');
-  const rows = joinRows(stalls.map((group) => group.affected.leaseRows));
-  const lease = yield* findLeaseConcern(context, rows);
+function describeLeases(context: Context, stalls: StallTotals): Candidate[] {
+  const lease = concernOf(context, stalls.leases);
   if (!lease) return [];
-  const severity = lease.isWorrying ? stalls[0].incidents[0].severity : 'info';
+  const severity = lease.isWorrying ? stalls.groups[0].worst.severity : 'info';
   const evidence = { table: 'traces', row: lease.row } as const;
   return [{ text: lease.sentence, severity, weight: 699, evidence, incident: undefined, brief: '' }];
 }
 
-function describeOpenEnd(groups: Group[]): Candidate[] {
-  const open = groups
-    .flatMap((group) => (group.incidents[0] instanceof WebhookOutage ? (group.incidents as WebhookOutage[]) : []))
-    .find((outage) => outage.endsLog);
+function describeOpenEnd(incidents: Incident[]): Candidate[] {
+  const open = incidents.find((incident) => incident instanceof WebhookOutage && incident.endsLog);
   if (!open) return [];
   const text = `The log ends on a failure of webhook ${open.subject}, so recovery is unknown.`;
   return [{ ...about(open), text, severity: 'info', weight: 200, brief: '' }];
@@ -101,41 +114,17 @@ function* describeFindings(context: Context, findings: Finding[]): Work<Candidat
   });
 }
 
-/** Slow requests that no incident explains must not vanish behind a quiet verdict. */
-function* describeOtherTraces(context: Context, isExplained: Uint8Array): Work<Candidate[]> {
-  const { traces } = context.index;
-  const { requestOf } = context;
-  let count = 0;
-  let slowest = -1;
-  yield* eachRow(traces.length, (row) => {
-    if (isExplained[row] || requestOf[row] !== row || !(traces.totalMs[row] >= 500)) return;
-    if (!context.isOwnTrace(row)) return;
-    count++;
-    if (slowest < 0 || traces.totalMs[row] > traces.totalMs[slowest]) slowest = row;
-  });
+function describeOtherTraces({ index }: Context, { slowRequests }: LooseEnds): Candidate[] {
+  const { count, row, othersAreExplained } = slowRequests;
   if (count === 0) return [];
-  const brief = countOf(count, isExplained.includes(1) ? 'other slow request' : 'slow request');
-  const text = `${brief} took ${count > 1 ? 'up to ' : ''}${formatDuration(traces.totalMs[slowest])}, for reasons that the log does not tie to an incident.`;
-  return [
-    { text, severity: 'info', weight: 100, evidence: { table: 'traces', row: slowest }, incident: undefined, brief },
-  ];
+  const brief = countOf(count, othersAreExplained ? 'other slow request' : 'slow request');
+  const text = `${brief} took ${count > 1 ? 'up to ' : ''}${formatDuration(index.traces.totalMs[row])}, for reasons that the log does not tie to an incident.`;
+  return [{ text, severity: 'info', weight: 100, evidence: { table: 'traces', row }, incident: undefined, brief }];
 }
 
-/** A write that etcd turns down at once makes no stall, but must not pass for health. */
-function describeRefusedWrites({ index: { waits } }: Context): Candidate[] {
-  const kinds = waits.kind.subarray(0, waits.length);
-  const first = kinds.indexOf(WaitKind.RefusedTxn);
-  if (first < 0) return [];
-  const brief = countOf(kinds.filter((kind) => kind === WaitKind.RefusedTxn).length, 'refused write');
+function describeRefusedWrites({ refusedWrites: { count, row } }: LooseEnds): Candidate[] {
+  if (count === 0) return [];
+  const brief = countOf(count, 'refused write');
   const text = `The traces show ${brief}, for an object that is too large or an etcd that is full.`;
-  return [
-    {
-      text,
-      severity: 'warning',
-      weight: 450,
-      evidence: { table: 'traces', row: waits.trace[first] },
-      incident: undefined,
-      brief,
-    },
-  ];
+  return [{ text, severity: 'warning', weight: 450, evidence: { table: 'traces', row }, incident: undefined, brief }];
 }

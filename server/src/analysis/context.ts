@@ -1,13 +1,15 @@
 import { DAY_MS } from '../model/time';
+import type { Chapter } from './chapters/chapter';
 import type { LogIndex } from './index/log-index';
+import { type Lull, START } from './index/lulls';
 import { TraceRole } from './index/tables';
 import { linkParts } from './links';
-import { groupBy, selectRows, sortRows } from './rows';
+import { groupBy, selectByTime } from './rows';
 import { ruleIdOf, RULES } from './rules/match';
-import { StartUps } from './start-ups';
-import { findWebhookFailures, type WebhookFailures } from './webhooks/failures';
-import { eachRow, type Work } from './work';
-import { identifyWriters, type Writers } from './writers';
+import type { StartUps } from './start-ups';
+import { WebhookFailures } from './webhooks/failures';
+import type { Work } from './work';
+import type { Writers } from './writers';
 
 const HOUR_MS = 3_600_000;
 
@@ -22,43 +24,59 @@ export interface Counts {
 
 /** What follows from the index as a whole, and what findings and incidents are built from. */
 export class Context {
-  readonly firstMs: number;
-  readonly lastMs: number;
+  /** Nothing that follows from the rows before it will change. If an append reaches back past it, the log gets a new context. */
+  settled: Lull = START;
+  /** For each trace, the row of the request that it is part of; its own if there is none. */
+  requestOf: Uint32Array = new Uint32Array();
+  firstMs = NaN;
+  lastMs = NaN;
+  readonly failures: WebhookFailures;
+  private readonly messagesByRule = new Map<number, number[]>();
+  private readonly parts = { linked: 0 };
 
-  private constructor(
+  constructor(
     readonly index: LogIndex,
-    readonly writers: Writers,
-    /** For each trace, the row of the request that it is part of; its own if there is none. */
-    readonly requestOf: Uint32Array,
-    readonly failures: WebhookFailures,
-    readonly startUps: StartUps,
-    readonly counts: Counts,
-    private readonly messagesByRule: Map<number, number[]>,
+    public writers: Writers,
+    public startUps: StartUps,
   ) {
-    const [firstMs, lastMs] = [
-      Math.min(...writers.own.map((stream) => stream.firstMs)),
-      Math.max(...writers.own.map((stream) => stream.lastMs)),
-    ];
+    this.failures = new WebhookFailures(index);
+  }
+
+  /** Takes in that the index has grown, before the new chapters are read. */
+  update(writers: Writers, startUps: StartUps): void {
+    const { traces } = this.index;
+    this.writers = writers;
+    this.startUps = startUps;
+    this.requestOf = traces.request.subarray(0, traces.length);
+    const firstMs = Math.min(...writers.own.map((stream) => stream.firstMs));
+    const lastMs = Math.max(...writers.own.map((stream) => stream.lastMs));
     [this.firstMs, this.lastMs] = firstMs <= lastMs ? [firstMs, lastMs] : [NaN, NaN];
   }
 
-  static *of(index: LogIndex): Work<Context> {
-    const { messages } = index;
-    const writers = identifyWriters(index);
+  *read(chapter: Chapter): Work<void> {
+    const { index, writers } = this;
+    const { stream, rule, timeMs } = index.messages;
     const etcdSlow = ruleIdOf('etcd-slow');
-    const own = yield* selectRows(
-      messages.length,
-      (row) => !writers.isForeign[messages.stream[row]] || messages.rule[row] === etcdSlow,
-    );
-    const messagesByRule = yield* groupBy(yield* sortRows(own, messages.timeMs), (row) => messages.rule[row]);
-    const requestOf = yield* linkParts(index, writers);
-    const failures = yield* findWebhookFailures(index);
-    const [starts, progress] = ['process-start', 'start-up-progress'].map(
-      (code) => messagesByRule.get(ruleIdOf(code)) ?? [],
-    );
-    const startUps = yield* StartUps.of(index, writers, starts, progress);
-    const counts = yield* countsOf(index, requestOf);
-    return new Context(index, writers, requestOf, failures, startUps, counts, messagesByRule);
+    const isWanted = (row: number): boolean => !writers.isForeign[stream[row]] || rule[row] === etcdSlow;
+    const rows = yield* selectByTime(chapter.rowsOf('messages'), timeMs, isWanted);
+    chapter.messagesByRule = yield* groupBy(rows, (row) => rule[row]);
+    chapter.journal.extend(this.messagesByRule, chapter.messagesByRule);
+    const linked = yield* linkParts(index, writers, chapter.rowsOf('traces'));
+    chapter.journal.open(this.parts).linked += linked;
+    yield* this.failures.read(chapter);
+  }
+
+  get counts(): Counts {
+    const { streams, traces } = this.index;
+    const withRole = (role: TraceRole): number =>
+      streams.list.reduce((sum, stream) => sum + stream.tracesByRole[role], 0);
+    const fragments = withRole(TraceRole.Fragment);
+    return {
+      records: streams.list.reduce((sum, stream) => sum + stream.records, 0),
+      traces: traces.length - fragments,
+      fragments,
+      requests: withRole(TraceRole.Request) + withRole(TraceRole.Part) - this.parts.linked,
+    };
   }
 
   /** The apiserver's records that a rule took, oldest first. */
@@ -107,16 +125,4 @@ export class Context {
     const [start, end] = [this.timeOf(startMs, 's'), this.timeOf(endMs, 's')];
     return start === end ? ` at ${start}` : ` between ${start} and ${end}`;
   }
-}
-
-function* countsOf({ streams, traces }: LogIndex, requestOf: Uint32Array): Work<Counts> {
-  const records = streams.list.reduce((sum, stream) => sum + stream.records, 0);
-  const counts = { records, traces: 0, fragments: 0, requests: 0 };
-  yield* eachRow(traces.length, (row) => {
-    const role = traces.role[row];
-    if (role === TraceRole.Fragment) counts.fragments++;
-    else if (role === TraceRole.Request || (role === TraceRole.Part && requestOf[row] === row)) counts.requests++;
-  });
-  counts.traces = traces.length - counts.fragments;
-  return counts;
 }

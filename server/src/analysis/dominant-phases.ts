@@ -1,18 +1,18 @@
 import { CATEGORIES } from '../model/trace';
-import type { Context } from './context';
+import type { Summary } from './summary';
 import { eachRow, type Work } from './work';
 
 const VAGUE = (['handler', 'mixed', 'unattributed'] as const).map((category) => CATEGORIES.indexOf(category));
-const known = new WeakMap<Context, Uint8Array>();
+const known = new WeakMap<Summary, Uint8Array>();
 
 /**
  * By row, the phase that took longest, as an index into CATEGORIES. Before 1.26 a request's own block cannot tell a
  * webhook from storage, but the parts that were printed on their own can, if they cover most of its time.
  */
-export function* dominantPhases(context: Context): Work<Uint8Array> {
-  const remembered = known.get(context);
+export function* dominantPhases(summary: Summary): Work<Uint8Array> {
+  const remembered = known.get(summary);
   if (remembered) return remembered;
-  const { requestOf, index } = context;
+  const { requestOf, index } = summary.context;
   const { dominant, timeMs, totalMs } = index.traces;
   const phases = dominant.slice(0, requestOf.length);
   /** By request and phase. Parts come in the order in which they ended, and validating webhooks overlap. */
@@ -27,6 +27,6 @@ export function* dominantPhases(context: Context): Work<Uint8Array> {
     if (durationMs > totalMs[request] / 2) phases[request] = dominant[part];
     else covered.set(key, { durationMs, untilMs });
   });
-  known.set(context, phases);
+  known.set(summary, phases);
   return phases;
 }

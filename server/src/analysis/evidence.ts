@@ -26,9 +26,8 @@ export function evidenceOf(
 
 /** Where an incident first shows. For a webhook that is its first failure, and not its Service's allocation. */
 export function firstEvidence({ traceRows, records, kind }: Incident): Evidence {
-  const earliest = (rows: readonly number[]): number => rows.reduce((a, b) => Math.min(a, b));
   if (records.webhookLines) return { table: 'webhookLines', row: records.webhookLines[0] };
-  if (traceRows.length > 0) return { table: 'traces', row: earliest(traceRows) };
+  if (traceRows.length > 0) return { table: 'traces', row: traceRows[0] };
   const rows = records.messages ?? [];
   return { table: 'messages', row: kind === 'restart' ? rows[rows.length - 1] : rows[0] };
 }

@@ -1,8 +1,9 @@
 // Before 1.26 nothing nests: one slow request prints a block each for its handler, its store call and its webhooks.
+import type { Span } from '../model/source';
 import { TRUNCATION_MS } from '../model/trace';
 import type { LogIndex } from './index/log-index';
 import { TraceRole } from './index/tables';
-import { allRows, partitionPoint, selectRows, sortRows } from './rows';
+import { partitionPoint, selectByTime } from './rows';
 import { eachRow, type Work } from './work';
 import type { Writers } from './writers';
 
@@ -10,19 +11,18 @@ import type { Writers } from './writers';
 const MAX_CANDIDATES = 512;
 const PARTS_A_STEP = 256;
 
-/** For each trace, the row of the request that it is part of. A trace that is part of none has its own row. */
-export function* linkParts(index: LogIndex, writers: Writers): Work<Uint32Array> {
+/** Sets `request` for the parts among these traces, and returns how many of them have one. */
+export function* linkParts(index: LogIndex, writers: Writers, rows: Span): Work<number> {
   const { traces } = index;
-  const requestOf = allRows(traces.length);
-  if (!traces.role.subarray(0, traces.length).includes(TraceRole.Part)) return requestOf;
+  if (!traces.role.subarray(rows.start, rows.end).includes(TraceRole.Part)) return 0;
   const withRole = (role: TraceRole): Work<Uint32Array> =>
-    selectRows(traces.length, (row) => traces.role[row] === role && !Number.isNaN(traces.timeMs[row]));
+    selectByTime(rows, traces.timeMs, (row) => traces.role[row] === role && !Number.isNaN(traces.timeMs[row]));
   const parts = yield* withRole(TraceRole.Part);
-  const requests = yield* sortRows(yield* withRole(TraceRole.Request), traces.timeMs);
-  yield* sortRows(parts, traces.timeMs);
+  const requests = yield* withRole(TraceRole.Request);
 
+  let linked = 0;
   /** A request makes one store call of a kind, so the first part to start takes it. */
-  const storeCallOf = new Uint16Array(traces.length);
+  const storeCallOf = new Uint16Array(rows.end - rows.start);
   const link = (part: number): void => {
     const isStoreCall = index.nameOf(part, 'name').endsWith(' etcd3');
     const after = partitionPoint(
@@ -37,7 +37,7 @@ export function* linkParts(index: LogIndex, writers: Writers): Work<Uint32Array>
       if (startGapMs > bestGapMs && traces.auditHash[part] === 0) break;
       const gapMs = traces.totalMs[request] - traces.totalMs[part];
       if (
-        gapMs - startGapMs < -TRUNCATION_MS ||
+        (traces.totalMs[request] || 0) - (traces.totalMs[part] || 0) - startGapMs < -TRUNCATION_MS ||
         writers.processOf[traces.stream[request]] !== writers.processOf[traces.stream[part]]
       )
         continue;
@@ -48,18 +48,19 @@ export function* linkParts(index: LogIndex, writers: Writers): Work<Uint32Array>
       }
       if (
         gapMs < bestGapMs &&
-        !(isStoreCall && storeCallOf[request] === index.idOf(part, 'name')) &&
+        !(isStoreCall && storeCallOf[request - rows.start] === index.idOf(part, 'name')) &&
         couldOwn(index, request, part)
       ) {
         best = request;
         bestGapMs = gapMs;
       }
     }
-    requestOf[part] = best;
-    if (isStoreCall) storeCallOf[best] = index.idOf(part, 'name');
+    traces.request[part] = best;
+    linked += Number(best !== part);
+    if (isStoreCall) storeCallOf[best - rows.start] = index.idOf(part, 'name');
   };
   yield* eachRow(parts.length, (at) => link(parts[at]), PARTS_A_STEP);
-  return requestOf;
+  return linked;
 }
 
 /** Whether a request of this verb and resource does such work at all. */

@@ -1,4 +1,5 @@
 // Selecting, sorting and grouping the rows of a table, in steps that can be interrupted.
+import type { Span } from '../model/source';
 import { eachRow, STRETCH, type Work } from './work';
 
 export function allRows(count: number): Uint32Array {
@@ -17,9 +18,10 @@ export function joinRows(lists: Uint32Array[]): Uint32Array {
   return rows;
 }
 
-/** The rows below `count` that pass `test`. */
-export function selectRows(count: number, test: (row: number) => boolean): Work<Uint32Array> {
-  return keepRows(count, undefined, test);
+/** The rows in a span, or below a count, that pass `test`. */
+export function selectRows(rows: Span | number, test: (row: number) => boolean): Work<Uint32Array> {
+  const { start, end } = typeof rows === 'number' ? { start: 0, end: rows } : rows;
+  return keepRows(end - start, start, test);
 }
 
 /** Those of `rows` that pass `test`. */
@@ -29,16 +31,34 @@ export function filterRows(rows: ArrayLike<number>, test: (row: number) => boole
 
 function* keepRows(
   count: number,
-  rows: ArrayLike<number> | undefined,
+  firstOrRows: number | ArrayLike<number>,
   test: (row: number) => boolean,
 ): Work<Uint32Array> {
   const kept = new Uint32Array(count);
   let length = 0;
   yield* eachRow(count, (at) => {
-    const row = rows ? rows[at] : at;
+    const row = typeof firstOrRows === 'number' ? firstOrRows + at : firstOrRows[at];
     if (test(row)) kept[length++] = row;
   });
   return kept.subarray(0, length);
+}
+
+/** The rows in a span that pass `test`, oldest first. One that has no time goes after all that stand before it. */
+export function* selectByTime(
+  span: Span,
+  timeMs: Float64Array,
+  test: (row: number) => boolean = () => true,
+): Work<Uint32Array> {
+  const rows = yield* selectRows(span, test);
+  if (!timeMs.subarray(span.start, span.end).includes(NaN)) return yield* sortRows(rows, timeMs);
+  const keys = new Float64Array(span.end);
+  let reachedMs = -Infinity;
+  yield* eachRow(rows.length, (at) => {
+    const row = rows[at];
+    if (timeMs[row] > reachedMs) reachedMs = timeMs[row];
+    keys[row] = Number.isNaN(timeMs[row]) ? reachedMs : timeMs[row];
+  });
+  return yield* sortRows(rows, keys);
 }
 
 /**

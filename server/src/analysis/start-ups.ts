@@ -1,6 +1,7 @@
 import type { LogIndex } from './index/log-index';
 import { partitionPoint, sortRows } from './rows';
-import { eachRow, type Work } from './work';
+import { ruleIdOf } from './rules/match';
+import { eachMatch, eachRow, type Work } from './work';
 import type { Writers } from './writers';
 
 /** Bootstrapping of RBAC and the default objects goes on for about this long after the last line that marks progress. */
@@ -19,25 +20,51 @@ export class StartUps {
   /** By host, oldest first. */
   private readonly byHost: StartUp[][];
 
-  private constructor(private readonly writers: Writers) {
+  private constructor(
+    private readonly writers: Writers,
+    private readonly basis: string,
+  ) {
     this.byHost = writers.hostOf.map(() => []);
   }
 
-  /** `starts` and `progress` are rows of the `messages` table. */
-  static *of(
-    { messages }: LogIndex,
-    writers: Writers,
-    starts: readonly number[],
-    progress: readonly number[],
-  ): Work<StartUps> {
-    const startUps = new StartUps(writers);
-    const rows = yield* sortRows(new Uint32Array(starts.concat(progress)), messages.timeMs);
-    const isStart = new Set(starts);
+  /** A mark can turn the minutes before it into a start-up, so these are read for the whole log, ahead of its chapters. */
+  static *of({ messages }: LogIndex, writers: Writers, known?: StartUps): Work<StartUps> {
+    const { stream, timeMs, subject } = messages;
+    const rule = messages.rule.subarray(0, messages.length);
+    const [start, progress] = ['process-start', 'start-up-progress'].map(ruleIdOf);
+    // Only the last rows are ever taken back, so the last marks stand for all.
+    const lastMarks = [rule.lastIndexOf(start), rule.lastIndexOf(progress)].map((row) => [
+      row,
+      stream[row],
+      timeMs[row],
+    ]);
+    const basis = JSON.stringify([lastMarks, writers.hostOf, writers.isForeign]);
+    if (known?.basis === basis) return known;
+    const marks: number[] = [];
+    for (const id of [start, progress]) {
+      yield* eachMatch(rule, id, (row) => {
+        if (!writers.isForeign[stream[row]] && !Number.isNaN(timeMs[row])) marks.push(row);
+      });
+    }
+    const rows = yield* sortRows(new Uint32Array(marks), timeMs);
+    const startUps = new StartUps(writers, basis);
     yield* eachRow(rows.length, (at) => {
       const row = rows[at];
-      startUps.add(messages.stream[row], messages.timeMs[row], messages.subject[row], isStart.has(row));
+      startUps.add(stream[row], timeMs[row], subject[row], rule[row] === start);
     });
     return startUps;
+  }
+
+  /** Before this time, `includes` says the same of both. */
+  agreesUntilMs(other: StartUps): number {
+    if (other === this) return Infinity;
+    const firstDifferenceMs = (ours: StartUp[], theirs: StartUp[] = []): number =>
+      ours.find(({ startMs, endMs }, at) => startMs !== theirs[at]?.startMs || endMs !== theirs[at].endMs)?.startMs ??
+      Infinity;
+    return Math.min(
+      ...this.byHost.map((ours, host) => firstDifferenceMs(ours, other.byHost[host])),
+      ...other.byHost.map((theirs, host) => firstDifferenceMs(theirs, this.byHost[host])),
+    );
   }
 
   includes(stream: number, timeMs: number, graceMs = 0): boolean {

@@ -1,29 +1,32 @@
-import { type Finding, type Notice, SEVERITIES } from '../model/finding';
+import type { Finding, Notice, Severity } from '../model/finding';
 import type { Incident, Sentence } from '../model/incident';
-import { Context } from './context';
+import { findCandidates } from './candidates';
+import type { Chapter, Finder } from './chapters/chapter';
+import type { Context } from './context';
 import { keyOf } from './evidence';
-import { groupFindings } from './findings';
-import { findConversionOutages, findUnavailableApiServices } from './incidents/extensions';
-import { findRequestTimeouts } from './incidents/request-timeout';
-import { findRestarts } from './incidents/restart';
-import { findSlowResponses, findSlowWebhooks } from './incidents/slow-requests';
-import { findStorageStalls } from './incidents/storage-stall';
-import { findWebhookOutages } from './incidents/webhook-outage';
-import type { LogIndex } from './index/log-index';
+import { Findings } from './findings';
+import { ConversionOutages, UnavailableApiServices } from './incidents/extensions';
+import { countBySeverity, mergeRanked, rank } from './incidents/rank';
+import { RequestTimeouts } from './incidents/request-timeout';
+import { Restarts } from './incidents/restart';
+import { SlowResponses, SlowWebhooks } from './incidents/slow-requests';
+import { StorageStalls } from './incidents/storage-stalls';
+import { WebhookOutages } from './incidents/webhook-outages';
+import type { Lull } from './index/lulls';
+import { LooseEnds } from './loose-ends';
 import { findNotices } from './notices';
-import { allRows, sortRows } from './rows';
 import { writeVerdict } from './verdict';
-import { eachRow, type Work } from './work';
+import { finish, type Work } from './work';
 
-const INCIDENT_FINDERS = [
-  findStorageStalls,
-  findWebhookOutages,
-  findSlowWebhooks,
-  findConversionOutages,
-  findUnavailableApiServices,
-  findRestarts,
-  findSlowResponses,
-  findRequestTimeouts,
+/** Stalls are not among them: a gigabyte can have 100,000, too many to describe and rank again after each append. */
+const INCIDENT_FINDERS: (new (context: Context) => Finder<Incident>)[] = [
+  WebhookOutages,
+  SlowWebhooks,
+  ConversionOutages,
+  UnavailableApiServices,
+  Restarts,
+  SlowResponses,
+  RequestTimeouts,
 ];
 
 /** What a log shows, for every front to present. It holds until the index changes. */
@@ -32,33 +35,57 @@ export interface Summary {
   notices: Notice[];
   /** Most serious first, as are the incidents. */
   findings: Finding[];
-  incidents: Incident[];
+  readonly incidents: Incident[];
+  incidentCounts: Record<Severity, number>;
+  /** In no order: all that can have changed since `lull` was the context's `settled`. */
+  incidentsAfter(lull: Lull): Incident[];
   verdict: Sentence[];
 }
 
-export function* summarize(index: LogIndex): Work<Summary> {
-  const context = yield* Context.of(index);
-  const notices = findNotices(context);
-  const findings = yield* groupFindings(context);
-  const found: Incident[][] = [];
-  for (const find of INCIDENT_FINDERS) found.push(yield* find(context));
-  const incidents = yield* rank(([] as Incident[]).concat(...found));
-  return { context, notices, findings, incidents, verdict: yield* writeVerdict(context, incidents, findings, notices) };
-}
+/** What the chapters that were read so far show. */
+export class RunningSummary {
+  private readonly findings: Findings;
+  private readonly stalls: StorageStalls;
+  private readonly finders: Finder<Incident>[];
+  private readonly looseEnds: LooseEnds;
 
-/** Most serious first, and among equals the earliest. */
-function* rank(incidents: Incident[]): Work<Incident[]> {
-  const startsMs = new Float64Array(incidents.length);
-  const mildness = new Float64Array(incidents.length);
-  yield* eachRow(incidents.length, (at) => {
-    const { startMs, severity, weight } = incidents[at];
-    startsMs[at] = startMs;
-    mildness[at] = SEVERITIES.indexOf(severity) * 10_000 - weight;
-  });
-  const order = yield* sortRows(yield* sortRows(allRows(incidents.length), startsMs), mildness);
-  const ranked = new Array<Incident>(incidents.length);
-  for (let at = 0; at < order.length; at++) ranked[at] = incidents[order[at]];
-  return ranked;
+  constructor(readonly context: Context) {
+    this.findings = new Findings(context);
+    this.stalls = new StorageStalls(context);
+    this.finders = INCIDENT_FINDERS.map((Finder) => new Finder(context));
+    this.looseEnds = new LooseEnds(context);
+  }
+
+  /** The context comes first, as all others ask it, and the loose ends last, as they are what no incident took. */
+  *read(chapter: Chapter): Work<void> {
+    for (const reader of [this.context, this.findings, this.stalls, ...this.finders, this.looseEnds])
+      if (reader.read) yield* reader.read(chapter);
+  }
+
+  *summary(): Work<Summary> {
+    const { context, stalls } = this;
+    const notices = findNotices(context);
+    const findings = yield* this.findings.found();
+    const found: Incident[][] = [];
+    for (const finder of this.finders) found.push(yield* finder.found());
+    const others = yield* rank(([] as Incident[]).concat(...found));
+    const candidates = yield* findCandidates(context, stalls.totals, others, findings, this.looseEnds);
+    const settled = yield* stalls.settled();
+    const recent = yield* mergeRanked(others, yield* rank<Incident>(stalls.after(context.settled)));
+    let incidents: Incident[] | undefined;
+    return {
+      context,
+      notices,
+      findings,
+      // Only this takes longer as the log grows, and the status bar and the diagnostics do without it.
+      get incidents() {
+        return (incidents ??= finish(mergeRanked<Incident>(settled, recent)));
+      },
+      incidentCounts: countBySeverity(settled, recent),
+      incidentsAfter: (lull) => others.concat(stalls.after(lull)),
+      verdict: writeVerdict(context, candidates, notices),
+    };
+  }
 }
 
 export function findIncident({ incidents, context }: Summary, key: string): Incident | undefined {

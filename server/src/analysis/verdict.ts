@@ -1,20 +1,14 @@
-import type { Finding, Notice } from '../model/finding';
-import type { Incident, Sentence } from '../model/incident';
-import { type Candidate, findCandidates } from './candidates';
+import type { Notice } from '../model/finding';
+import type { Sentence } from '../model/incident';
+import type { Candidate } from './candidates';
 import type { Context } from './context';
 import { noticeOnTraces } from './notices';
 import { countOf, formatDuration, listOf } from './words';
-import type { Work } from './work';
 
 const MAX_SENTENCES = 7;
-/** At most seven sentences, the most serious first. `incidents` and `findings` must be in that order too. */
-export function* writeVerdict(
-  context: Context,
-  incidents: Incident[],
-  findings: Finding[],
-  notices: Notice[],
-): Work<Sentence[]> {
-  const candidates = yield* findCandidates(context, incidents, findings);
+
+/** At most seven sentences, the most serious first. `candidates` must be in that order too. */
+export function writeVerdict(context: Context, candidates: Candidate[], notices: Notice[]): Sentence[] {
   const limit = describeLimits(notices);
   const isQuiet = candidates.every((candidate) => candidate.severity === 'info' && !candidate.incident);
   const opening = isQuiet ? [describeQuiet(context, notices)] : [];

@@ -19,6 +19,20 @@ export function* eachRow(count: number, visit: (row: number) => void, stretch = 
   }
 }
 
+/** The same for only the places at which `column` holds `value`. The others are passed over at no cost worth counting. */
+export function* eachMatch(column: Uint8Array, value: number, visit: (at: number) => void): Work<void> {
+  for (let at = column.indexOf(value); at >= 0; at = column.indexOf(value, at)) {
+    const end = Math.min(column.length, at + STRETCH);
+    visitMatches(column.subarray(0, end), value, at, visit);
+    at = end;
+    yield;
+  }
+}
+
+function visitMatches(column: Uint8Array, value: number, first: number, visit: (at: number) => void): void {
+  for (let at = first; at >= 0; at = column.indexOf(value, at + 1)) visit(at);
+}
+
 function visitRows(start: number, end: number, visit: (row: number) => void): void {
   for (let row = start; row < end; row++) visit(row);
 }

@@ -17,6 +17,8 @@ export interface Writers {
   own: Stream[];
   /** By stream: its name, or empty if the log has only one apiserver. */
   labelOf: string[];
+  /** etcd's own lines on slow requests are in the log too. */
+  hasSlowEtcd: boolean;
 }
 
 export function identifyWriters(index: LogIndex): Writers {
@@ -43,7 +45,14 @@ export function identifyWriters(index: LogIndex): Writers {
   const hostOf = numberBy(streams, (stream) => (namesNobody ? '' : stream.source));
   const processOf = numberBy(streams, (stream) => `${namesNobody ? '' : stream.source} ${stream.pid}`);
   const labelOf = streams.map((stream) => (namesNobody || sources.size < 2 ? '' : shortName(stream.source)));
-  return { isForeign, hostOf, processOf, own, labelOf };
+  return { isForeign, hostOf, processOf, own, labelOf, hasSlowEtcd: streams.some((stream) => stream.isSlowEtcd) };
+}
+
+/** Whether what was worked out with `before` still stands. New streams do no harm, unless they show the old ones in another light. */
+export function agreeOnKnownStreams(before: Writers, now: Writers): boolean {
+  const agreeOn = (aspect: 'isForeign' | 'hostOf' | 'processOf'): boolean =>
+    before[aspect].every((value, stream) => value === (now[aspect][stream] ?? value));
+  return before.hasSlowEtcd === now.hasSlowEtcd && agreeOn('isForeign') && agreeOn('hostOf') && agreeOn('processOf');
 }
 
 function numberBy(streams: Stream[], keyOf: (stream: Stream) => string): number[] {

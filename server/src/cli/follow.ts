@@ -1,5 +1,8 @@
 // `report --follow`: prints each incident once it is over, and the verdict when the input or the user ends the run.
+import type { Context } from '../analysis/context';
 import { keyOf } from '../analysis/evidence';
+import { compareRank } from '../analysis/incidents/rank';
+import { type Lull, START } from '../analysis/index/lulls';
 import type { Summary } from '../analysis/summary';
 import { finish } from '../analysis/work';
 import type { Incident } from '../model/incident';
@@ -84,6 +87,8 @@ class IncidentPrinter {
   private readonly output = new Output();
   /** By key: how much evidence an incident had, since when, and how much of it was printed. */
   private seen = new Map<string, { count: number; sinceMs: number; printedCount: number }>();
+  /** All stalls that this context has before this lull are final, and were printed. */
+  private done: { context: Context; lull: Lull } | undefined;
   private readonly saidNotices = new Set<string>();
 
   constructor(
@@ -96,19 +101,21 @@ class IncidentPrinter {
     const { lateness } = this.options;
     const nowMs = performance.now();
     const closed: { incident: Incident; isAgain: boolean }[] = [];
-    for (const incident of summary.incidents) {
-      const key = keyOf(summary.context.index, incident);
+    const { context } = summary;
+    for (const incident of summary.incidentsAfter(this.done?.context === context ? this.done.lull : START)) {
+      const key = keyOf(context.index, incident);
       const count = evidenceCount(incident);
       const state = this.seen.get(key) ?? { count, sinceMs: nowMs, printedCount: 0 };
       this.seen.set(key, state);
       if (state.count !== count) Object.assign(state, { count, sinceMs: nowMs });
-      const isOver =
-        isLastCall || summary.context.lastMs - incident.endMs >= lateness || nowMs - state.sinceMs >= lateness;
+      const isOver = isLastCall || context.lastMs - incident.endMs >= lateness || nowMs - state.sinceMs >= lateness;
       if (!isOver || state.printedCount === count) continue;
       closed.push({ incident, isAgain: state.printedCount > 0 });
       state.printedCount = count;
     }
-    for (const { incident, isAgain } of closed.sort((a, b) => a.incident.endMs - b.incident.endMs)) {
+    if (context.lastMs - context.settled.atMs >= lateness) this.done = { context, lull: context.settled };
+    closed.sort((a, b) => a.incident.endMs - b.incident.endMs || compareRank(a.incident, b.incident));
+    for (const { incident, isAgain } of closed) {
       if (this.options.format === 'json')
         this.output.add(`${toJson({ ...incidentFacts(summary, incident), update: isAgain })}\n`);
       else this.output.add(`${isAgain ? '  Update:\n' : ''}${incidentText(summary, incident, this.output.terminal)}\n`);

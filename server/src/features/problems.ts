@@ -74,8 +74,8 @@ export function describeWebhookFailure(log: AnalysedLog, uri: string, row: numbe
     range: log.rangeOf(spans.words),
     message: `Call to webhook ${printable(line.webhook, 260)} ${outcome === 'caller-left' ? 'was canceled' : 'failed'}: ${why}. ${CONSEQUENCES[outcome]}`,
   };
-  const twin = log.summary.context.failures.twinOf[row];
-  if (twin >= 0) {
+  const twin = log.summary.context.failures.twinOf(row);
+  if (twin !== undefined) {
     const range = log.rangeOf(evidenceSpan(log, { table: 'webhookLines', row: twin }));
     problem.relatedInformation = [{ location: { uri, range }, message: 'The same call, logged again as an error.' }];
   }

@@ -8,14 +8,12 @@ const SAMPLE_ROWS = 50;
 /** What the status bar shows of a log. */
 export function statusOf(log: AnalysedLog, uri: string, isAppend: boolean): LogStatus {
   const { index, summary } = log;
-  const incidents = { error: 0, warning: 0, info: 0 };
-  for (const { severity } of summary.incidents) incidents[severity]++;
   return {
     uri,
     state: 'ready',
     isAppend,
     traces: summary.context.counts.traces,
-    incidents,
+    incidents: summary.incidentCounts,
     notices: summary.notices.map(({ code, message }) => ({ code, message })),
     verdictMarkdown: summary.verdict.map((sentence) => escapeMarkdown(sentence.text)),
     hasLostLineBreaks: index.options.forEditor && hasLostLineBreaks(log),

@@ -103,7 +103,7 @@ function* selectEvidence(
   const inTable = (table: Evidence['table'], rows: ArrayLike<number>): Evidence[] =>
     Array.from({ length: Math.min(rows.length, MAX_ROWS) }, (_, at) => ({ table, row: rows[at] }));
   const withTwins = (rows: readonly number[]): number[] =>
-    rows.slice(0, MAX_ROWS).flatMap((row) => (failures.twinOf[row] < 0 ? row : [row, failures.twinOf[row]]));
+    rows.slice(0, MAX_ROWS).flatMap((row) => [row].concat(failures.twinOf(row) ?? []));
 
   if (filter.kind === 'client') {
     const client = index.clients.find(filter.client);

@@ -21,7 +21,7 @@ export interface Incident {
   endMs: number;
   /** The webhook, CRD, APIService or client that it is about. */
   subject: string | null;
-  /** Every trace block that belongs to it. */
+  /** Every trace block that belongs to it, in file order. */
   traceRows: readonly number[];
   /** Every other record that belongs to it. */
   records: RecordRows;

@@ -1,5 +1,5 @@
 // Several runs side by side. They differ in length, so they are compared by rate.
-import { mergeStalls } from '../analysis/incidents/storage-stall';
+import { mergeStalls } from '../analysis/incidents/stall-totals';
 import { noticeOnTraces } from '../analysis/notices';
 import { formatCount, formatDuration } from '../analysis/words';
 import { finish } from '../analysis/work';

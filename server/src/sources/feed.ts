@@ -1,5 +1,6 @@
+import { Summarizer } from '../analysis/chapters/summarizer';
 import { type IndexOptions, LogIndex } from '../analysis/index/log-index';
-import { summarize, type Summary } from '../analysis/summary';
+import type { Summary } from '../analysis/summary';
 import type { Work } from '../analysis/work';
 import type { LogSink } from '../model/sink';
 import type { Trace } from '../model/trace';
@@ -15,6 +16,7 @@ export class LogFeed {
   length = 0;
   private readonly parser: LogParser;
   private readonly sink: LogSink;
+  private readonly summarizer: Summarizer;
   private dropProvisionalTail: (() => void) | undefined;
 
   /** `onTrace` sees each trace in full, right after the index has given it a row. */
@@ -25,13 +27,13 @@ export class LogFeed {
       : {
           record: (record) => index.record(record),
           skipped: (skipped) => index.skipped(skipped),
-
           trace: (trace) => {
             index.trace(trace);
             onTrace(trace, index.traces.length - 1);
           },
         };
     this.parser = new LogParser(this.sink);
+    this.summarizer = new Summarizer(index);
   }
 
   get position(): { line: number; lineOffset: number } {
@@ -52,6 +54,6 @@ export class LogFeed {
       this.parser.peek(this.sink);
       yield;
     }
-    return yield* summarize(this.index);
+    return yield* this.summarizer.summarize();
   }
 }

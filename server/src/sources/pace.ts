@@ -31,7 +31,7 @@ export class Pace {
   }
 }
 
-/** Summing up costs more as a log grows. For one that never stops, it gets no more than this share of the time. */
+/** A log without lulls is summed up from far back after each append. That gets no more than this share of the time. */
 const MAX_SUMMARY_SHARE = 0.1;
 
 /** When the next summary of a growing log is due, given when the one that has just ended began. */

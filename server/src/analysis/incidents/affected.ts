@@ -82,14 +82,17 @@ class NameCounts {
   tallies(names: Names): Tally[] {
     // Zero is the empty name.
     this.byId.delete(0);
-    return Array.from(this.byId, ([id, { count }]) => ({ name: names.nameOf(id), count })).sort(
-      (a, b) => b.count - a.count || (a.name < b.name ? -1 : 1),
-    );
+    return mostFrequentFirst(Array.from(this.byId, ([id, { count }]) => ({ name: names.nameOf(id), count })));
   }
 }
 
+/** Sorts in place. */
+export function mostFrequentFirst(tallies: Tally[]): Tally[] {
+  return tallies.sort((a, b) => b.count - a.count || (a.name < b.name ? -1 : 1));
+}
+
 /** "5 requests" and "2 internal operations", whichever there are. */
-export function describeCaught({ requests, internal }: Affected): string[] {
+export function describeCaught({ requests, internal }: Pick<Affected, 'requests' | 'internal'>): string[] {
   return [
     ...(requests > 0 ? [countOf(requests, 'request')] : []),
     ...(internal > 0 ? [countOf(internal, 'internal operation')] : []),

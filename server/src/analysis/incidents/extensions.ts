@@ -1,5 +1,7 @@
 // Outages of what extends the API: a CRD's conversion webhook, and the server behind an APIService.
 import type { Incident } from '../../model/incident';
+import { type Chapter, describeEach, type Finder } from '../chapters/chapter';
+import { append } from '../chapters/journal';
 import type { Context } from '../context';
 import { groupBy, partitionPoint } from '../rows';
 import { CAUSES } from '../webhooks/causes';
@@ -10,19 +12,49 @@ import { windowOf } from './affected';
 /** "error resolving" names only the Service. It is filed under the APIService that failed this near to it. */
 const SAME_ATTEMPT_MS = 2000;
 
-export function* findConversionOutages(context: Context): Work<Incident[]> {
-  const incidents: Incident[] = [];
-  for (const [kind, rows] of yield* groupBy(context.messagesOf('conversion-webhook-failure'), (row) =>
-    context.subjectOf(row),
-  )) {
-    const details = [...new Set(rows.map((row) => context.detailOf(row)))].map((detail) => detail.split(' '));
+/** The lines about one subject, oldest first, and each of their details once. */
+interface Errors {
+  rows: number[];
+  details: string[];
+}
+
+/** Keeps `Errors` by subject, and makes an incident of each. */
+abstract class ErrorsBySubject implements Finder<Incident> {
+  private readonly bySubject = new Map<string, Errors>();
+
+  constructor(protected readonly context: Context) {}
+
+  *read(chapter: Chapter): Work<void> {
+    for (const [subject, rows] of yield* this.group(chapter)) {
+      const errors = chapter.journal.entry(this.bySubject, subject, () => ({ rows: [], details: [] }));
+      append(errors.rows, rows);
+      errors.details = [...new Set(errors.details.concat(rows.map((row) => this.context.detailOf(row))))];
+    }
+  }
+
+  found(): Work<Incident[]> {
+    return describeEach(this.bySubject, (subject, errors) => this.describe(subject, errors));
+  }
+
+  protected abstract group(chapter: Chapter): Work<Map<string, number[]>>;
+  protected abstract describe(subject: string, errors: Errors): Incident | undefined;
+}
+
+export class ConversionOutages extends ErrorsBySubject {
+  protected group(chapter: Chapter): Work<Map<string, number[]>> {
+    return groupBy(chapter.messagesOf('conversion-webhook-failure'), (row) => this.context.subjectOf(row));
+  }
+
+  protected describe(kind: string, { rows, details: joined }: Errors): Incident | undefined {
+    const { context } = this;
+    const details = joined.map((detail) => detail.split(' '));
     const causes = [...new Set(details.flatMap(([code]) => CAUSES.filter((cause) => cause.code === code)))];
-    if (causes.every((cause) => cause.code === 'caller-left')) continue;
+    if (causes.every((cause) => cause.code === 'caller-left')) return undefined;
     // The error names the kind. Only some lines also give the plural that the CRD is named by.
     const plural = details.find(([, name]) => name)?.[1];
     const subject = plural ? plural + kind.slice(kind.indexOf('.')) : kind;
     const window = windowOf(context, rows);
-    incidents.push({
+    return {
       ...window,
       kind: 'conversion-webhook-outage',
       severity: 'error',
@@ -38,32 +70,35 @@ export function* findConversionOutages(context: Context): Work<Incident[]> {
         'Its address and caBundle are in the CRD, under spec.conversion.webhook.',
       ],
       details: () => ({ errors: rows.length, causes: causes.map((cause) => cause.code) }),
-    });
+    };
   }
-  return incidents;
 }
 
-export function* findUnavailableApiServices(context: Context): Work<Incident[]> {
-  const { timeMs } = context.index.messages;
-  const all = context.messagesOf('apiservice-failure');
-  const named = all.filter((row) => context.subjectOf(row) !== '');
-  const nameOf = (row: number): string => {
-    const after = partitionPoint(named.length, (at) => timeMs[named[at]] < timeMs[row]);
-    const near = [row, named[after], named[after - 1]].find(
-      (other) =>
-        other !== undefined &&
-        context.subjectOf(other) !== '' &&
-        !(Math.abs(timeMs[other] - timeMs[row]) > SAME_ATTEMPT_MS),
-    );
-    return near === undefined ? context.detailOf(row) : context.subjectOf(near);
-  };
+export class UnavailableApiServices extends ErrorsBySubject {
+  protected group(chapter: Chapter): Work<Map<string, number[]>> {
+    const { context } = this;
+    const { timeMs } = context.index.messages;
+    const all = chapter.messagesOf('apiservice-failure');
+    const named = all.filter((row) => context.subjectOf(row) !== '');
+    const nameOf = (row: number): string => {
+      const after = partitionPoint(named.length, (at) => timeMs[named[at]] < timeMs[row]);
+      const near = [row, named[after], named[after - 1]].find(
+        (other) =>
+          other !== undefined &&
+          context.subjectOf(other) !== '' &&
+          !(Math.abs(timeMs[other] - timeMs[row]) > SAME_ATTEMPT_MS),
+      );
+      return near === undefined ? context.detailOf(row) : context.subjectOf(near);
+    };
+    return groupBy(all, nameOf);
+  }
 
-  const incidents: Incident[] = [];
-  for (const [subject, rows] of yield* groupBy(all, nameOf)) {
+  protected describe(subject: string, { rows, details }: Errors): Incident {
+    const { context } = this;
     const window = windowOf(context, rows);
-    const service = rows.map((row) => context.detailOf(row)).find(Boolean);
+    const service = details.find(Boolean);
     const name = subject === service ? `the aggregated API behind Service ${service}` : `APIService ${subject}`;
-    incidents.push({
+    return {
       ...window,
       kind: 'apiservice-unavailable',
       severity: 'warning',
@@ -79,7 +114,6 @@ export function* findUnavailableApiServices(context: Context): Work<Incident[]> 
         `Run \`kubectl describe apiservice ${shellWord(subject, 'NAME')}\`, then check the pods behind the Service that it names.`,
       ],
       details: () => ({ errors: rows.length, service: service ?? null }),
-    });
+    };
   }
-  return incidents;
 }

@@ -2,7 +2,7 @@
 import type { Context } from '../context';
 import { filterRows, sortRows } from '../rows';
 import { countOf, formatDuration } from '../words';
-import { eachRow, type Work } from '../work';
+import { eachRow, finish, type Work } from '../work';
 
 const DEFAULT_RENEW_DEADLINE_MS = 10_000;
 /** A holder that failed tries again after 2 s by default. */
@@ -24,11 +24,49 @@ export function isRenewal({ index }: Context, row: number): boolean {
   return /^(?:Update|Patch|GuaranteedUpdate)/.test(index.nameOf(row, 'name'));
 }
 
-/** The worst that happened to a leader-election lease among these requests for leases. */
-export function* findLeaseConcern(context: Context, rows: Uint32Array): Work<LeaseConcern | undefined> {
-  const { hasFailed, timeMs } = context.index.traces;
+/** Renewals of one lease that failed one after another. */
+interface FailedRun {
+  lease: string;
+  row: number;
+  startMs: number;
+  endMs: number;
+  count: number;
+}
+
+/** The worst that has happened to a leader-election lease so far. */
+export interface LeaseTrouble {
+  latestRuns: Map<string, FailedRun>;
+  longestRun: FailedRun | undefined;
+  slowest: { row: number; lease: string; concernMs: number };
+}
+
+export function noLeaseTrouble(): LeaseTrouble {
+  return { latestRuns: new Map(), longestRun: undefined, slowest: { row: -1, lease: '', concernMs: 0 } };
+}
+
+/** Among these requests for leases. */
+export function findLeaseConcern(context: Context, rows: Uint32Array): LeaseConcern | undefined {
+  const trouble = noLeaseTrouble();
+  finish(addLeaseRequests(context, trouble, rows));
+  return concernOf(context, trouble);
+}
+
+/** `rows` are in file order, and later than all that were added before. */
+export function* addLeaseRequests(context: Context, trouble: LeaseTrouble, rows: Uint32Array): Work<void> {
+  const { hasFailed, timeMs, totalMs } = context.index.traces;
   const failed = yield* sortRows(yield* filterRows(rows, (row) => hasFailed[row] === 1), timeMs);
-  return describeFailures(context, failed) ?? (yield* describeSlowest(context, rows));
+  yield* eachRow(failed.length, (at) => {
+    // A renewal that waited through two stalls failed only once.
+    if (failed[at] !== failed[at - 1]) addFailure(context, trouble, failed[at]);
+  });
+  yield* eachRow(rows.length, (at) => {
+    const row = rows[at];
+    // A renewal says more than a read, which a mere candidate makes too, unless the read was much slower.
+    if (!(totalMs[row] + WORRYING_MS > trouble.slowest.concernMs)) return;
+    const concernMs = totalMs[row] + (isRenewal(context, row) ? WORRYING_MS : 0);
+    const lease = concernMs > trouble.slowest.concernMs ? electionLeaseOf(context, row) : undefined;
+    if (lease !== undefined) trouble.slowest = { row, lease, concernMs };
+  });
 }
 
 function electionLeaseOf({ index }: Context, row: number): string | undefined {
@@ -37,44 +75,33 @@ function electionLeaseOf({ index }: Context, row: number): string | undefined {
 }
 
 /** The deadline runs across attempts, so what counts is the longest run of failures. */
-function describeFailures(context: Context, failed: Uint32Array): LeaseConcern | undefined {
+function addFailure(context: Context, trouble: LeaseTrouble, row: number): void {
   const { timeMs, totalMs } = context.index.traces;
-  const runs = new Map<string, { lease: string; row: number; startMs: number; endMs: number; count: number }>();
-  let longest: ReturnType<typeof runs.get>;
-  for (const row of failed) {
-    const lease = electionLeaseOf(context, row);
-    if (lease === undefined || !isRenewal(context, row) || Number.isNaN(totalMs[row])) continue;
-    let run = runs.get(lease);
-    if (!run || timeMs[row] > run.endMs + RETRY_MS)
-      runs.set(lease, (run = { lease, row, startMs: timeMs[row], endMs: timeMs[row], count: 0 }));
-    run.endMs = Math.max(run.endMs, timeMs[row] + totalMs[row]);
-    run.count++;
-    if (!longest || run.endMs - run.startMs > longest.endMs - longest.startMs) longest = run;
-  }
-  if (!longest) return undefined;
-  const { lease, row, count, startMs, endMs } = longest;
-  const what = `${countOf(count, 'renewal')} of lease ${lease} failed ${count > 1 ? 'in a row, over' : 'after'} ${formatDuration(endMs - startMs)}`;
-  return { sentence: `${what}, ${againstDeadline(endMs - startMs, true)}.`, row, isWorrying: true };
+  const lease = electionLeaseOf(context, row);
+  if (lease === undefined || !isRenewal(context, row) || Number.isNaN(totalMs[row])) return;
+  let run = trouble.latestRuns.get(lease);
+  if (!run || timeMs[row] > run.endMs + RETRY_MS)
+    trouble.latestRuns.set(lease, (run = { lease, row, startMs: timeMs[row], endMs: timeMs[row], count: 0 }));
+  run.endMs = Math.max(run.endMs, timeMs[row] + totalMs[row]);
+  run.count++;
+  const longest = trouble.longestRun;
+  if (!longest || run.endMs - run.startMs > longest.endMs - longest.startMs) trouble.longestRun = run;
 }
 
-function* describeSlowest(context: Context, rows: Uint32Array): Work<LeaseConcern | undefined> {
-  const { totalMs } = context.index.traces;
-  let slowest = { row: -1, lease: '', concernMs: 0 };
-  yield* eachRow(rows.length, (at) => {
-    const row = rows[at];
-    // A renewal says more than a read, which a mere candidate makes too, unless the read was much slower.
-    if (!(totalMs[row] + WORRYING_MS > slowest.concernMs)) return;
-    const concernMs = totalMs[row] + (isRenewal(context, row) ? WORRYING_MS : 0);
-    const lease = concernMs > slowest.concernMs ? electionLeaseOf(context, row) : undefined;
-    if (lease !== undefined) slowest = { row, lease, concernMs };
-  });
-  if (slowest.row < 0) return undefined;
-  const durationMs = totalMs[slowest.row];
+export function concernOf(context: Context, { longestRun, slowest }: LeaseTrouble): LeaseConcern | undefined {
+  if (longestRun) {
+    const { lease, row, count, startMs, endMs } = longestRun;
+    const what = `${countOf(count, 'renewal')} of lease ${lease} failed ${count > 1 ? 'in a row, over' : 'after'} ${formatDuration(endMs - startMs)}`;
+    return { sentence: `${what}, ${againstDeadline(endMs - startMs, true)}.`, row, isWorrying: true };
+  }
+  const { row, lease } = slowest;
+  if (row < 0) return undefined;
+  const durationMs = context.index.traces.totalMs[row];
   const isWorrying = durationMs >= WORRYING_MS;
-  const what = `The slowest lease ${isRenewal(context, slowest.row) ? 'renewal' : 'read'}, of ${slowest.lease}`;
+  const what = `The slowest lease ${isRenewal(context, row) ? 'renewal' : 'read'}, of ${lease}`;
   return {
     sentence: `${what}, took ${formatDuration(durationMs)}, ${againstDeadline(durationMs, isWorrying)}.`,
-    row: slowest.row,
+    row,
     isWorrying,
   };
 }

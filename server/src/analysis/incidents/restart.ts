@@ -1,4 +1,5 @@
 import type { Incident } from '../../model/incident';
+import type { Chapter, Finder } from '../chapters/chapter';
 import type { Context } from '../context';
 import { groupBy, partitionPoint } from '../rows';
 import type { Work } from '../work';
@@ -18,31 +19,49 @@ interface Life {
   hasPid: boolean;
 }
 
-export function* findRestarts(context: Context): Work<Incident[]> {
-  const { index, writers } = context;
-  const { timeMs, stream } = index.messages;
-  const byHost = (code: string): Work<Map<number, number[]>> =>
-    groupBy(context.messagesOf(code), (row) => writers.hostOf[stream[row]]);
-  const shutdowns = yield* byHost('shutdown');
-  const fatals = yield* byHost('fatal');
-  const incidents: Incident[] = [];
-  for (const [host, starts] of yield* byHost('process-start')) {
-    const lives = livesOn(context, host);
-    for (const [at, row] of starts.entries()) {
-      const previous = at > 0 ? starts[at - 1] : undefined;
-      if (!followsEarlierProcess(context, row, previous, lives)) continue;
-      const sinceMs = previous === undefined ? -Infinity : timeMs[previous];
-      const lastBefore = (rows: number[] = []): number | undefined => {
-        const last = rows[partitionPoint(rows.length, (position) => timeMs[rows[position]] <= timeMs[row]) - 1];
-        return timeMs[last] >= sinceMs ? last : undefined;
-      };
-      incidents.push(
-        describeRestart(context, row, previous, lastBefore(shutdowns.get(host)), lastBefore(fatals.get(host))),
+export class Restarts implements Finder<Incident> {
+  /** Rows of `messages` by their code, then by host, oldest first. */
+  private readonly byHost = {
+    'process-start': new Map<number, number[]>(),
+    shutdown: new Map<number, number[]>(),
+    fatal: new Map<number, number[]>(),
+  };
+
+  constructor(private readonly context: Context) {}
+
+  *read(chapter: Chapter): Work<void> {
+    const { index, writers } = this.context;
+    for (const [code, byHost] of Object.entries(this.byHost))
+      chapter.journal.extend(
+        byHost,
+        yield* groupBy(chapter.messagesOf(code), (row) => writers.hostOf[index.messages.stream[row]]),
       );
-      yield;
-    }
   }
-  return incidents;
+
+  /** Whether a start was a restart can change with any record, as an earlier process may turn out to be still running. */
+  *found(): Work<Incident[]> {
+    const { context } = this;
+    const { timeMs } = context.index.messages;
+    const { shutdown, fatal } = this.byHost;
+    const incidents: Incident[] = [];
+    for (const [host, starts] of this.byHost['process-start']) {
+      const lives = livesOn(context, host);
+      for (const [at, row] of starts.entries()) {
+        const previous = at > 0 ? starts[at - 1] : undefined;
+        if (!followsEarlierProcess(context, row, previous, lives)) continue;
+        const sinceMs = previous === undefined ? -Infinity : timeMs[previous];
+        const lastBefore = (rows: number[] = []): number | undefined => {
+          const last = rows[partitionPoint(rows.length, (position) => timeMs[rows[position]] <= timeMs[row]) - 1];
+          return timeMs[last] >= sinceMs ? last : undefined;
+        };
+        incidents.push(
+          describeRestart(context, row, previous, lastBefore(shutdown.get(host)), lastBefore(fatal.get(host))),
+        );
+        yield;
+      }
+    }
+    return incidents;
+  }
 }
 
 /** By process, in the order in which they fell silent. */

@@ -1,119 +1,171 @@
 // Requests that were slow for a reason that their own trace names: a webhook, or sending the response.
 import type { Incident } from '../../model/incident';
 import { CATEGORIES } from '../../model/trace';
+import { type Chapter, describeEach, type Finder } from '../chapters/chapter';
+import { append } from '../chapters/journal';
 import type { Context } from '../context';
 import { groupBy, selectRows } from '../rows';
 import { countOf, formatDuration, listOf } from '../words';
-import type { Work } from '../work';
-import { affectedBy, namesOf, withRequests } from './affected';
+import { eachMatch, type Work } from '../work';
+import { affectedBy, mostFrequentFirst, namesOf, type Tally, withRequests } from './affected';
 
 const SLOW_MS = 500;
 const VERY_SLOW_RESPONSE_MS = 5000;
 
-interface Extremes {
+/** The slow calls to one webhook, or the slow responses to one client. */
+interface Slowness {
+  count: number;
   startMs: number;
   endMs: number;
   shortestMs: number;
   longestMs: number;
+  traceRows: number[];
+  /** What the responses held, by name. */
+  resources: Map<string, Tally>;
 }
 
-export function* findSlowWebhooks(context: Context): Work<Incident[]> {
-  const { webhookCalls: calls, traces, subjects } = context.index;
-  const slow = yield* selectRows(
-    calls.length,
-    (row) =>
-      calls.isAnswered[row] === 1 &&
-      calls.durationMs[row] >= SLOW_MS &&
-      calls.webhook[row] !== 0 &&
-      !context.writers.isForeign[traces.stream[calls.trace[row]]],
-  );
-  const incidents: Incident[] = [];
-  for (const [subject, rows] of yield* groupBy(slow, (row) => subjects.nameOf(calls.webhook[row]))) {
-    const extremes = extremesOf(rows, calls.startMs, calls.durationMs);
-    const { startMs, endMs, longestMs } = extremes;
-    incidents.push({
-      kind: 'slow-webhook',
-      severity: 'warning',
-      weight: 500 + longestMs / (longestMs + 1000),
-      startMs,
-      endMs,
-      subject,
-      traceRows: withRequests(
+export class SlowWebhooks implements Finder<Incident> {
+  private readonly byWebhook = new Map<string, Slowness>();
+
+  constructor(private readonly context: Context) {}
+
+  *read(chapter: Chapter): Work<void> {
+    const { context } = this;
+    const { webhookCalls: calls, traces, subjects } = context.index;
+    const slow = yield* selectRows(
+      chapter.rowsOf('webhookCalls'),
+      (row) =>
+        calls.isAnswered[row] === 1 &&
+        calls.durationMs[row] >= SLOW_MS &&
+        calls.webhook[row] !== 0 &&
+        !context.writers.isForeign[traces.stream[calls.trace[row]]],
+    );
+    for (const [webhook, rows] of yield* groupBy(slow, (row) => subjects.nameOf(calls.webhook[row]))) {
+      const slowness = chapter.journal.entry(this.byWebhook, webhook, noSlowness);
+      const traceRows = withRequests(
         context,
         rows.map((row) => calls.trace[row]),
-      ),
-      records: {},
-      title: () => `Slow webhook ${subject}: ${countOf(rows.length, 'call')}, up to ${formatDuration(longestMs)}`,
-      account: () => [
-        `Webhook ${subject} took ${describeRange(extremes)} to answer ${countOf(rows.length, 'call')}${context.during(startMs, endMs)}.`,
-        'Faster calls are not logged, so its usual latency is unknown.',
-      ],
-      checks: () => [
-        "Check the webhook's CPU limit and replicas, and whatever it calls in turn.",
-        'Narrow its rules and selectors, so that fewer requests wait for it.',
-      ],
-      details: () => ({ calls: rows.length, slowestMs: longestMs }),
-    });
-    yield;
+      );
+      addIntervals(slowness, rows, calls.startMs, calls.durationMs);
+      append(slowness.traceRows, traceRows);
+      chapter.explain(traceRows);
+      yield;
+    }
   }
-  return incidents;
+
+  found(): Work<Incident[]> {
+    return describeEach(this.byWebhook, (webhook, slowness) => describeSlowWebhook(this.context, webhook, slowness));
+  }
 }
 
-export function* findSlowResponses(context: Context): Work<Incident[]> {
-  const { index } = context;
-  const { traces } = index;
-  const response = CATEGORIES.indexOf('response');
-  if (!traces.dominant.subarray(0, traces.length).includes(response)) return [];
-  const slow = yield* selectRows(
-    traces.length,
-    (row) =>
-      traces.dominant[row] === response &&
-      context.requestOf[row] === row &&
-      traces.totalMs[row] >= SLOW_MS &&
-      context.isOwnTrace(row),
-  );
-  const incidents: Incident[] = [];
-  for (const [client, rows] of yield* groupBy(slow, (row) => index.nameOf(row, 'client'))) {
-    const extremes = extremesOf(rows, traces.timeMs, traces.totalMs);
-    const { startMs, endMs, longestMs } = extremes;
-    const name = client || 'an unnamed client';
-    incidents.push({
-      kind: 'slow-response',
-      severity: longestMs >= VERY_SLOW_RESPONSE_MS ? 'warning' : 'info',
-      weight: 350 + longestMs / (longestMs + 1000),
-      startMs,
-      endMs,
-      subject: client || null,
-      traceRows: rows,
-      records: {},
-      title: () => `Slow responses to ${name}: ${countOf(rows.length, 'request')}, up to ${formatDuration(longestMs)}`,
-      account: () => [
-        `${countOf(rows.length, 'request')} from ${name} for ${listOf(namesOf(affectedBy(context, rows).resources), 3) || 'objects'} took ` +
-          `${describeRange(extremes)}${context.during(startMs, endMs)}, mostly to send the response.`,
-        'That means a large response or a client that reads slowly.',
-      ],
-      checks: () => [
-        'Have the client list in pages, with selectors, or watch instead.',
-        'Check the network to that client.',
-      ],
-      details: () => ({ requests: rows.length, slowestMs: longestMs }),
-    });
-    yield;
-  }
-  return incidents;
+function describeSlowWebhook(context: Context, subject: string, slowness: Slowness): Incident {
+  const { count, startMs, endMs, longestMs, traceRows } = slowness;
+  return {
+    kind: 'slow-webhook',
+    severity: 'warning',
+    weight: 500 + longestMs / (longestMs + 1000),
+    startMs,
+    endMs,
+    subject,
+    traceRows,
+    records: {},
+    title: () => `Slow webhook ${subject}: ${countOf(count, 'call')}, up to ${formatDuration(longestMs)}`,
+    account: () => [
+      `Webhook ${subject} took ${describeRange(slowness)} to answer ${countOf(count, 'call')}${context.during(startMs, endMs)}.`,
+      'Faster calls are not logged, so its usual latency is unknown.',
+    ],
+    checks: () => [
+      "Check the webhook's CPU limit and replicas, and whatever it calls in turn.",
+      'Narrow its rules and selectors, so that fewer requests wait for it.',
+    ],
+    details: () => ({ calls: count, slowestMs: longestMs }),
+  };
 }
 
-function extremesOf(rows: number[], startsMs: ArrayLike<number>, durationsMs: ArrayLike<number>): Extremes {
-  const extremes = { startMs: Infinity, endMs: -Infinity, shortestMs: Infinity, longestMs: 0 };
+export class SlowResponses implements Finder<Incident> {
+  private readonly byClient = new Map<string, Slowness>();
+
+  constructor(private readonly context: Context) {}
+
+  *read(chapter: Chapter): Work<void> {
+    const { context } = this;
+    const { index } = context;
+    const { dominant, request, timeMs, totalMs } = index.traces;
+    const { start, end } = chapter.rowsOf('traces');
+    const slow: number[] = [];
+    yield* eachMatch(dominant.subarray(start, end), CATEGORIES.indexOf('response'), (at) => {
+      const row = start + at;
+      if (request[row] === row && totalMs[row] >= SLOW_MS && context.isOwnTrace(row)) slow.push(row);
+    });
+    chapter.explain(slow);
+    for (const [client, rows] of yield* groupBy(slow, (row) => index.nameOf(row, 'client'))) {
+      const slowness = chapter.journal.entry(this.byClient, client, noSlowness);
+      addIntervals(slowness, rows, timeMs, totalMs);
+      append(slowness.traceRows, rows);
+      for (const { name, count } of affectedBy(context, rows).resources)
+        slowness.resources.set(name, { name, count: count + (slowness.resources.get(name)?.count ?? 0) });
+      yield;
+    }
+  }
+
+  found(): Work<Incident[]> {
+    return describeEach(this.byClient, (client, slowness) => describeSlowResponses(this.context, client, slowness));
+  }
+}
+
+function describeSlowResponses(context: Context, client: string, slowness: Slowness): Incident {
+  const { count, startMs, endMs, longestMs, traceRows } = slowness;
+  const name = client || 'an unnamed client';
+  return {
+    kind: 'slow-response',
+    severity: longestMs >= VERY_SLOW_RESPONSE_MS ? 'warning' : 'info',
+    weight: 350 + longestMs / (longestMs + 1000),
+    startMs,
+    endMs,
+    subject: client || null,
+    traceRows,
+    records: {},
+    title: () => `Slow responses to ${name}: ${countOf(count, 'request')}, up to ${formatDuration(longestMs)}`,
+    account: () => [
+      `${countOf(count, 'request')} from ${name} for ${listOf(namesOf(mostFrequentFirst([...slowness.resources.values()])), 3) || 'objects'} took ` +
+        `${describeRange(slowness)}${context.during(startMs, endMs)}, mostly to send the response.`,
+      'That means a large response or a client that reads slowly.',
+    ],
+    checks: () => [
+      'Have the client list in pages, with selectors, or watch instead.',
+      'Check the network to that client.',
+    ],
+    details: () => ({ requests: count, slowestMs: longestMs }),
+  };
+}
+
+function noSlowness(): Slowness {
+  return {
+    count: 0,
+    startMs: Infinity,
+    endMs: -Infinity,
+    shortestMs: Infinity,
+    longestMs: 0,
+    traceRows: [],
+    resources: new Map(),
+  };
+}
+
+function addIntervals(
+  slowness: Slowness,
+  rows: number[],
+  startsMs: ArrayLike<number>,
+  durationsMs: ArrayLike<number>,
+): void {
+  slowness.count += rows.length;
   for (const row of rows) {
-    extremes.startMs = Math.min(extremes.startMs, startsMs[row]);
-    extremes.endMs = Math.max(extremes.endMs, startsMs[row] + durationsMs[row]);
-    extremes.shortestMs = Math.min(extremes.shortestMs, durationsMs[row]);
-    extremes.longestMs = Math.max(extremes.longestMs, durationsMs[row]);
+    slowness.startMs = Math.min(slowness.startMs, startsMs[row]);
+    slowness.endMs = Math.max(slowness.endMs, startsMs[row] + durationsMs[row]);
+    slowness.shortestMs = Math.min(slowness.shortestMs, durationsMs[row]);
+    slowness.longestMs = Math.max(slowness.longestMs, durationsMs[row]);
   }
-  return extremes;
 }
 
-function describeRange({ shortestMs, longestMs }: Extremes): string {
+function describeRange({ shortestMs, longestMs }: Slowness): string {
   return [...new Set([formatDuration(shortestMs), formatDuration(longestMs)])].join(' to ');
 }

@@ -1,8 +1,10 @@
 // Stalls that only error lines show, as in any log from 1.31 with traces off. Their windows are approximate: a deadline
 // error says when a call gave up, and not when it began.
+import type { Chapter } from '../chapters/chapter';
 import type { Context } from '../context';
 import { TraceRole } from '../index/tables';
-import { groupBy, partitionPoint, sortRows } from '../rows';
+import { allRows, groupBy, partitionPoint, sortRows } from '../rows';
+import { isSlowEtcdRequest } from '../rules/match';
 import { eachRow, type Work } from '../work';
 import { IS_EXPLAINED } from './stall-traces';
 import type { StallWindows } from './stall-windows';
@@ -13,30 +15,37 @@ const ERROR_GAP_MS = 10_000;
 const NEAR_MS = 1000;
 /** A request whose call to etcd gave up ends this soon after. */
 const GIVE_UP_MS = 100;
-const SLOW_ETCD_MS = 500;
 const ETCD_GAP_MS = 100;
 
 /** Adds error lines to the traced windows that they fall in, and returns windows for the rest. */
-export function* findUntracedStalls(context: Context, windows: StallWindows, traced: number[][]): Work<number[]> {
-  const { messages } = context.index;
-  const timeouts = context.messagesOf('etcd-error').filter((row) => context.subjectOf(row) === 'request timed out');
-  const slowEtcd = context.messagesOf('etcd-slow').filter((row) => messages.durationMs[row] >= SLOW_ETCD_MS);
-  const rows = Uint32Array.from([...context.messagesOf('etcd-deadline'), ...timeouts, ...slowEtcd]).filter(
+export function* findUntracedStalls(
+  context: Context,
+  chapter: Chapter,
+  windows: StallWindows,
+  traced: number[][],
+): Work<number[]> {
+  const { index, writers } = context;
+  const { messages } = index;
+  const timeouts = chapter.messagesOf('etcd-error').filter((row) => context.subjectOf(row) === 'request timed out');
+  const slowEtcd = chapter
+    .messagesOf('etcd-slow')
+    .filter((row) => isSlowEtcdRequest(messages.rule[row], messages.durationMs[row]));
+  const rows = [...chapter.messagesOf('etcd-deadline'), ...timeouts, ...slowEtcd].filter(
     (row) => !Number.isNaN(messages.timeMs[row]),
   );
-  const startMs = new Float64Array(messages.length);
-  for (const row of rows) startMs[row] = messages.timeMs[row] - (messages.durationMs[row] || 0);
-  yield* sortRows(rows, startMs);
+  const startOf = (row: number): number => messages.timeMs[row] - (messages.durationMs[row] || 0);
+  const order = yield* sortRows(allRows(rows.length), Float64Array.from(rows, startOf));
 
   const isEtcds = (row: number): boolean => context.codeOf(row) === 'etcd-slow';
   // etcd's own lines speak for every apiserver in the file, so with them in it the errors are not kept apart.
-  const byProcess = yield* groupBy(rows, (row) =>
-    slowEtcd.length > 0 ? -1 : context.writers.processOf[messages.stream[row]],
+  const byProcess = yield* groupBy(
+    order.map((at) => rows[at]),
+    (row) => (writers.hasSlowEtcd ? -1 : writers.processOf[messages.stream[row]]),
   );
   const { table } = windows;
   const untraced: number[] = [];
   const allTraced = traced.filter((list) => list.length > 0);
-  for (const [process, errors] of byProcess) {
+  for (const [process, errors] of [...byProcess].sort(([a], [b]) => a - b)) {
     // The etcd client's lines have no pid, and all apiservers share an etcd, so any traced stall can explain one.
     const candidates = [traced[process] ?? [], ...allTraced];
     let window = -1;
@@ -48,8 +57,8 @@ export function* findUntracedStalls(context: Context, windows: StallWindows, tra
         windows.addMessage(known, row);
         continue;
       }
-      if (window < 0 || startMs[row] > table.endMs[window] + (isEtcds(row) ? ETCD_GAP_MS : ERROR_GAP_MS)) {
-        untraced.push((window = windows.open(messages.stream[row], startMs[row], startMs[row])));
+      if (window < 0 || startOf(row) > table.endMs[window] + (isEtcds(row) ? ETCD_GAP_MS : ERROR_GAP_MS)) {
+        untraced.push((window = windows.open(messages.stream[row], startOf(row), startOf(row))));
         table.isApproximate[window] = 1;
       }
       table.endMs[window] = Math.max(table.endMs[window], messages.timeMs[row]);
@@ -57,7 +66,7 @@ export function* findUntracedStalls(context: Context, windows: StallWindows, tra
     }
     yield;
   }
-  yield* addTimedOutTraces(context, windows, untraced);
+  yield* addTimedOutTraces(context, chapter, windows, untraced);
   // One slow range on its own is a big list, and not a stall.
   return untraced.filter((window) => {
     const errors = windows.messageRowsOf(window);
@@ -68,6 +77,7 @@ export function* findUntracedStalls(context: Context, windows: StallWindows, tra
 /** A call that fails prints no step, so its trace shows no wait. One that ends with an error line says when the wait began. */
 function* addTimedOutTraces(
   { index, writers, requestOf }: Context,
+  { from, to }: Chapter,
   windows: StallWindows,
   untraced: number[],
 ): Work<void> {
@@ -78,7 +88,8 @@ function* addTimedOutTraces(
   );
   if (errors.length === 0) return;
   errors.sort((a, b) => a.timeMs - b.timeMs);
-  yield* eachRow(traces.length, (row) => {
+  yield* eachRow(to.traces - from.traces, (position) => {
+    const row = from.traces + position;
     const request = requestOf[row];
     if (
       traces.role[request] === TraceRole.Background ||

@@ -1,6 +1,7 @@
 // When storage stood still. Overlapping traces alone invent stalls, since slow webhooks and slow clients overlap too,
 // and so does any mention of etcd3, since an update's store trace includes its admission.
 import { CATEGORIES } from '../../model/trace';
+import type { Chapter } from '../chapters/chapter';
 import type { Context } from '../context';
 import { TraceRole, WaitKind } from '../index/tables';
 import { selectRows, sortRows } from '../rows';
@@ -19,27 +20,26 @@ export const IS_EXPLAINED = CATEGORIES.map((category) =>
   ['webhook', 'response', 'handler', 'encode'].includes(category),
 );
 
-/** What the waits on storage show. */
+/** What a chapter's waits on storage show. Waits and requests are counted from the chapter's first. */
 interface Proofs {
   /** The windows of each process, oldest first. */
   byProcess: number[][];
   /** By wait. */
   endMs: Float64Array;
-  /** By request: one more than the row of the last wait with which it proves a stall. */
+  /** By request: one more than the last wait with which it proves a stall. */
   lastOf: Uint32Array;
   /** Each proof that its request followed with another. A request that retries can wait through several stalls. */
-  retries: { wait: number; next: number }[];
+  retries: { request: number; wait: number; next: number }[];
 }
 
 /** Adds the stalls that traces show to `windows`, and returns them by process, oldest first. */
-export function* findTracedStalls(context: Context, windows: StallWindows): Work<number[][]> {
-  const proofs = yield* joinProofs(context, windows);
-  yield* addCaughtTraces(context, windows, proofs);
-  const { index, writers, requestOf } = context;
+export function* findTracedStalls(context: Context, chapter: Chapter, windows: StallWindows): Work<number[][]> {
+  const proofs = yield* joinProofs(context, chapter, windows);
+  yield* addCaughtTraces(context, chapter, windows, proofs);
+  const { index, writers } = context;
   const { byProcess, endMs, retries } = proofs;
   yield* eachRow(retries.length, (at) => {
-    const { wait, next } = retries[at];
-    const request = requestOf[index.waits.trace[wait]];
+    const { request, wait, next } = retries[at];
     const window = windows.find(byProcess[writers.processOf[index.traces.stream[request]]], endMs[wait]);
     if (endMs[next] > windows.table.endMs[window]) windows.addTrace(window, request);
   });
@@ -47,12 +47,21 @@ export function* findTracedStalls(context: Context, windows: StallWindows): Work
 }
 
 /** A slow Txn proves a stall, and so does a slow read that ended together with another request's slow wait. */
-function* joinProofs({ index, writers, requestOf }: Context, windows: StallWindows): Work<Proofs> {
-  const { trace, kind, startMs, durationMs, length } = index.waits;
+function* joinProofs(
+  { index, writers, requestOf }: Context,
+  { from, to }: Chapter,
+  windows: StallWindows,
+): Work<Proofs> {
+  const { waits } = index;
+  const length = to.waits - from.waits;
+  const trace = waits.trace.subarray(from.waits);
+  const kind = waits.kind.subarray(from.waits);
+  const startMs = waits.startMs.subarray(from.waits);
+  const durationMs = waits.durationMs.subarray(from.waits);
   const { stream } = index.traces;
   const { isForeign, processOf } = writers;
   const endMs = new Float64Array(length);
-  const lastOf = new Uint32Array(index.traces.length);
+  const lastOf = new Uint32Array(to.traces - from.traces);
   const proofs: Proofs = { byProcess: processOf.map(() => []), endMs, lastOf, retries: [] };
   const slow = yield* selectRows(length, (wait) => {
     endMs[wait] = startMs[wait] + durationMs[wait];
@@ -87,8 +96,9 @@ function* joinProofs({ index, writers, requestOf }: Context, windows: StallWindo
     const window = windows.cover(proofs.byProcess[processOf[writer]], writer, startMs[wait], endMs[wait]);
     if (isTxn) windows.addTxns(window, durationMs[wait], Number(kind[wait] === WaitKind.FailedTxn));
     const request = requestOf[trace[wait]];
-    if (lastOf[request] !== 0) proofs.retries.push({ wait: lastOf[request] - 1, next: wait });
-    lastOf[request] = wait + 1;
+    const last = lastOf[request - from.traces];
+    if (last !== 0) proofs.retries.push({ request, wait: last - 1, next: wait });
+    lastOf[request - from.traces] = wait + 1;
   });
   return proofs;
 }
@@ -99,10 +109,11 @@ function* joinProofs({ index, writers, requestOf }: Context, windows: StallWindo
  */
 function addCaughtTraces(
   { index, writers, requestOf }: Context,
+  { from, to }: Chapter,
   windows: StallWindows,
   { byProcess, lastOf, endMs: proofEndMs }: Proofs,
 ): Work<void> {
-  const { role, dominant, timeMs, totalMs, stream, length } = index.traces;
+  const { role, dominant, timeMs, totalMs, stream } = index.traces;
   const { startMs: fromMs, endMs: toMs } = windows.table;
   const { processOf } = writers;
   const isCaught = (window: number, request: number): boolean => {
@@ -112,11 +123,13 @@ function addCaughtTraces(
   };
   // Neighbouring traces mostly share their window.
   const latestOf = new Int32Array(processOf.length).fill(-1);
-  return eachRow(length, (row) => {
+  return eachRow(to.traces - from.traces, (at) => {
+    const row = from.traces + at;
     const request = requestOf[row];
-    const isProof = lastOf[request] !== 0;
+    const last = lastOf[request - from.traces];
+    const isProof = last !== 0;
     if (!isProof && (role[request] === TraceRole.Background || IS_EXPLAINED[dominant[request]])) return;
-    const atMs = isProof ? proofEndMs[lastOf[request] - 1] : timeMs[request] + totalMs[request] / 2;
+    const atMs = isProof ? proofEndMs[last - 1] : timeMs[request] + totalMs[request] / 2;
     const process = processOf[stream[row]];
     let window = latestOf[process];
     if (window < 0 || !(fromMs[window] <= atMs && atMs <= toMs[window]))

@@ -29,6 +29,16 @@ export class StallWindows {
     this.runs.addRow();
   }
 
+  /** Returns the function that takes back the windows that are opened from now on. */
+  mark(): () => void {
+    const [windows, runs] = [this.table.length, this.runs.length];
+    return () => {
+      for (let window = windows; window < this.table.length; window++) this.messages.delete(window);
+      this.table.truncate(windows);
+      this.runs.truncate(runs);
+    };
+  }
+
   open(stream: number, startMs: number, endMs: number): number {
     const { table } = this;
     const window = table.addRow();
@@ -79,13 +89,16 @@ export class StallWindows {
     runs.traces[table.lastRun[window]]++;
   }
 
+  /** In file order. */
   traceRowsOf(window: number): number[] {
     const { firstTrace, traces, next } = this.runs;
     const rows: number[] = [];
+    let isInOrder = true;
     for (let run = this.table.firstRun[window]; run !== 0; run = next[run]) {
+      isInOrder &&= next[run] === 0 || firstTrace[run] < firstTrace[next[run]];
       for (let at = 0; at < traces[run]; at++) rows.push(firstTrace[run] + at);
     }
-    return rows;
+    return isInOrder ? rows : rows.sort((a, b) => a - b);
   }
 
   addMessage(window: number, row: number): void {

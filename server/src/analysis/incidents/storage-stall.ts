@@ -2,27 +2,12 @@ import type { Severity } from '../../model/finding';
 import type { Incident, RecordRows } from '../../model/incident';
 import type { Context } from '../context';
 import { FIRST_VERSION_WITHOUT_TRACES, minorVersionOf } from '../notices';
-import { allRows, sortRows } from '../rows';
 import { countOf, formatDuration, listOf } from '../words';
-import { eachRow, finish, type Work } from '../work';
 import { type Affected, affectedBy, describeCaught, namesOf } from './affected';
 import { findLeaseConcern, isRenewal } from './leases';
-import { findUntracedStalls } from './stall-errors';
-import { findTracedStalls } from './stall-traces';
-import { StallWindows } from './stall-windows';
+import type { StallWindows } from './stall-windows';
 
 const LONG_STALL_MS = 5000;
-
-export function* findStorageStalls(context: Context): Work<Incident[]> {
-  const windows = new StallWindows();
-  const traced = yield* findTracedStalls(context, windows);
-  const all = (yield* findUntracedStalls(context, windows, traced)).concat(...traced);
-  const stalls = new Array<Incident>(all.length);
-  yield* eachRow(all.length, (at) => {
-    stalls[at] = new StorageStall(context, windows, all[at]);
-  });
-  return stalls;
-}
 
 export class StorageStall implements Incident {
   readonly kind = 'storage-stall';
@@ -33,7 +18,7 @@ export class StorageStall implements Incident {
   constructor(
     private readonly context: Context,
     private readonly windows: StallWindows,
-    private readonly window: number,
+    readonly window: number,
   ) {
     this.isDuringStartUp = context.startUps.includes(this.stream, this.startMs);
     const isSerious = this.durationMs >= LONG_STALL_MS || windows.table.failedTxns[window] > 0;
@@ -98,7 +83,7 @@ export class StorageStall implements Incident {
     const clients = namesOf(affected.clients);
     const failed = failedTxns[window] > 0 ? `, and ${countOf(failedTxns[window], 'write')} failed` : '';
     const leases = this.namesOfLeases(affected);
-    const deadline = finish(findLeaseConcern(context, affected.leaseRows))?.sentence;
+    const deadline = findLeaseConcern(context, affected.leaseRows)?.sentence;
     return [
       `Storage stalled for ${formatDuration(this.durationMs)}${where} from ${context.timeOf(this.startMs)}, holding up ` +
         `${listOf(describeCaught(affected))}${clients.length > 0 ? ` (${listOf(clients, 3)})` : ''}${failed}.`,
@@ -118,7 +103,7 @@ export class StorageStall implements Incident {
     return [
       `Read etcd's log around ${context.timeOf(this.startMs, 's')} for "slow fdatasync", "apply request took too long" and elections.`,
       "Check etcd's fsync latency, the network to it and the host's CPU: this log shows that storage was late, not why.",
-      ...(finish(findLeaseConcern(context, this.affected().leaseRows))?.isWorrying
+      ...(findLeaseConcern(context, this.affected().leaseRows)?.isWorrying
         ? ["Check the logs of the leases' holders for a lost leader election."]
         : []),
       ...(hasNoTraces ? ['Turn traces on with --vmodule=trace=2, to see which requests wait.'] : []),
@@ -144,24 +129,4 @@ export class StorageStall implements Incident {
     const { index } = this.context;
     return [...new Set(Array.from(leaseRows, (row) => index.nameOf(row, 'lease')))].sort();
   }
-}
-
-/** Clock time and separate periods, in which apiservers that wait for the same etcd count once. */
-export function* mergeStalls(stalls: readonly Incident[]): Work<{ periods: number; totalMs: number }> {
-  const startsMs = new Float64Array(stalls.length);
-  const endsMs = new Float64Array(stalls.length);
-  yield* eachRow(stalls.length, (at) => {
-    startsMs[at] = stalls[at].startMs;
-    endsMs[at] = stalls[at].endMs;
-  });
-  const merged = { periods: 0, totalMs: 0 };
-  const order = yield* sortRows(allRows(stalls.length), startsMs);
-  let reachedMs = -Infinity;
-  yield* eachRow(order.length, (position) => {
-    const at = order[position];
-    merged.periods += Number(startsMs[at] > reachedMs);
-    merged.totalMs += Math.max(0, endsMs[at] - Math.max(startsMs[at], reachedMs));
-    reachedMs = Math.max(reachedMs, endsMs[at]);
-  });
-  return merged;
 }

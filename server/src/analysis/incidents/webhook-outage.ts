@@ -1,49 +1,32 @@
 import type { Severity } from '../../model/finding';
 import type { Incident, RecordRows } from '../../model/incident';
 import type { Context } from '../context';
-import { groupBy, partitionPoint, selectRows } from '../rows';
-import { type CauseCount, countCauses, countOutcomes, outcomeOfRow, serviceOfRows } from '../webhooks/failures';
+import { partitionPoint } from '../rows';
+import type { Cause } from '../webhooks/causes';
+import type { CauseCount } from '../webhooks/failures';
 import { countOf, formatDuration, listOf, shellWord, times } from '../words';
-import type { Work } from '../work';
-import { withRequests } from './affected';
 
 /** What a webhook fails with while its Service and pods are still being created. */
 const CAUSES_OF_INSTALL = new Set(['service-missing', 'no-endpoints', 'refused']);
-/** A failure is logged a moment after its call ends. */
-const LOGGING_DELAY_MS = 100;
 const INSTALL_MS = 120_000;
 /** Failures that stop this soon after the Service appears were over before any pod could have been expected. */
 const BRIEF_RACE_MS = 2000;
 
-export function* findWebhookOutages(context: Context): Work<Incident[]> {
-  const allocations = yield* groupBy(context.messagesOf('service-allocated'), (row) => context.subjectOf(row));
-  const { webhookCalls, subjects } = context.index;
-  const unanswered = yield* selectRows(webhookCalls.length, (row) => webhookCalls.isAnswered[row] === 0);
-  const tracedCalls = yield* groupBy(unanswered, (row) => subjects.nameOf(webhookCalls.webhook[row]));
-  const outages: Incident[] = [];
-  for (const [webhook, calls] of context.failures.byWebhook) {
-    const rows = calls.filter((row) => outcomeOfRow(context.index, row) !== 'caller-left');
-    if (rows.length === 0) continue;
-    yield;
-    const service = serviceOfRows(context.index, rows);
-    outages.push(
-      new WebhookOutage(
-        context,
-        webhook,
-        rows,
-        service,
-        allocations.get(service) ?? [],
-        tracedCalls.get(webhook) ?? [],
-      ),
-    );
-    yield;
-  }
-  return outages;
+/** Those of one webhook, less the calls that their own caller gave up. */
+export interface FailedCalls {
+  /** Of `webhookLines`: one for each call, oldest first. */
+  rows: number[];
+  closed: number;
+  causes: Map<Cause, CauseCount>;
+  /** `namespace/name`, or empty. */
+  service: string;
+  /** Only a call that took 500 ms leaves a trace, and so names its client. */
+  traceRows: number[];
 }
 
 export class WebhookOutage implements Incident {
   readonly kind = 'webhook-outage';
-  /** Only a call that took 500 ms leaves a trace, and so names its client. */
+  readonly rows: number[];
   readonly traceRows: number[];
   readonly severity: Severity;
   readonly weight: number;
@@ -52,31 +35,24 @@ export class WebhookOutage implements Incident {
   readonly closed: number;
   readonly causes: CauseCount[];
   readonly isInstallRace: boolean;
+  private readonly service: string;
   /** The allocation of its Service that is nearest to the first failure. */
   private readonly allocation: number | undefined;
 
   constructor(
     private readonly context: Context,
     readonly subject: string,
-    /** One for each failed call, oldest first. */
-    readonly rows: number[],
-    private readonly service: string,
+    { rows, closed, causes, service, traceRows }: FailedCalls,
     allocations: number[],
-    tracedCalls: number[],
   ) {
     const { index } = context;
+    this.rows = rows;
+    this.traceRows = traceRows;
+    this.closed = closed;
+    this.causes = [...causes.values()];
+    this.service = service;
     this.startMs = index.webhookLines.timeMs[rows[0]];
     this.endMs = index.webhookLines.timeMs[rows[rows.length - 1]];
-    this.closed = countOutcomes(index, rows).closed;
-    this.causes = countCauses(index, rows);
-    const calls = index.webhookCalls;
-    const isInWindow = (call: number): boolean =>
-      calls.startMs[call] <= this.endMs &&
-      calls.startMs[call] + calls.durationMs[call] >= this.startMs - LOGGING_DELAY_MS;
-    this.traceRows = withRequests(
-      context,
-      tracedCalls.filter(isInWindow).map((call) => calls.trace[call]),
-    );
     const { timeMs } = index.messages;
     const next = partitionPoint(allocations.length, (at) => timeMs[allocations[at]] < this.startMs);
     const isNextNearer =

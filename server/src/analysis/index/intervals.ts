@@ -49,6 +49,7 @@ function addWebhookCall(
 ): void {
   const answer = steps.find((step) => step.item.name === 'Request completed');
   const { startMs, endMs } = answer ?? call;
+  index.lulls.beforeInterval(traceStartMs + startMs, endMs - startMs);
   const calls = index.webhookCalls;
   const row = calls.addRow();
   calls.trace[row] = trace;
@@ -59,6 +60,7 @@ function addWebhookCall(
 }
 
 function addWait(index: LogIndex, trace: number, kind: WaitKind, startMs: number, durationMs: number): void {
+  index.lulls.beforeInterval(startMs, durationMs);
   const { waits } = index;
   const row = waits.addRow();
   waits.trace[row] = trace;

@@ -5,6 +5,7 @@ import type { Stamp } from '../../model/time';
 import { CATEGORIES, type BareTrace, type Trace } from '../../model/trace';
 import { auditIdOf } from '../audit-id';
 import { isRoutine, isVerboseMessage } from '../routine';
+import { isSlowEtcdRequest } from '../rules/match';
 import { isUnremarkable, mayMatchRule } from '../rules/screen';
 import { dominantCategory } from '../traces/attribution';
 import { isInformerTrace } from '../traces/catalogue';
@@ -13,6 +14,7 @@ import { Clock } from './clock';
 import { type Aspect, Descriptions } from './descriptions';
 import { addFolds } from './folds';
 import { addIntervals } from './intervals';
+import { Lulls, ROWS_A_CHAPTER } from './lulls';
 import { MessageReader } from './message-ids';
 import { hashOf, Names } from './names';
 import { countRecord, countSkipped, cover, Streams } from './streams';
@@ -21,6 +23,8 @@ import { addPlace, Tables, TraceRole } from './tables';
 export interface IndexOptions {
   /** Also keep the place of every record and fold, which only an editor asks for. Without, the text can be skimmed. */
   forEditor: boolean;
+  /** No result depends on it. */
+  rowsAChapter?: number;
 }
 
 /** Fills the tables from what the parser finds. It only appends, so a provisional tail can be taken back. */
@@ -31,11 +35,13 @@ export class LogIndex extends Tables implements LogSink, SkimSink {
   readonly skimmed: SkimSink | undefined;
   clock = new Clock();
   streams = new Streams();
+  lulls: Lulls;
   readonly descriptions = new Descriptions(this);
   private readonly messageReader = new MessageReader(this);
 
   constructor(readonly options: IndexOptions) {
     super();
+    this.lulls = new Lulls(this, options.rowsAChapter ?? ROWS_A_CHAPTER);
     this.skimmed = options.forEditor ? undefined : this;
   }
 
@@ -92,6 +98,8 @@ export class LogIndex extends Tables implements LogSink, SkimSink {
     if (role !== TraceRole.Background || !isInformerTrace(trace.name))
       stream.lastTraceMs = Math.max(stream.lastTraceMs, Number.isNaN(startMs) ? Infinity : startMs);
     if (trace.isCutOff) countSkipped(stream, 'cut-off', place.offset, place.line);
+    stream.tracesByRole[role]++;
+    if (role !== TraceRole.Background) this.lulls.beforeTrace(startMs, trace.totalMs ?? 0);
 
     const { traces } = this;
     const row = addPlace(traces, place, startMs, streamId);
@@ -100,6 +108,7 @@ export class LogIndex extends Tables implements LogSink, SkimSink {
     traces.dominant[row] = CATEGORIES.indexOf(dominantCategory(trace, phases, whole));
     traces.auditHash[row] = this.descriptions.auditHash;
     traces.description[row] = description;
+    traces.request[row] = row;
     addIntervals(this, row, trace, phases, whole);
   }
 
@@ -125,29 +134,35 @@ export class LogIndex extends Tables implements LogSink, SkimSink {
     const lengths = this.tables.map((table) => table.length);
     const clock = this.clock.copy();
     const streams = this.streams.copy();
+    const lulls = this.lulls.copy();
     return () => {
       this.tables.forEach((table, at) => table.truncate(lengths[at]));
       this.clock = clock;
       this.streams = streams;
+      this.lulls = lulls;
     };
   }
 
   private addMessage(record: LogRecord, timeMs: number, streamId: number): void {
     const { failure, match, hasRecentWording } = this.messageReader.idsOf(record);
-    this.streams.list[streamId].hasRecentWording ||= hasRecentWording;
-    if (!failure && !match) return;
+    const stream = this.streams.list[streamId];
+    stream.hasRecentWording ||= hasRecentWording;
     const { webhookLines, messages } = this;
-    const row = addPlace(failure ? webhookLines : messages, placeOf(record), timeMs, streamId);
     if (failure) {
+      this.lulls.beforeWebhookLine(timeMs);
+      const row = addPlace(webhookLines, placeOf(record), timeMs, streamId);
       webhookLines.webhook[row] = failure.webhook;
       webhookLines.service[row] = failure.service;
       webhookLines.kind[row] = failure.kind;
       webhookLines.cause[row] = failure.cause;
     } else if (match) {
+      this.lulls.beforeMessage(match.rule, timeMs, match.durationMs);
+      const row = addPlace(messages, placeOf(record), timeMs, streamId);
       messages.rule[row] = match.rule;
       messages.subject[row] = match.subject;
       messages.detail[row] = match.detail;
       messages.durationMs[row] = match.durationMs;
+      stream.isSlowEtcd ||= isSlowEtcdRequest(match.rule, messages.durationMs[row]);
     }
   }
 }

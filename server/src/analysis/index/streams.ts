@@ -1,11 +1,14 @@
 import type { Skipped } from '../../model/sink';
 import { copyOf } from '../../model/text';
+import { TraceRole } from './tables';
 
 /** The process that wrote a record, as far as its source and its pid tell. */
 export interface Stream {
   source: string;
   pid: number;
   records: number;
+  /** Of those, the trace blocks, by their role. */
+  tracesByRole: number[];
   firstMs: number;
   lastMs: number;
   /** The same of only the records that carry its pid. The others were merely taken to be its own. */
@@ -23,6 +26,8 @@ export interface Stream {
   isVerbose: boolean;
   /** It printed a message in a form that came with 1.31. */
   hasRecentWording: boolean;
+  /** It is an etcd, and logged a request that was slow enough to be a stall. */
+  isSlowEtcd: boolean;
   skipped: Partial<Record<Skipped['reason'] | 'cut-off', { count: number; offset: number; line: number }>>;
 }
 
@@ -54,6 +59,7 @@ export class Streams {
       source: copyOf(source.slice(0, 1000)),
       pid,
       records: 0,
+      tracesByRole: Object.values(TraceRole).map(() => 0),
       firstMs: Infinity,
       lastMs: -Infinity,
       lastSureMs: -Infinity,
@@ -64,6 +70,7 @@ export class Streams {
       lastTraceMs: -Infinity,
       isVerbose: false,
       hasRecentWording: false,
+      isSlowEtcd: false,
       skipped: {},
     };
     this.ids.set(stream.source, ids.set(pid, this.list.length).set(0, this.list.length));

@@ -24,6 +24,14 @@ export function ruleIdOf(code: string): number {
   return id;
 }
 
+const ETCD_SLOW = ruleIdOf('etcd-slow');
+const SLOW_ETCD_MS = 500;
+
+/** etcd warns from 100 ms, which is far from a stall. */
+export function isSlowEtcdRequest(ruleId: number, durationMs: number): boolean {
+  return ruleId === ETCD_SLOW && durationMs >= SLOW_ETCD_MS;
+}
+
 export interface RuleMatch {
   rule: Rule;
   ruleId: number;

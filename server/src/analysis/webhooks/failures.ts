@@ -1,6 +1,7 @@
 import type { Severity } from '../../model/finding';
+import type { Chapter } from '../chapters/chapter';
 import type { LogIndex } from '../index/log-index';
-import { allRows, filterRows, groupBy, sortRows } from '../rows';
+import { groupBy, selectByTime } from '../rows';
 import { eachRow, type Work } from '../work';
 import { type Cause, CAUSES } from './causes';
 import { WEBHOOK_LINE_KINDS } from './lines';
@@ -15,39 +16,61 @@ export const SEVERITY_OF_OUTCOME: Record<Outcome, Severity> = {
   'caller-left': 'info',
 };
 
-export interface WebhookFailures {
-  /** By webhook name: one row of `webhookLines` for each failed call, oldest first. */
-  byWebhook: Map<string, number[]>;
-  /** For each row, the other line of its W and E pair, or -1. */
-  twinOf: Int32Array;
+/** Lines that wait for their partner, from `next` on. They are all W or all E. */
+interface Queue {
+  rows: number[];
+  next: number;
 }
 
-export function* findWebhookFailures(index: LogIndex): Work<WebhookFailures> {
-  const lines = index.webhookLines;
-  const rows = yield* sortRows(allRows(lines.length), lines.timeMs);
-  const twinOf = new Int32Array(lines.length).fill(-1);
-  const isTwin = (row: number): boolean => WEBHOOK_LINE_KINDS[lines.kind[row]] === 'twin';
+/** Pairs each W line with its E twin, and so counts failed calls. */
+export class WebhookFailures {
+  /** By webhook name: one row of `webhookLines` for each failed call, oldest first. */
+  readonly byWebhook = new Map<string, number[]>();
+  /** By webhook, then by cause. */
+  private readonly waiting = new Map<number, Map<number, Queue>>();
 
-  // The lines waiting for a partner are all W or all E. Either can come first, as exports can be newest first.
-  const waiting = new Map<number, { rows: number[]; next: number }>();
-  const pair = (row: number): void => {
-    if (WEBHOOK_LINE_KINDS[lines.kind[row]] === 'closed') return;
-    const key = lines.webhook[row] * CAUSES.length + lines.cause[row];
-    const queue = waiting.get(key) ?? { rows: [], next: 0 };
-    while (queue.next < queue.rows.length && lines.timeMs[row] - lines.timeMs[queue.rows[queue.next]] > TWIN_WINDOW_MS)
-      queue.next++;
-    if (queue.next < queue.rows.length && isTwin(queue.rows[queue.next]) !== isTwin(row)) {
-      const partner = queue.rows[queue.next++];
-      twinOf[partner] = row;
-      twinOf[row] = partner;
-    } else if (queue.next < queue.rows.length) queue.rows.push(row);
-    else waiting.set(key, { rows: [row], next: 0 });
-  };
-  yield* eachRow(rows.length, (at) => pair(rows[at]));
+  constructor(private readonly index: LogIndex) {}
 
-  const calls = yield* filterRows(rows, (row) => !isTwin(row) || twinOf[row] < 0);
-  const byWebhook = yield* groupBy(calls, (row) => index.subjects.nameOf(lines.webhook[row]));
-  return { byWebhook, twinOf };
+  /** The other line of its W and E pair. */
+  twinOf(row: number): number | undefined {
+    const twin = this.index.webhookLines.twin[row];
+    return twin === row ? undefined : twin;
+  }
+
+  *read(chapter: Chapter): Work<void> {
+    const { webhookLines: lines, subjects } = this.index;
+    const sorted = yield* selectByTime(chapter.rowsOf('webhookLines'), lines.timeMs);
+    for (const [webhook, rows] of yield* groupBy(sorted, (row) => lines.webhook[row])) {
+      const waiting = chapter.journal.entry(this.waiting, webhook, () => new Map<number, Queue>());
+      yield* eachRow(rows.length, (at) => this.pair(rows[at], waiting, chapter));
+      const calls = rows.filter((row) => !this.isTwin(row) || lines.twin[row] === row);
+      if (calls.length > 0) chapter.failuresByWebhook.set(subjects.nameOf(webhook), calls);
+    }
+    chapter.journal.extend(this.byWebhook, chapter.failuresByWebhook);
+  }
+
+  private pair(row: number, waiting: Map<number, Queue>, { journal, from }: Chapter): void {
+    const { kind, cause, timeMs, twin } = this.index.webhookLines;
+    twin[row] = row;
+    if (WEBHOOK_LINE_KINDS[kind[row]] === 'closed') return;
+    const queue = waiting.get(cause[row]) ?? { rows: [], next: 0 };
+    const { rows } = queue;
+    // An E line comes first only where an export is newest first, and its clock too coarse to tell the two apart.
+    const windowMs = rows.length > 0 && this.isTwin(rows[0]) ? 0 : TWIN_WINDOW_MS;
+    while (queue.next < rows.length && timeMs[row] - timeMs[rows[queue.next]] > windowMs) queue.next++;
+    if (queue.next === rows.length) waiting.set(cause[row], { rows: [row], next: 0 });
+    else if (this.isTwin(rows[0]) === this.isTwin(row)) rows.push(row);
+    else {
+      const partner = rows[queue.next++];
+      twin[partner] = row;
+      twin[row] = partner;
+      if (partner < from.webhookLines) journal.onUndo(() => (this.index.webhookLines.twin[partner] = partner));
+    }
+  }
+
+  private isTwin(row: number): boolean {
+    return WEBHOOK_LINE_KINDS[this.index.webhookLines.kind[row]] === 'twin';
+  }
 }
 
 export function causeOfRow(index: LogIndex, row: number): Cause {
@@ -73,9 +96,12 @@ export interface CauseCount {
   lastRow: number;
 }
 
-/** In the order in which each cause first appears in `rows`. */
-export function countCauses(index: LogIndex, rows: readonly number[]): CauseCount[] {
-  const counts = new Map<Cause, CauseCount>();
+/** In the order in which each cause first appears in `rows`, after those that `counts` has already. */
+export function countCauses(
+  index: LogIndex,
+  rows: readonly number[],
+  counts = new Map<Cause, CauseCount>(),
+): CauseCount[] {
   for (const row of rows) {
     const cause = causeOfRow(index, row);
     const count = counts.get(cause);

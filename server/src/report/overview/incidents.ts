@@ -40,7 +40,7 @@ export function* incidentDetail(log: AnalysedLog, key: string): Work<IncidentDet
   const incident = findIncident(summary, key);
   if (!incident) return null;
   const { timeMs, totalMs } = index.traces;
-  const dominant = yield* dominantPhases(summary.context);
+  const dominant = yield* dominantPhases(summary);
   const caught = yield* selectTraces(log, { incident: key });
   const slowest = yield* lowestRows(caught, MAX_BARS, (row) => orLast(-totalMs[row]));
   const rows = slowest.filter((row) => !Number.isNaN(timeMs[row] + totalMs[row])).sort((a, b) => timeMs[a] - timeMs[b]);

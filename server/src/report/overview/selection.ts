@@ -1,10 +1,9 @@
 // Which traces the panel shows. A request stands once, however many blocks it printed.
-import type { Context } from '../../analysis/context';
 import { dominantPhases } from '../../analysis/dominant-phases';
 import type { LogIndex } from '../../analysis/index/log-index';
 import { TraceRole } from '../../analysis/index/tables';
 import { filterRows, selectRows } from '../../analysis/rows';
-import { findIncident } from '../../analysis/summary';
+import { findIncident, type Summary } from '../../analysis/summary';
 import type { Work } from '../../analysis/work';
 import { CATEGORIES } from '../../model/trace';
 import { FACETS, type TraceFilter } from '../../protocol/overview';
@@ -12,19 +11,19 @@ import type { AnalysedLog } from '../../sources/analysed-log';
 import { overlaps } from './places';
 import { findText } from './text-search';
 
-const listed = new WeakMap<Context, Uint32Array>();
+const listed = new WeakMap<Summary, Uint32Array>();
 
 export function* selectTraces(log: AnalysedLog, filter: TraceFilter): Work<Uint32Array> {
   const { index, summary } = log;
   const { timeMs, totalMs } = index.traces;
   const { period, minDurationMs, category, incident, text } = filter;
-  let rows = yield* listedRows(summary.context);
+  let rows = yield* listedRows(summary);
 
   if (period) rows = yield* filterRows(rows, (row) => overlaps(period, timeMs[row], timeMs[row] + (totalMs[row] || 0)));
   // The column holds 32-bit floats, so an equal duration must be rounded in the same way.
   if (minDurationMs) rows = yield* filterRows(rows, (row) => totalMs[row] >= Math.fround(minDurationMs));
   if (category) {
-    const [dominant, id] = [yield* dominantPhases(summary.context), CATEGORIES.indexOf(category)];
+    const [dominant, id] = [yield* dominantPhases(summary), CATEGORIES.indexOf(category)];
     rows = yield* filterRows(rows, (row) => dominant[row] === id);
   }
   for (const facet of FACETS) {
@@ -50,11 +49,12 @@ export function isRequest({ traces }: LogIndex, row: number): boolean {
   return traces.role[row] === TraceRole.Request || traces.role[row] === TraceRole.Part;
 }
 
-function* listedRows(context: Context): Work<Uint32Array> {
+function* listedRows(summary: Summary): Work<Uint32Array> {
+  const { context } = summary;
   const { requestOf } = context;
   const rows =
-    listed.get(context) ??
+    listed.get(summary) ??
     (yield* selectRows(requestOf.length, (row) => requestOf[row] === row && context.isOwnTrace(row)));
-  listed.set(context, rows);
+  listed.set(summary, rows);
   return rows;
 }

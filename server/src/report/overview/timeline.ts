@@ -1,6 +1,7 @@
 // Slow requests by time and duration. Past a few thousand, each cell of a grid is stood for by its slowest.
 import type { Context } from '../../analysis/context';
 import { dominantPhases } from '../../analysis/dominant-phases';
+import type { Summary } from '../../analysis/summary';
 import { CATEGORY_LABELS } from '../../analysis/traces/catalogue';
 import { eachRow, type Work } from '../../analysis/work';
 import { DAY_MS } from '../../model/time';
@@ -21,7 +22,7 @@ const MIN_MARGIN_MS = 50;
 export function* timelineOf(log: AnalysedLog, filter: TraceFilter, showsAllWebhooks: boolean): Work<Timeline> {
   const { index, summary } = log;
   const { timeMs, totalMs } = index.traces;
-  const dominant = yield* dominantPhases(summary.context);
+  const dominant = yield* dominantPhases(summary);
   const period = filter.period ?? wholePeriod(summary.context);
   // The legend is also the phase filter, so it counts the phases that the filter hides.
   const rows = yield* selectTraces(log, { ...filter, category: undefined });
@@ -40,7 +41,7 @@ export function* timelineOf(log: AnalysedLog, filter: TraceFilter, showsAllWebho
     from: index.clock.format(period.fromMs) ?? '',
     to: index.clock.format(period.toMs) ?? '',
     dates: datesOf(summary.context, period),
-    points: yield* pointsOf(summary.context, drawn.subarray(0, length), period),
+    points: yield* pointsOf(summary, drawn.subarray(0, length), period),
     undrawn,
     legend: CATEGORIES.map((category, id) => ({
       category,
@@ -66,9 +67,9 @@ function datesOf({ index, firstMs, lastMs }: Context, { fromMs, toMs }: Period):
   );
 }
 
-function* pointsOf(context: Context, rows: Uint32Array, period: Period): Work<Point[]> {
-  const { offset, timeMs, totalMs } = context.index.traces;
-  const dominant = yield* dominantPhases(context);
+function* pointsOf(summary: Summary, rows: Uint32Array, period: Period): Work<Point[]> {
+  const { offset, timeMs, totalMs } = summary.context.index.traces;
+  const dominant = yield* dominantPhases(summary);
   const pointOf = (row: number, count: number): Point => [
     timeMs[row],
     Math.round(totalMs[row] * 10) / 10,

@@ -33,7 +33,7 @@ export function* traceDetail(log: AnalysedLog, place: Place): Work<TraceDetail |
   const phases = [...phasesOf(trace), ...parts];
   if (parts.length > 0) phases.sort((a, b) => a.startMs - b.startMs);
   const shares = attribute(trace, phases);
-  const item = traceItem(log, row, yield* dominantPhases(summary.context));
+  const item = traceItem(log, row, yield* dominantPhases(summary));
   const totalMs = trace.totalMs ?? flattenPhases(phases).reduce((endMs, phase) => Math.max(endMs, phase.endMs), 0);
   const steps = stepBars(phases);
   const rest = shares.find((share) => share.category === 'unattributed' && share.durationMs > TRUNCATION_MS);

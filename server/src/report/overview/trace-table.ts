@@ -21,7 +21,7 @@ export const TITLE_CHARS = 200;
 export function* traceTable(log: AnalysedLog, filter: TraceFilter, sort: Sort, wantedStart: number): Work<TraceTable> {
   const { index } = log;
   const rows = yield* selectTraces(log, filter);
-  const dominant = yield* dominantPhases(log.summary.context);
+  const dominant = yield* dominantPhases(log.summary);
   const start = pageStart(wantedStart, PAGE_SIZE, rows.length);
   const leading = yield* lowestRows(rows, start + PAGE_SIZE, sortKeyOf(index, dominant, sort));
 

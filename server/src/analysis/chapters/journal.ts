@@ -1,0 +1,75 @@
+/**
+ * Takes back what reading one chapter changed. It restores plain objects and maps to any depth, and cuts lists back to
+ * their length, so a list may only grow. It does not look inside an instance of a class, or inside a list.
+ */
+export class Journal {
+  private undos: (() => void)[] | undefined;
+
+  constructor(isKept: boolean) {
+    this.undos = isKept ? [] : undefined;
+  }
+
+  get isKept(): boolean {
+    return this.undos !== undefined;
+  }
+
+  /** Returns `state`, which may then be changed. */
+  open<State extends object>(state: State): State {
+    if (this.undos) this.remember(state);
+    return state;
+  }
+
+  /** The same for one entry of a map that may be large. */
+  entry<Key, State extends object>(map: Map<Key, State>, key: Key, create: () => State): State {
+    const known = map.get(key);
+    if (known) return this.open(known);
+    const created = create();
+    map.set(key, created);
+    this.onUndo(() => map.delete(key));
+    return created;
+  }
+
+  /** Adds each list to the one that `map` has for its key. */
+  extend<Key, Item>(map: Map<Key, Item[]>, lists: Iterable<[Key, readonly Item[]]>): void {
+    for (const [key, items] of lists)
+      append(
+        this.entry(map, key, () => []),
+        items,
+      );
+  }
+
+  onUndo(undo: () => void): void {
+    this.undos?.push(undo);
+  }
+
+  undo(): void {
+    for (const undo of this.undos?.reverse() ?? []) undo();
+    this.forget();
+  }
+
+  forget(): void {
+    this.undos = undefined;
+  }
+
+  private remember(state: unknown): void {
+    if (Array.isArray(state)) {
+      const { length } = state;
+      this.onUndo(() => (state.length = length));
+    } else if (state instanceof Map) {
+      const entries = new Map(state);
+      this.onUndo(() => {
+        state.clear();
+        entries.forEach((value, key) => state.set(key, value));
+      });
+      entries.forEach((value) => this.remember(value));
+    } else if (state?.constructor === Object) {
+      const fields = { ...state };
+      this.onUndo(() => Object.assign(state, fields));
+      Object.values(fields).forEach((value) => this.remember(value));
+    }
+  }
+}
+
+export function append<Item>(list: Item[], items: readonly Item[]): void {
+  for (let at = 0; at < items.length; at++) list.push(items[at]);
+}

@@ -1,0 +1,150 @@
+// What the verdict says of a log's stalls, added up chapter by chapter.
+import type { Incident } from '../../model/incident';
+import type { Chapter } from '../chapters/chapter';
+import type { Context } from '../context';
+import { allRows, groupBy, joinRows, sortRows } from '../rows';
+import { countOf, formatDuration, listOf, times } from '../words';
+import { eachRow, type Work } from '../work';
+import { AffectedCount, describeCaught, mostFrequentFirst, namesOf, type Tally } from './affected';
+import { addLeaseRequests, type LeaseTrouble, noLeaseTrouble } from './leases';
+import { compareRank } from './rank';
+import type { StorageStall } from './storage-stall';
+
+/** A stall can hold hundreds of traces. */
+const STALLS_A_STEP = 128;
+
+/** Clock time and separate periods, in which apiservers that wait for the same etcd count once. */
+interface StalledTime {
+  periods: number;
+  totalMs: number;
+  startMs: number;
+  endMs: number;
+}
+
+/** Stalls that share a sentence. */
+export interface StallGroup {
+  count: number;
+  worst: StorageStall;
+  longest: StorageStall;
+  time: StalledTime;
+  /** One stall of each stream that saw any. */
+  byStream: Map<number, StorageStall>;
+  requests: number;
+  internal: number;
+}
+
+/** By name. They can be many, so they stand apart from the group, all of which the journal copies. */
+interface Victims {
+  clients: Map<string, Tally>;
+  resources: Map<string, Tally>;
+}
+
+export class StallTotals {
+  readonly leases: LeaseTrouble = noLeaseTrouble();
+  private readonly groupByTopic = new Map<Topic, StallGroup>();
+  private readonly victims: Record<Topic, Victims> = {
+    stall: noVictims(),
+    'start-up': noVictims(),
+    untraced: noVictims(),
+  };
+
+  constructor(private readonly context: Context) {}
+
+  /** Most serious first. */
+  get groups(): StallGroup[] {
+    return [...this.groupByTopic.values()].sort(
+      (a, b) => compareRank(a.worst, b.worst) || a.worst.window - b.worst.window,
+    );
+  }
+
+  *add(chapter: Chapter, added: StorageStall[]): Work<void> {
+    const { context } = this;
+    const { journal } = chapter;
+    const leaseRows: Uint32Array[] = [];
+    for (const [topic, stalls] of yield* groupBy(added, topicOf)) {
+      const group = journal.entry(this.groupByTopic, topic, () => emptyGroup(stalls[0]));
+      // A request that retried is in one stall for each of its waits at most.
+      const count = new AffectedCount(context, chapter.isExplained.length + chapter.to.waits - chapter.from.waits);
+      const addStall = (at: number): void => {
+        const stall = stalls[at];
+        if (compareRank(stall, group.worst) < 0) group.worst = stall;
+        if ((group.longest.durationMs - stall.durationMs || compareRank(stall, group.longest)) < 0)
+          group.longest = stall;
+        group.byStream.set(stall.stream, stall);
+        const { traceRows } = stall;
+        chapter.explain(traceRows);
+        count.add(traceRows);
+      };
+      yield* eachRow(stalls.length, addStall, STALLS_A_STEP);
+      yield* mergeStalls(stalls, group.time);
+      const affected = count.result();
+      group.count += stalls.length;
+      group.requests += affected.requests;
+      group.internal += affected.internal;
+      for (const aspect of ['clients', 'resources'] as const) {
+        for (const { name, count } of affected[aspect])
+          journal.entry(this.victims[topic][aspect], name, () => ({ name, count: 0 })).count += count;
+      }
+      leaseRows.push(affected.leaseRows);
+    }
+    yield* addLeaseRequests(context, journal.open(this.leases), joinRows(leaseRows).sort());
+  }
+
+  describe({ count, worst, longest, time, byStream, requests, internal }: StallGroup): string {
+    if (count === 1) return worst.account()[0];
+    const { context } = this;
+    const { periods, totalMs } = time;
+    const when = context.during(time.startMs, time.endMs);
+    if (worst.isApproximate) {
+      return `Storage answered late or not at all in ${countOf(periods, 'period')}${when}, going by slow or timed-out etcd calls; the windows are approximate, as no trace covers them.`;
+    }
+    const hosts = [...new Set(Array.from(byStream.keys(), (stream) => context.writers.labelOf[stream]))];
+    const where = `${hosts.length > 1 ? ` as seen by ${hosts.length} apiservers` : hosts[0] && ` on ${hosts[0]}`}${worst.isDuringStartUp ? ' during start-up' : ''}`;
+    const length =
+      periods === 1
+        ? formatDuration(totalMs)
+        : `${formatDuration(totalMs)} in all and at most ${formatDuration(longest.durationMs)} (from ${context.timeOf(longest.startMs)})`;
+    const victims = this.victims[topicOf(worst)];
+    const [resource] = mostFrequentFirst([...victims.resources.values()]);
+    const clients = mostFrequentFirst([...victims.clients.values()]);
+    const whom = [
+      listOf(describeCaught({ requests, internal })),
+      resource?.count * 2 > requests + internal && `mostly for ${resource.name}`,
+      clients.length > 0 && `from ${listOf(namesOf(clients), 3)}`,
+    ];
+    return `Storage stalled ${times(periods)}${where}${when}, for ${length}, holding up ${whom.filter(Boolean).join(', ')}.`;
+  }
+}
+
+type Topic = 'stall' | 'start-up' | 'untraced';
+
+function topicOf(stall: StorageStall): Topic {
+  return stall.isApproximate ? 'untraced' : stall.isDuringStartUp ? 'start-up' : 'stall';
+}
+
+function emptyGroup(first: StorageStall): StallGroup {
+  return { count: 0, worst: first, longest: first, time: noTime(), byStream: new Map(), requests: 0, internal: 0 };
+}
+
+function noVictims(): Victims {
+  return { clients: new Map(), resources: new Map() };
+}
+
+function noTime(): StalledTime {
+  return { periods: 0, totalMs: 0, startMs: Infinity, endMs: -Infinity };
+}
+
+/** Adds stalls to `time`, whose own must have ended before them. */
+export function* mergeStalls(stalls: readonly Incident[], time = noTime()): Work<StalledTime> {
+  const startsMs = new Float64Array(stalls.length);
+  yield* eachRow(stalls.length, (at) => (startsMs[at] = stalls[at].startMs));
+  const order = yield* sortRows(allRows(stalls.length), startsMs);
+  yield* eachRow(order.length, (position) => {
+    const { startMs, endMs } = stalls[order[position]];
+    time.periods += Number(startMs > time.endMs);
+    time.totalMs += Math.max(0, endMs - Math.max(startMs, time.endMs));
+    time.startMs = Math.min(time.startMs, startMs);
+    time.endMs = Math.max(time.endMs, endMs);
+  });
+  return time;
+}
