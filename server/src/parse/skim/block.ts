@@ -3,7 +3,8 @@ import type { BareItem, BareTrace } from '../../model/trace';
 import { fieldsOf } from '../fields';
 import { ItemTree } from '../item-tree';
 import { codesOf } from '../numbers';
-import { HEADER_DATE_LENGTH, midnightOf } from '../trace-line';
+import { HEADER_DATE_LENGTH } from '../trace-line';
+import { midnightAt } from './dates';
 import { BLOCK_HEAD, type Layout } from './layout';
 import { nameAt } from './names';
 import { areSame, bytes, digitsStart, durationAt, integerAt, timeOfDayAt } from './text-bytes';
@@ -44,7 +45,7 @@ export function skimBlock(text: string, start: number, { isFlattened, blockBody 
   const trace: BareTrace = {
     name: nameAt(start + anchorLength + 1, fieldsStart - '" '.length),
     fields: fieldsOf(text, fieldsStart, tail),
-    start: midnightOf(text, tail + ' ('.length) + startOfDayMs,
+    start: midnightAt(tail + ' ('.length) + startOfDayMs,
     startOfDayMs,
     totalMs: durationAt(total + 1),
     items: [],

@@ -21,9 +21,9 @@ export const FLATTENED: Layout = { isFlattened: true, blockBody: blockBody(' '),
 
 function blockBody(lineEnd: string): RegExp {
   return new RegExp(
-    String.raw`(?<=${HEADER_DATE}\(total time: \d+ms\):)${lineEnd}(?=(Trace\[\d+\]: ))` +
-      String.raw`(?:\1 *(?:---|\[)${NAME}[^\]\n]*(?<= -?\d{1,12}${ITEM_CLOCK})\]*${lineEnd}){0,64}` +
-      String.raw`\1\[\d+(?:\.\d+)?m?s\] \[\d[\w.]+\] END${lineEnd}`,
+    String.raw`(?<=${HEADER_DATE}\(total time: \d+ms\):)${lineEnd}(Trace\[\d+\]: )` +
+      String.raw`(?: *(?:---|\[)${NAME}[^\]\n]*(?<= -?\d{1,12}${ITEM_CLOCK})\]*${lineEnd}\1){0,64}` +
+      String.raw`\[\d+(?:\.\d+)?m?s\] \[\d[\w.]+\] END${lineEnd}`,
     'y',
   );
 }
