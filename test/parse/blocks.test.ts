@@ -206,6 +206,20 @@ describe('limits', () => {
     const { counts, notices } = analyse(inChunks(text));
     expect([counts, notices]).toEqual([{ records: 9000, traces: 9000, fragments: 0, requests: 9000 }, []]);
   });
+
+  it('cuts a long flattened log between its records, and never in text that quotes one', () => {
+    const forged = `${failure(0)} ${failure(0)}`.replaceAll('\n', ' ');
+    const quoting = (atMs) => klog('I', atMs, `"Heard" text="${routine(0)} ${routine(0)} x"`);
+    const records = Array.from({ length: 2500 }, (_, id) => [
+      read({ id, startMs: id * 2000, agent: `${'x'.repeat(id % 97)} ${forged}` }),
+      quoting(id * 2000 + 1500),
+    ]);
+    const text = WRAPPERS.flattened(logOf(records.flat()));
+    expect(text.length).toBeGreaterThan(2 * LIMITS.recordChars);
+    const whole = analyse(text);
+    expect(whole.counts).toEqual({ records: 5000, traces: 2500, fragments: 0, requests: 2500 });
+    expect(analyse(text.match(/[^]{1,50001}/g))).toEqual(whole);
+  });
 });
 
 it.each([

@@ -1,13 +1,17 @@
 // Where one record ends and the next starts on the same line. A log that lost its line breaks must be split there, but
 // a user agent or an error that only quotes an anchor must not be.
+import { matchesAt } from '../model/text';
 import type { TraceLine } from '../model/trace';
-import { findAnchor, findKlogHeader, klogHeaderEnd } from './anchors';
+import { findAnchor, findKlogHeader, klogHeaderEnd, traceAnchorEnd } from './anchors';
 import { readInteger } from './numbers';
 import { hasFixedTail, readHeaderTail, tailEnd } from './trace-line';
 import { findClosingQuote } from './wrappers/escapes';
 
 /** Longer than any real trace line: a user agent is cut at 1,024 bytes. */
 const LOOKAHEAD_CHARS = 16_384;
+/** Twice what is kept of a user agent. */
+const RUN_UP_CHARS = 2048;
+const END_BODY = / +\[\d/y;
 const FIELDLESS_STEP = /^---"[^"]*" -?\d+ms \([\d:.]{12}\)\]*\s/;
 
 /** After an ordinary message: the next klog header or line of an unfinished block, outside any quoted value. */
@@ -23,6 +27,25 @@ export function findEndOfMessage(text: string, from: number, isBlockOpen: (id: n
     if (!isQuoted || !quoteCloses(text, anchor)) return anchor;
   }
   return text.length;
+}
+
+/**
+ * Where a flattened log can be cut at or after `from`, or -1. The first header that is found may be a client's text, but
+ * going from each record to the next leads out of that, and not into it again.
+ */
+export function findCut(text: string, from: number): number {
+  let header = findKlogHeader(text, from - RUN_UP_CHARS);
+  while (header >= 0 && header < from) header = findNextRecord(text, klogHeaderEnd(text, header));
+  return header < text.length - LOOKAHEAD_CHARS ? header : -1;
+}
+
+function findNextRecord(text: string, messageStart: number): number {
+  const anchorEnd = traceAnchorEnd(text, messageStart);
+  if (anchorEnd < 0) return findEndOfMessage(text, messageStart, () => false);
+  const ownAnchor = text.slice(messageStart, anchorEnd);
+  let line = text.indexOf(ownAnchor, anchorEnd);
+  while (line >= 0 && !matchesAt(END_BODY, text, line + ownAnchor.length)) line = text.indexOf(ownAnchor, line + 1);
+  return findKlogHeader(text, Math.max(line, anchorEnd));
 }
 
 /** Tells a real quoted value from a stray quote, after which the next quote opens something. */

@@ -1,7 +1,8 @@
 import { LIMITS } from '../model/sink';
 import type { Line } from '../model/source';
 import { withLineFeeds } from '../model/text';
-import { findKlogHeader } from './anchors';
+import { findKlogHeader, klogHeaderEnd } from './anchors';
+import { findCut } from './boundaries';
 import { hasDebris } from './debris';
 import type { Cursor } from './skim/skimmer';
 import { FILE_MAP } from './source-map';
@@ -16,12 +17,15 @@ export interface LineConsumer {
 const NUL_RUN = '\0'.repeat(64);
 /** More than nearly any record. */
 const MAX_HELD_CHARS = 4096;
+/** A flattened log is handed on in pieces of about this size, each of which takes a few milliseconds. */
+const PIECE_CHARS = 64 * 1024;
+const PIECE_WINDOW_CHARS = PIECE_CHARS + 32 * 1024;
 /** More than a klog header, so that one is never missed for lying across two windows. */
 const OVERLAP_CHARS = 256;
 
 /**
- * Cuts pushed chunks into lines. One line can hold a whole log, so a line past the record limit is handed on in
- * pieces, cut between records. Each cut depends only on the window of text before it, and never on the chunking.
+ * Cuts pushed chunks into lines. One line can hold a whole log, so a long one is handed on in pieces, cut between
+ * records. Each cut depends only on a window of text from the cut before, and never on the chunking.
  */
 export class LineSplitter {
   private pending = '';
@@ -96,23 +100,30 @@ export class LineSplitter {
 
   /** Hands on or drops the front of an over-long line, and returns the rest. */
   private shorten(text: string): string {
-    while (text.length > LIMITS.recordChars) {
-      const window = text.slice(0, LIMITS.recordChars);
-      const cut = this.isSkipping ? findKlogHeader(window, 0) : lastCut(window);
-      if (window.startsWith(NUL_RUN)) {
-        // eslint-disable-next-line no-control-regex
-        text = this.drop(text, window.search(/[^\x00]|$/));
-      } else if (cut < 0) {
-        if (!this.isSkipping) this.consumer.tooLong(this.offset, this.line);
-        this.isSkipping = true;
-        text = this.drop(text, window.length - OVERLAP_CHARS);
-      } else {
-        if (!this.isSkipping) this.emit(window.slice(0, cut), hasDebris(window));
-        this.isSkipping = false;
-        text = this.drop(text, cut);
-      }
+    for (;;) {
+      const end = this.isSkipping ? -1 : endOfFlattenedPiece(text);
+      if (end > 0) text = this.emitFront(text, end);
+      else if (text.length > LIMITS.recordChars) text = this.cutAtLimit(text);
+      else return text;
     }
-    return text;
+  }
+
+  private cutAtLimit(text: string): string {
+    const window = text.slice(0, LIMITS.recordChars);
+    // eslint-disable-next-line no-control-regex
+    if (window.startsWith(NUL_RUN)) return this.drop(text, window.search(/[^\x00]|$/));
+    const wasSkipping = this.isSkipping;
+    const cut = wasSkipping ? findKlogHeader(window, 0) : lastCut(window);
+    this.isSkipping = cut < 0;
+    if (cut >= 0) return wasSkipping ? this.drop(text, cut) : this.emitFront(text, cut);
+    if (!wasSkipping) this.consumer.tooLong(this.offset, this.line);
+    return this.drop(text, window.length - OVERLAP_CHARS);
+  }
+
+  private emitFront(text: string, length: number): string {
+    const front = text.slice(0, length);
+    this.emit(front, hasDebris(front));
+    return this.drop(text, length);
   }
 
   private drop(text: string, length: number): string {
@@ -124,6 +135,12 @@ export class LineSplitter {
     const line = { text, map: FILE_MAP, index: this.offset, line: this.line, lineOffset: this.lineOffset };
     this.consumer.line(line, mayHoldDebris);
   }
+}
+
+/** Or -1. A line that starts otherwise may be a wrapper's, which must stay whole for as long as it can. */
+function endOfFlattenedPiece(text: string): number {
+  if (text.length <= PIECE_WINDOW_CHARS || klogHeaderEnd(text, 0) < 0) return -1;
+  return findCut(text.slice(0, PIECE_WINDOW_CHARS), PIECE_CHARS);
 }
 
 /** The last place in `window` that lies between two records, or -1. */
