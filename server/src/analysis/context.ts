@@ -60,7 +60,7 @@ export class Context {
     const isWanted = (row: number): boolean => !writers.isForeign[stream[row]] || rule[row] === etcdSlow;
     const rows = yield* selectByTime(chapter.rowsOf('messages'), timeMs, isWanted);
     chapter.messagesByRule = yield* groupBy(rows, (row) => rule[row]);
-    chapter.journal.extend(this.messagesByRule, chapter.messagesByRule);
+    yield* chapter.journal.extend(this.messagesByRule, chapter.messagesByRule);
     const linked = yield* linkParts(index, writers, chapter.rowsOf('traces'));
     chapter.journal.open(this.parts).linked += linked;
     yield* this.failures.read(chapter);

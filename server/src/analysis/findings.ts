@@ -32,7 +32,7 @@ export class Findings implements Finder<Finding> {
       const all = chapter.messagesOf(code);
       if (all.length === 0) continue;
       const rows = isNormalAtStartUp ? yield* filterRows(all, (row) => !isExcused(row)) : all;
-      chapter.journal.extend(bySubject, yield* groupBy(rows, (row) => context.subjectOf(row)));
+      yield* chapter.journal.extend(bySubject, yield* groupBy(rows, (row) => context.subjectOf(row)));
     }
   }
 

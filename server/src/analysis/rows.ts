@@ -77,6 +77,15 @@ export function* sortRows(rows: Uint32Array, keys: Float64Array): Work<Uint32Arr
   return rows;
 }
 
+/** The same by a key that no column holds. It leaves `rows` as they are. */
+export function* sortRowsBy(rows: Uint32Array, keyOf: (row: number) => number): Work<Uint32Array> {
+  const keys = new Float64Array(rows.length);
+  yield* eachRow(rows.length, (at) => (keys[at] = keyOf(rows[at])));
+  const order = yield* sortRows(allRows(rows.length), keys);
+  yield* eachRow(order.length, (at) => (order[at] = rows[order[at]]));
+  return order;
+}
+
 /** Merges each two neighbouring sorted runs of `width` rows, moving only those that are out of place. */
 function mergePairs(
   rows: Uint32Array,

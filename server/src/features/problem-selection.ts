@@ -84,6 +84,8 @@ function* offerWebhookFailures({ index, failures }: Context, selection: Selectio
     const [first, end] = [selection.upTo, upTo].map(({ webhookLines }) =>
       partitionPoint(rows.length, (at) => rows[at] < webhookLines),
     );
+    yield;
+    if (first === end) continue;
     const seen = new Set(selection.causesByWebhook.get(webhook));
     yield* eachRow(end - first, (position) => {
       const at = first + position;

@@ -1,3 +1,5 @@
+import { eachRow, type Work } from '../work';
+
 /**
  * Takes back what reading one chapter changed. It restores plain objects and maps to any depth, and cuts lists back to
  * their length, so a list may only grow. It does not look inside an instance of a class, or inside a list.
@@ -30,12 +32,11 @@ export class Journal {
   }
 
   /** Adds each list to the one that `map` has for its key. */
-  extend<Key, Item>(map: Map<Key, Item[]>, lists: Iterable<[Key, readonly Item[]]>): void {
-    for (const [key, items] of lists)
-      append(
-        this.entry(map, key, () => []),
-        items,
-      );
+  *extend<Key, Item>(map: Map<Key, Item[]>, lists: Iterable<[Key, readonly Item[]]>): Work<void> {
+    for (const [key, items] of lists) {
+      const list = this.entry(map, key, () => []);
+      yield* eachRow(items.length, (at) => list.push(items[at]));
+    }
   }
 
   onUndo(undo: () => void): void {

@@ -2,7 +2,9 @@ import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
 import type { Names } from '../index/names';
 import { TraceRole } from '../index/tables';
-import { countOf } from '../words';
+import { countOf, formatCount, listOf } from '../words';
+
+const MOST_NAMED = 3;
 
 export interface Tally {
   name: string;
@@ -14,17 +16,20 @@ export interface Affected {
   requests: number;
   /** Work of the apiserver's own. */
   internal: number;
-  /** Most frequent first, as are the resources. */
   clients: Tally[];
   resources: Tally[];
   /** The requests for leases. */
   leaseRows: Uint32Array;
 }
 
+/** With the most frequent clients and resources first. */
 export function affectedBy(context: Context, traceRows: ArrayLike<number>): Affected {
   const count = new AffectedCount(context, traceRows.length);
   count.add(traceRows);
-  return count.result();
+  const affected = count.result();
+  affected.clients.sort(compareFrequency);
+  affected.resources.sort(compareFrequency);
+  return affected;
 }
 
 export class AffectedCount {
@@ -82,13 +87,23 @@ class NameCounts {
   tallies(names: Names): Tally[] {
     // Zero is the empty name.
     this.byId.delete(0);
-    return mostFrequentFirst(Array.from(this.byId, ([id, { count }]) => ({ name: names.nameOf(id), count })));
+    return Array.from(this.byId, ([id, { count }]) => ({ name: names.nameOf(id), count }));
   }
 }
 
-/** Sorts in place. */
-export function mostFrequentFirst(tallies: Tally[]): Tally[] {
-  return tallies.sort((a, b) => b.count - a.count || (a.name < b.name ? -1 : 1));
+/** "a, b, c and 9 more". There can be too many to sort between two pauses. */
+export function listMostFrequent(tallies: readonly Tally[]): string {
+  let named: Tally[] = [];
+  for (const tally of tallies) {
+    if (named.length < MOST_NAMED || compareFrequency(tally, named[MOST_NAMED - 1]) < 0)
+      named = [...named, tally].sort(compareFrequency).slice(0, MOST_NAMED);
+  }
+  const more = tallies.length - named.length;
+  return listOf([...named.map(({ name }) => name), ...(more > 0 ? [`${formatCount(more)} more`] : [])]);
+}
+
+function compareFrequency(a: Tally, b: Tally): number {
+  return b.count - a.count || (a.name < b.name ? -1 : 1);
 }
 
 /** "5 requests" and "2 internal operations", whichever there are. */
@@ -97,10 +112,6 @@ export function describeCaught({ requests, internal }: Pick<Affected, 'requests'
     ...(requests > 0 ? [countOf(requests, 'request')] : []),
     ...(internal > 0 ? [countOf(internal, 'internal operation')] : []),
   ];
-}
-
-export function namesOf(tallies: readonly Tally[]): string[] {
-  return tallies.map((entry) => entry.name);
 }
 
 /** These traces with the requests that they are part of, in file order. */

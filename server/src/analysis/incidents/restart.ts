@@ -32,7 +32,7 @@ export class Restarts implements Finder<Incident> {
   *read(chapter: Chapter): Work<void> {
     const { index, writers } = this.context;
     for (const [code, byHost] of Object.entries(this.byHost))
-      chapter.journal.extend(
+      yield* chapter.journal.extend(
         byHost,
         yield* groupBy(chapter.messagesOf(code), (row) => writers.hostOf[index.messages.stream[row]]),
       );

@@ -5,9 +5,9 @@ import { type Chapter, describeEach, type Finder } from '../chapters/chapter';
 import { append } from '../chapters/journal';
 import type { Context } from '../context';
 import { groupBy, selectRows } from '../rows';
-import { countOf, formatDuration, listOf } from '../words';
+import { countOf, formatDuration } from '../words';
 import { eachMatch, type Work } from '../work';
-import { affectedBy, mostFrequentFirst, namesOf, type Tally, withRequests } from './affected';
+import { affectedBy, listMostFrequent, type Tally, withRequests } from './affected';
 
 const SLOW_MS = 500;
 const VERY_SLOW_RESPONSE_MS = 5000;
@@ -127,7 +127,7 @@ function describeSlowResponses(context: Context, client: string, slowness: Slown
     records: {},
     title: () => `Slow responses to ${name}: ${countOf(count, 'request')}, up to ${formatDuration(longestMs)}`,
     account: () => [
-      `${countOf(count, 'request')} from ${name} for ${listOf(namesOf(mostFrequentFirst([...slowness.resources.values()])), 3) || 'objects'} took ` +
+      `${countOf(count, 'request')} from ${name} for ${listMostFrequent([...slowness.resources.values()]) || 'objects'} took ` +
         `${describeRange(slowness)}${context.during(startMs, endMs)}, mostly to send the response.`,
       'That means a large response or a client that reads slowly.',
     ],

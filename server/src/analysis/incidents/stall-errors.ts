@@ -3,7 +3,7 @@
 import type { Chapter } from '../chapters/chapter';
 import type { Context } from '../context';
 import { TraceRole } from '../index/tables';
-import { allRows, groupBy, partitionPoint, sortRows } from '../rows';
+import { filterRows, groupBy, joinRows, partitionPoint, sortRows, sortRowsBy } from '../rows';
 import { isSlowEtcdRequest } from '../rules/match';
 import { eachRow, type Work } from '../work';
 import { IS_EXPLAINED } from './stall-traces';
@@ -26,21 +26,11 @@ export function* findUntracedStalls(
 ): Work<number[]> {
   const { index, writers } = context;
   const { messages } = index;
-  const timeouts = chapter.messagesOf('etcd-error').filter((row) => context.subjectOf(row) === 'request timed out');
-  const slowEtcd = chapter
-    .messagesOf('etcd-slow')
-    .filter((row) => isSlowEtcdRequest(messages.rule[row], messages.durationMs[row]));
-  const rows = [...chapter.messagesOf('etcd-deadline'), ...timeouts, ...slowEtcd].filter(
-    (row) => !Number.isNaN(messages.timeMs[row]),
-  );
   const startOf = (row: number): number => messages.timeMs[row] - (messages.durationMs[row] || 0);
-  const order = yield* sortRows(allRows(rows.length), Float64Array.from(rows, startOf));
-
   const isEtcds = (row: number): boolean => context.codeOf(row) === 'etcd-slow';
   // etcd's own lines speak for every apiserver in the file, so with them in it the errors are not kept apart.
-  const byProcess = yield* groupBy(
-    order.map((at) => rows[at]),
-    (row) => (writers.hasSlowEtcd ? -1 : writers.processOf[messages.stream[row]]),
+  const byProcess = yield* groupBy(yield* sortRowsBy(yield* findErrors(context, chapter), startOf), (row) =>
+    writers.hasSlowEtcd ? -1 : writers.processOf[messages.stream[row]],
   );
   const { table } = windows;
   const untraced: number[] = [];
@@ -49,22 +39,19 @@ export function* findUntracedStalls(
     // The etcd client's lines have no pid, and all apiservers share an etcd, so any traced stall can explain one.
     const candidates = [traced[process] ?? [], ...allTraced];
     let window = -1;
-    for (const row of errors) {
+    yield* eachRow(errors.length, (at) => {
+      const row = errors[at];
       const known = candidates
         .map((list) => windows.find(list, messages.timeMs[row], NEAR_MS))
         .find((near) => near >= 0);
-      if (known !== undefined) {
-        windows.addMessage(known, row);
-        continue;
-      }
+      if (known !== undefined) return windows.addMessage(known, row);
       if (window < 0 || startOf(row) > table.endMs[window] + (isEtcds(row) ? ETCD_GAP_MS : ERROR_GAP_MS)) {
         untraced.push((window = windows.open(messages.stream[row], startOf(row), startOf(row))));
         table.isApproximate[window] = 1;
       }
       table.endMs[window] = Math.max(table.endMs[window], messages.timeMs[row]);
       windows.addMessage(window, row);
-    }
-    yield;
+    });
   }
   yield* addTimedOutTraces(context, chapter, windows, untraced);
   // One slow range on its own is a big list, and not a stall.
@@ -72,6 +59,17 @@ export function* findUntracedStalls(
     const errors = windows.messageRowsOf(window);
     return errors.length > 1 || context.detailOf(errors[0]) !== 'read';
   });
+}
+
+function* findErrors(context: Context, chapter: Chapter): Work<Uint32Array> {
+  const { rule, timeMs, durationMs } = context.index.messages;
+  const datedOf = (code: string, test: (row: number) => boolean): Work<Uint32Array> =>
+    filterRows(chapter.messagesOf(code), (row) => !Number.isNaN(timeMs[row]) && test(row));
+  return joinRows([
+    yield* datedOf('etcd-deadline', () => true),
+    yield* datedOf('etcd-error', (row) => context.subjectOf(row) === 'request timed out'),
+    yield* datedOf('etcd-slow', (row) => isSlowEtcdRequest(rule[row], durationMs[row])),
+  ]);
 }
 
 /** A call that fails prints no step, so its trace shows no wait. One that ends with an error line says when the wait began. */
@@ -83,11 +81,15 @@ function* addTimedOutTraces(
 ): Work<void> {
   const { traces, messages } = index;
   const { table } = windows;
-  const errors = untraced.flatMap((window) =>
-    windows.messageRowsOf(window).map((row) => ({ window, timeMs: messages.timeMs[row] })),
-  );
-  if (errors.length === 0) return;
-  errors.sort((a, b) => a.timeMs - b.timeMs);
+  if (untraced.length === 0) return;
+  const windowOfError = new Uint32Array(to.messages - from.messages);
+  const lists: Uint32Array[] = [];
+  for (const window of untraced) {
+    const rows = windows.messageRowsOf(window);
+    yield* eachRow(rows.length, (at) => (windowOfError[rows[at] - from.messages] = window));
+    lists.push(new Uint32Array(rows));
+  }
+  const errors = yield* sortRows(joinRows(lists), messages.timeMs);
   yield* eachRow(to.traces - from.traces, (position) => {
     const row = from.traces + position;
     const request = requestOf[row];
@@ -98,10 +100,11 @@ function* addTimedOutTraces(
     )
       return;
     const endMs = traces.timeMs[request] + traces.totalMs[request];
-    const error = errors[partitionPoint(errors.length, (at) => errors[at].timeMs < endMs - GIVE_UP_MS)];
-    if (!error || !(error.timeMs <= endMs + GIVE_UP_MS)) return;
-    windows.addTrace(error.window, row);
-    table.startMs[error.window] = Math.min(table.startMs[error.window], traces.timeMs[request]);
-    table.isApproximate[error.window] = 0;
+    const error = errors[partitionPoint(errors.length, (at) => messages.timeMs[errors[at]] < endMs - GIVE_UP_MS)];
+    if (!(messages.timeMs[error] <= endMs + GIVE_UP_MS)) return;
+    const window = windowOfError[error - from.messages];
+    windows.addTrace(window, row);
+    table.startMs[window] = Math.min(table.startMs[window], traces.timeMs[request]);
+    table.isApproximate[window] = 0;
   });
 }

@@ -4,14 +4,12 @@ import type { Chapter } from '../chapters/chapter';
 import type { Context } from '../context';
 import { allRows, groupBy, joinRows, sortRows } from '../rows';
 import { countOf, formatDuration, listOf, times } from '../words';
-import { eachRow, type Work } from '../work';
-import { AffectedCount, describeCaught, mostFrequentFirst, namesOf, type Tally } from './affected';
+import { eachRow, STRETCH, type Work } from '../work';
+import { type Affected, AffectedCount, describeCaught, listMostFrequent, type Tally } from './affected';
 import { addLeaseRequests, type LeaseTrouble, noLeaseTrouble } from './leases';
 import { compareRank } from './rank';
+import type { StallWindows } from './stall-windows';
 import type { StorageStall } from './storage-stall';
-
-/** A stall can hold hundreds of traces. */
-const STALLS_A_STEP = 128;
 
 /** Clock time and separate periods, in which apiservers that wait for the same etcd count once. */
 interface StalledTime {
@@ -48,7 +46,10 @@ export class StallTotals {
     untraced: noVictims(),
   };
 
-  constructor(private readonly context: Context) {}
+  constructor(
+    private readonly context: Context,
+    private readonly windows: StallWindows,
+  ) {}
 
   /** Most serious first. */
   get groups(): StallGroup[] {
@@ -58,40 +59,30 @@ export class StallTotals {
   }
 
   *add(chapter: Chapter, added: StorageStall[]): Work<void> {
-    const { context } = this;
     const { journal } = chapter;
     const leaseRows: Uint32Array[] = [];
     for (const [topic, stalls] of yield* groupBy(added, topicOf)) {
       const group = journal.entry(this.groupByTopic, topic, () => emptyGroup(stalls[0]));
-      // A request that retried is in one stall for each of its waits at most.
-      const count = new AffectedCount(context, chapter.isExplained.length + chapter.to.waits - chapter.from.waits);
-      const addStall = (at: number): void => {
-        const stall = stalls[at];
-        if (compareRank(stall, group.worst) < 0) group.worst = stall;
-        if ((group.longest.durationMs - stall.durationMs || compareRank(stall, group.longest)) < 0)
-          group.longest = stall;
-        group.byStream.set(stall.stream, stall);
-        const { traceRows } = stall;
-        chapter.explain(traceRows);
-        count.add(traceRows);
-      };
-      yield* eachRow(stalls.length, addStall, STALLS_A_STEP);
+      yield* eachRow(stalls.length, (at) => addStall(group, stalls[at]));
       yield* mergeStalls(stalls, group.time);
-      const affected = count.result();
-      group.count += stalls.length;
+      const affected = yield* this.countAffected(chapter, stalls);
       group.requests += affected.requests;
       group.internal += affected.internal;
       for (const aspect of ['clients', 'resources'] as const) {
-        for (const { name, count } of affected[aspect])
+        yield* eachRow(affected[aspect].length, (at) => {
+          const { name, count } = affected[aspect][at];
           journal.entry(this.victims[topic][aspect], name, () => ({ name, count: 0 })).count += count;
+        });
       }
       leaseRows.push(affected.leaseRows);
     }
-    yield* addLeaseRequests(context, journal.open(this.leases), joinRows(leaseRows).sort());
+    yield* addLeaseRequests(this.context, journal.open(this.leases), joinRows(leaseRows).sort());
   }
 
   describe({ count, worst, longest, time, byStream, requests, internal }: StallGroup): string {
-    if (count === 1) return worst.account()[0];
+    const victims = this.victims[topicOf(worst)];
+    const clients = listMostFrequent([...victims.clients.values()]);
+    if (count === 1) return worst.describe({ requests, internal }, clients);
     const { context } = this;
     const { periods, totalMs } = time;
     const when = context.during(time.startMs, time.endMs);
@@ -104,15 +95,28 @@ export class StallTotals {
       periods === 1
         ? formatDuration(totalMs)
         : `${formatDuration(totalMs)} in all and at most ${formatDuration(longest.durationMs)} (from ${context.timeOf(longest.startMs)})`;
-    const victims = this.victims[topicOf(worst)];
-    const [resource] = mostFrequentFirst([...victims.resources.values()]);
-    const clients = mostFrequentFirst([...victims.clients.values()]);
+    const resource = [...victims.resources.values()].find(({ count }) => count * 2 > requests + internal);
     const whom = [
       listOf(describeCaught({ requests, internal })),
-      resource?.count * 2 > requests + internal && `mostly for ${resource.name}`,
-      clients.length > 0 && `from ${listOf(namesOf(clients), 3)}`,
+      resource && `mostly for ${resource.name}`,
+      clients && `from ${clients}`,
     ];
     return `Storage stalled ${times(periods)}${where}${when}, for ${length}, holding up ${whom.filter(Boolean).join(', ')}.`;
+  }
+
+  private *countAffected(chapter: Chapter, stalls: StorageStall[]): Work<Affected> {
+    // A request that retried is in one stall for each of its waits at most.
+    const room = new Uint32Array(chapter.isExplained.length + chapter.to.waits - chapter.from.waits);
+    let length = 0;
+    yield* eachRow(stalls.length, (at) => (length = this.windows.copyTraceRows(stalls[at].window, room, length)));
+    const count = new AffectedCount(this.context, length);
+    for (let start = 0; start < length; start += STRETCH) {
+      const rows = room.subarray(start, Math.min(length, start + STRETCH));
+      chapter.explain(rows);
+      count.add(rows);
+      yield;
+    }
+    return count.result();
   }
 }
 
@@ -120,6 +124,13 @@ type Topic = 'stall' | 'start-up' | 'untraced';
 
 function topicOf(stall: StorageStall): Topic {
   return stall.isApproximate ? 'untraced' : stall.isDuringStartUp ? 'start-up' : 'stall';
+}
+
+function addStall(group: StallGroup, stall: StorageStall): void {
+  group.count++;
+  if (compareRank(stall, group.worst) < 0) group.worst = stall;
+  if ((group.longest.durationMs - stall.durationMs || compareRank(stall, group.longest)) < 0) group.longest = stall;
+  group.byStream.set(stall.stream, stall);
 }
 
 function emptyGroup(first: StorageStall): StallGroup {

@@ -101,6 +101,14 @@ export class StallWindows {
     return isInOrder ? rows : rows.sort((a, b) => a - b);
   }
 
+  /** The same in no order, into `rows` from `length` on. Returns the new length. */
+  copyTraceRows(window: number, rows: Uint32Array, length: number): number {
+    const { firstTrace, traces, next } = this.runs;
+    for (let run = this.table.firstRun[window]; run !== 0; run = next[run])
+      for (let at = 0; at < traces[run]; at++) rows[length++] = firstTrace[run] + at;
+    return length;
+  }
+
   addMessage(window: number, row: number): void {
     const rows = this.messages.get(window);
     if (rows) rows.push(row);

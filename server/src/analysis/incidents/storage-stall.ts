@@ -3,7 +3,7 @@ import type { Incident, RecordRows } from '../../model/incident';
 import type { Context } from '../context';
 import { FIRST_VERSION_WITHOUT_TRACES, minorVersionOf } from '../notices';
 import { countOf, formatDuration, listOf } from '../words';
-import { type Affected, affectedBy, describeCaught, namesOf } from './affected';
+import { type Affected, affectedBy, describeCaught, listMostFrequent } from './affected';
 import { findLeaseConcern, isRenewal } from './leases';
 import type { StallWindows } from './stall-windows';
 
@@ -69,30 +69,39 @@ export class StorageStall implements Incident {
   }
 
   account(): string[] {
-    const { context, window } = this;
-    const { failedTxns, slowestTxnMs } = this.windows.table;
-    const host = context.writers.labelOf[this.stream];
-    const where = `${host && !this.isApproximate ? ` on ${host}` : ''}${this.isDuringStartUp ? ' during start-up' : ''}`;
-    if (this.isApproximate) {
-      return [
-        `Storage answered late or not at all${where}${context.during(this.startMs, this.endMs)}, going by ` +
-          `${countOf(this.records.messages.length, 'line')} on slow or timed-out etcd calls; the window is approximate, as no trace covers it.`,
-      ];
-    }
+    const { context } = this;
     const affected = this.affected();
-    const clients = namesOf(affected.clients);
-    const failed = failedTxns[window] > 0 ? `, and ${countOf(failedTxns[window], 'write')} failed` : '';
+    const sentence = this.describe(affected, listMostFrequent(affected.clients));
+    if (this.isApproximate) return [sentence];
     const leases = this.namesOfLeases(affected);
     const deadline = findLeaseConcern(context, affected.leaseRows)?.sentence;
     return [
-      `Storage stalled for ${formatDuration(this.durationMs)}${where} from ${context.timeOf(this.startMs)}, holding up ` +
-        `${listOf(describeCaught(affected))}${clients.length > 0 ? ` (${listOf(clients, 3)})` : ''}${failed}.`,
-      ...(slowestTxnMs[window] === 0 && this.records.messages.length === 0
+      sentence,
+      ...(this.windows.table.slowestTxnMs[this.window] === 0 && this.records.messages.length === 0
         ? ['No write shows it, but the reads were released together.']
         : []),
       ...(leases.length > 0 ? [`${leases.length > 1 ? 'Leases' : 'Lease'} caught: ${listOf(leases, 6)}.`] : []),
       ...(deadline ? [deadline] : []),
     ];
+  }
+
+  /** The first sentence of its account, for a caller that has counted its requests already. */
+  describe(caught: Pick<Affected, 'requests' | 'internal'>, clients: string): string {
+    const { context } = this;
+    const host = context.writers.labelOf[this.stream];
+    const where = `${host && !this.isApproximate ? ` on ${host}` : ''}${this.isDuringStartUp ? ' during start-up' : ''}`;
+    if (this.isApproximate) {
+      return (
+        `Storage answered late or not at all${where}${context.during(this.startMs, this.endMs)}, going by ` +
+        `${countOf(this.records.messages.length, 'line')} on slow or timed-out etcd calls; the window is approximate, as no trace covers it.`
+      );
+    }
+    const failedTxns = this.windows.table.failedTxns[this.window];
+    const failed = failedTxns > 0 ? `, and ${countOf(failedTxns, 'write')} failed` : '';
+    return (
+      `Storage stalled for ${formatDuration(this.durationMs)}${where} from ${context.timeOf(this.startMs)}, holding up ` +
+      `${listOf(describeCaught(caught))}${clients && ` (${clients})`}${failed}.`
+    );
   }
 
   checks(): string[] {

@@ -19,7 +19,7 @@ export class StorageStalls {
   private rankedSettled: StorageStall[] = [];
 
   constructor(private readonly context: Context) {
-    this.totals = new StallTotals(context);
+    this.totals = new StallTotals(context, this.windows);
   }
 
   *read(chapter: Chapter): Work<void> {

@@ -23,7 +23,7 @@ export class WebhookOutages implements Finder<Incident> {
     const { index } = context;
     const { webhookCalls: calls, webhookLines: lines, subjects } = index;
     const { journal } = chapter;
-    journal.extend(
+    yield* journal.extend(
       this.allocations,
       yield* groupBy(chapter.messagesOf('service-allocated'), (row) => context.subjectOf(row)),
     );

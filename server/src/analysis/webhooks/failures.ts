@@ -46,7 +46,7 @@ export class WebhookFailures {
       const calls = rows.filter((row) => !this.isTwin(row) || lines.twin[row] === row);
       if (calls.length > 0) chapter.failuresByWebhook.set(subjects.nameOf(webhook), calls);
     }
-    chapter.journal.extend(this.byWebhook, chapter.failuresByWebhook);
+    yield* chapter.journal.extend(this.byWebhook, chapter.failuresByWebhook);
   }
 
   private pair(row: number, waiting: Map<number, Queue>, { journal, from }: Chapter): void {
