@@ -4,7 +4,7 @@ import { statSync } from 'node:fs';
 import { requestLog, traceLog, usesSharedLog, wrappedLogs } from './logs.mjs';
 import { measureOverview } from './overview.mjs';
 import { runBareLoop, runLnav, runReport } from './processes.mjs';
-import { measureDocument, measureLongestPauseMs, median } from './server.mjs';
+import { measureDocument, measureLongestPauseMs, measureStreamedAppendMs, median } from './server.mjs';
 
 const ROUNDS = 5;
 const isQuick = process.argv.includes('--quick');
@@ -50,6 +50,9 @@ for (const [name, logOf] of [
   print(`1 GB / 100 MB ${name}, CPU`, large.cpuMs / small.cpuMs, 11, '', against(large.cpuMs, small.cpuMs));
   print(`1 GB ${name}: peak memory`, large.peakMb, 250, ' MB');
   print(`1 GB ${name}: longest pause of the server`, await measureLongestPauseMs(gigabyte), 50, ' ms');
+  const [toSmallMs, toLargeMs] = [await measureStreamedAppendMs(path), await measureStreamedAppendMs(gigabyte)];
+  if (toSmallMs !== undefined)
+    print(`Append to 1 GB / 100 MB ${name}, CPU`, toLargeMs / toSmallMs, 2, '', against(toLargeMs, toSmallMs));
 }
 
 const paths = [['plain', traceLog(100)], ...wrappedLogs(100)];
@@ -61,8 +64,11 @@ const msPerByte = inTurns(
   ),
   3,
 ).map(({ cpuMs }, at) => cpuMs / statSync(paths[at][1]).size);
-for (let at = 1; at < paths.length; at++)
-  print(`${paths[at][0]} / plain, CPU per byte`, msPerByte[at] / msPerByte[0], 2);
+for (let at = 1; at < paths.length; at++) {
+  const [name, path] = paths[at];
+  print(`${name} / plain, CPU per byte`, msPerByte[at] / msPerByte[0], 2);
+  print(`${name}: longest pause of the server`, await measureLongestPauseMs(path), 50, ' ms');
+}
 
 const { firstMs, hoverMs, appendMs } = await measureDocument(traceLog(40));
 print('Open 40 MB log: hover / first analysis', (100 * hoverMs) / firstMs, 1, '%', against(hoverMs, firstMs));

@@ -1,11 +1,24 @@
 // The language server as an editor sees it, over standard input and output. These are wall times.
-import { readFileSync } from 'node:fs';
+import {
+  appendFileSync,
+  copyFileSync,
+  existsSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  createReadStream,
+} from 'node:fs';
+import { buffer } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import { startServer } from '../support/lsp-client.mjs';
 
 const URI = 'file:///bench.log';
 const ROUNDS = 9;
+const APPEND_BYTES = 2000;
+/** Linux counts CPU time in hundredths of a second. */
+const TICK_MS = 10;
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
@@ -63,4 +76,30 @@ export async function measureLongestPauseMs(path) {
   const longestMs = await longestWaitMs(server, 1);
   await server.stop();
   return longestMs;
+}
+
+/** The server's CPU time for one append to a streamed file, up to its diagnostics. Undefined without Linux's /proc. */
+export async function measureStreamedAppendMs(path) {
+  if (!existsSync('/proc/self/stat')) return undefined;
+  const copy = `${path}.growing`;
+  const start = statSync(path).size - 2 * ROUNDS * APPEND_BYTES;
+  const rest = await buffer(createReadStream(path, { start }));
+  copyFileSync(path, copy);
+  truncateSync(copy, start);
+  const server = await startServer();
+  const cpuMs = () => {
+    const [user, system] = readFileSync(`/proc/${server.pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11);
+    return (Number(user) + Number(system)) * TICK_MS;
+  };
+  await server.connection.sendNotification('apiserverLog/openFile', { uri: pathToFileURL(copy).href });
+  const marksMs = [];
+  for (let round = 0; round < 2 * ROUNDS; round++) {
+    while (server.published.length <= round) await setTimeout(20);
+    marksMs.push(cpuMs());
+    appendFileSync(copy, rest.subarray(round * APPEND_BYTES, (round + 1) * APPEND_BYTES));
+  }
+  await server.stop();
+  rmSync(copy);
+  // The first rounds also pay for compiling.
+  return (marksMs.at(-1) - marksMs.at(-1 - ROUNDS)) / ROUNDS;
 }

@@ -71,10 +71,11 @@ function offerSlowTxns({ index }: Context, selection: Selection, upTo: RowCounts
         : durationMs >= slowTxn.informationMs
           ? 'info'
           : undefined;
-    if (severity)
-      selection.offer('slow-txn', severity, durationMs, traces.offset[waits.trace[row]], (log) =>
-        describeSlowTxn(log, row),
-      );
+    if (!severity) return;
+    // Only a settled row's candidate is asked again, and its words do not change.
+    let problem: Problem | undefined;
+    const describe = (log: AnalysedLog): Problem | undefined => (problem ??= describeSlowTxn(log, row));
+    selection.offer('slow-txn', severity, durationMs, traces.offset[waits.trace[row]], describe);
   });
 }
 
