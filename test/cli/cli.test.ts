@@ -194,4 +194,23 @@ describe('--follow', () => {
       }
     },
   );
+
+  it('waits for the rest of a line before it calls the line not understood', async () => {
+    const child = spawn(process.execPath, [CLI, 'report', '--follow', '--format=json', '--lateness=1m']);
+    const [first, second] = [0, 1].map((id) =>
+      logOf(write({ id, startMs: id * 700_000 }), routine(id * 700_000 + 99_000)),
+    );
+    let [stdout, stderr] = ['', ''];
+    child.stdout.on('data', (data) => (stdout += data));
+    child.stderr.on('data', (data) => (stderr += data));
+    try {
+      child.stdin.write(first + second.slice(0, 9));
+      await expect.poll(() => stdout, { timeout: 30_000 }).toMatch(/\n$/);
+      child.stdin.end(`${second.slice(9)}what is this\n`);
+      await once(child, 'close');
+      expect(stderr).toMatch(/^apiserver-log: -: 1 line was not understood .*on line 11\)\.\n$/);
+    } finally {
+      child.kill();
+    }
+  });
 });

@@ -90,6 +90,8 @@ class IncidentPrinter {
   /** All stalls that this context has before this lull are final, and were printed. */
   private done: { context: Context; lull: Lull } | undefined;
   private readonly saidNotices = new Set<string>();
+  /** The first line that was not understood, and how many records the log had when that was first seen. */
+  private doubtfulLine: { offset: number | undefined; records: number } | undefined;
 
   constructor(
     private readonly path: string,
@@ -120,11 +122,7 @@ class IncidentPrinter {
         this.output.add(`${toJson({ ...incidentFacts(summary, incident), update: isAgain })}\n`);
       else this.output.add(`${isAgain ? '  Update:\n' : ''}${incidentText(summary, incident, this.output.terminal)}\n`);
     }
-    // A block that is half written is not cut off yet.
-    for (const { code, message } of summary.notices) {
-      if (code !== 'blocks-cut-off' && !this.saidNotices.has(code)) warn(this.path, message);
-      this.saidNotices.add(code);
-    }
+    this.sayNotices(summary, isLastCall);
     void this.output.flush();
   }
 
@@ -141,5 +139,20 @@ class IncidentPrinter {
     await this.output.writeAll([
       this.options.format === 'json' ? `${toJson({ verdict })}\n` : verdictText(summary, this.output.terminal).slice(1),
     ]);
+  }
+
+  /** A block that is half written is not cut off yet, and half a line is understood once the rest of it comes. */
+  private sayNotices({ notices, context }: Summary, isLastCall: boolean): void {
+    for (const { code, message, at } of notices) {
+      if (code === 'blocks-cut-off' || this.saidNotices.has(code)) continue;
+      if (code === 'text-not-understood' && !isLastCall) {
+        const { records } = context.counts;
+        if (!this.doubtfulLine || this.doubtfulLine.offset !== at?.offset)
+          this.doubtfulLine = { offset: at?.offset, records };
+        if (records <= this.doubtfulLine.records) continue;
+      }
+      warn(this.path, message);
+      this.saidNotices.add(code);
+    }
   }
 }
