@@ -11,6 +11,7 @@ import { readSettings } from '../../server/src/features/settings';
 import { DocumentLog } from '../../server/src/sources/document-log';
 import { DocumentText } from '../../server/src/sources/document-text';
 import { FileLog } from '../../server/src/sources/file-log';
+import { FileReading } from '../../server/src/sources/file-reading';
 import { open, recorded, reportOf, URI } from '../support/analyse';
 import { failure, logOf, write } from '../support/lines';
 
@@ -144,6 +145,29 @@ it('reports a file that vanishes, and reads it once it is back', async () => {
   writeFileSync(path, SOURCE);
   await expect.poll(async () => (await log.analysis())?.index.traces.length, { timeout: 20_000 }).toBe(30);
   log.close();
+});
+
+it('does not block while it waits for the disk', async () => {
+  const path = join(folder, 'cold.log');
+  writeFileSync(path, SOURCE);
+  const reading = new FileReading(path);
+  const done = reading.readToEnd({ isDue: false }, () => {});
+  // These turns would do for a read that blocks, but the event loop gets none of them.
+  for (let turn = 0; turn < 100; turn++) await Promise.resolve();
+  expect(reading.feed.length).toBe(0);
+  await done;
+  expect(reading.feed.length).toBe(SOURCE.length);
+  reading.close();
+});
+
+it('starts over when a file is rewritten while it is being read', async () => {
+  const path = join(folder, 'rewritten.log');
+  writeFileSync(path, SOURCE);
+  const reading = new FileReading(path);
+  const rewrite = async () => writeFileSync(path, `${failure(0)}\n${SOURCE}`);
+  await reading.readToEnd({ isDue: true, pause: rewrite }, () => {});
+  expect(reading.canGoOn()).toBe(false);
+  reading.close();
 });
 
 it('can be cancelled, and goes on from there', async () => {

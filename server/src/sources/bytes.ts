@@ -1,6 +1,7 @@
 // From a file or a pipe to text.
-import { closeSync, fstatSync, openSync, readSync, type Stats } from 'node:fs';
+import { closeSync, fstatSync, openSync, read, readSync, type Stats } from 'node:fs';
 import { pipeline } from 'node:stream';
+import { promisify } from 'node:util';
 import { createGunzip } from 'node:zlib';
 import { getEncoding } from 'encoding-sniffer/sniffer';
 import iconv from 'iconv-lite';
@@ -12,6 +13,8 @@ export type TakeText = (text: string) => Promise<void> | void;
 
 /** Enough for gzip's magic number and for any byte-order mark. */
 export const HEAD_BYTES = 3;
+/** Handing a read to a thread costs about as much as reading a chunk, so a thread reads many. */
+const BACKGROUND_READ_BYTES = 16 * CHUNK_SIZE;
 
 export function isGzip(head: Buffer): boolean {
   return head[0] === 0x1f && head[1] === 0x8b;
@@ -44,6 +47,25 @@ export function* readChunks(
     at += length;
     onRead?.(at);
     yield buffer.subarray(0, length);
+  }
+}
+
+/** The same for the language server, which must go on answering while a cold disk or a network mount takes its time. */
+export async function* readChunksInBackground(
+  descriptor: number,
+  start: number,
+  end: number,
+  onRead: (reached: number) => void,
+): AsyncGenerator<Buffer> {
+  const buffer = Buffer.allocUnsafe(Math.min(BACKGROUND_READ_BYTES, Math.max(0, end - start)));
+  for (let at = start; at < end;) {
+    const { bytesRead } = await promisify(read)(descriptor, buffer, 0, Math.min(buffer.length, end - at), at);
+    if (bytesRead === 0) return;
+    for (let from = 0; from < bytesRead; from += CHUNK_SIZE) {
+      const chunk = buffer.subarray(from, Math.min(from + CHUNK_SIZE, bytesRead));
+      onRead((at += chunk.length));
+      yield chunk;
+    }
   }
 }
 

@@ -2,7 +2,7 @@ import { closeSync, fstatSync, mkdtempSync, openSync, rmSync, type Stats, statSy
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import iconv from 'iconv-lite';
-import { decodeText, encodingOf, HEAD_BYTES, isGzip, openFile, readChunks } from './bytes';
+import { decodeText, encodingOf, HEAD_BYTES, isGzip, openFile, readChunks, readChunksInBackground } from './bytes';
 import { LogFeed } from './feed';
 import { FileText } from './file-text';
 import type { Pace } from './pace';
@@ -22,7 +22,9 @@ export class FileReading {
   /** Text that cannot be read back from the file as UTF-8 is copied here. */
   private readonly spool: { folder: string; descriptor: number; bytes: number } | undefined;
   private bytesRead = 0;
-  private fingerprint: Buffer = Buffer.alloc(0);
+  /** As they were read. The file may have been rewritten by the time that a pass ends. */
+  private firstBytes: Buffer = Buffer.alloc(0);
+  private lastBytes: Buffer = Buffer.alloc(0);
 
   constructor(private readonly path: string) {
     ({ descriptor: this.descriptor, stats: this.stats } = openFile(path));
@@ -45,7 +47,7 @@ export class FileReading {
     const { ino, size, mtimeMs } = statSync(this.path);
     if (ino !== this.stats.ino || size < this.bytesRead || this.head.length < HEAD_BYTES) return false;
     if (isGzip(this.head)) return size === this.bytesRead && mtimeMs === this.stats.mtimeMs;
-    return this.takeFingerprint().equals(this.fingerprint);
+    return this.stillHas(0, this.firstBytes) && this.stillHas(this.bytesRead - this.lastBytes.length, this.lastBytes);
   }
 
   async readToEnd(pace: Pace, onProgress: (fraction: number) => void): Promise<void> {
@@ -55,7 +57,7 @@ export class FileReading {
       onProgress(position / size);
       return pace.pause();
     };
-    const chunks = readChunks(this.descriptor, position, size, (reached) => (position = reached));
+    const chunks = readChunksInBackground(this.descriptor, position, size, (reached) => (position = reached));
 
     if (isGzip(this.head)) {
       if (position === size) return;
@@ -66,14 +68,11 @@ export class FileReading {
       this.bytesRead = position;
       return;
     }
-    try {
-      for (const chunk of chunks) {
-        this.bytesRead = position;
-        this.push(this.decoder.write(chunk), chunk[chunk.length - 1] < 0x80);
-        if (pace.isDue) await pause();
-      }
-    } finally {
-      this.fingerprint = this.takeFingerprint();
+    for await (const chunk of chunks) {
+      this.bytesRead = position;
+      this.keepFingerprint(chunk);
+      this.push(this.decoder.write(chunk), chunk[chunk.length - 1] < 0x80);
+      if (pace.isDue) await pause();
     }
   }
 
@@ -94,9 +93,13 @@ export class FileReading {
       this.text.addCheckpoint(bytes, feed.position);
   }
 
-  private takeFingerprint(): Buffer {
-    const length = Math.min(FINGERPRINT_BYTES, this.bytesRead);
-    return Buffer.concat([this.bytesAt(0, length), this.bytesAt(this.bytesRead - length, length)]);
+  private keepFingerprint(chunk: Buffer): void {
+    this.firstBytes = Buffer.concat([this.firstBytes, chunk], Math.min(FINGERPRINT_BYTES, this.bytesRead));
+    this.lastBytes = Buffer.concat([this.lastBytes, chunk.subarray(-FINGERPRINT_BYTES)]).subarray(-FINGERPRINT_BYTES);
+  }
+
+  private stillHas(start: number, bytes: Buffer): boolean {
+    return this.bytesAt(start, bytes.length).equals(bytes);
   }
 
   private bytesAt(start: number, length: number): Buffer {
