@@ -220,6 +220,16 @@ describe('limits', () => {
     expect(whole.counts).toEqual({ records: 5000, traces: 2500, fragments: 0, requests: 2500 });
     expect(analyse(text.match(/[^]{1,50001}/g))).toEqual(whole);
   });
+
+  it('does not cut a flattened log at a header that stands far into a quoted value', () => {
+    const quoted = `${'x '.repeat(2000)}${Array(20)
+      .fill(klog('F', 0, 'out of luck'))
+      .join(' ')}`;
+    const records = Array.from({ length: 400 }, (_, at) =>
+      klog('I', at, `"Heard" text="${'y'.repeat(at)} ${quoted}" n=1`),
+    );
+    expect(analyse(WRAPPERS.flattened(logOf(records))).counts.records).toBe(400);
+  });
 });
 
 it.each([

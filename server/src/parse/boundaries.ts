@@ -9,8 +9,6 @@ import { findClosingQuote } from './wrappers/escapes';
 
 /** Longer than any real trace line: a user agent is cut at 1,024 bytes. */
 const LOOKAHEAD_CHARS = 16_384;
-/** Twice what is kept of a user agent. */
-const RUN_UP_CHARS = 2048;
 const END_BODY = / +\[\d/y;
 const FIELDLESS_STEP = /^---"[^"]*" -?\d+ms \([\d:.]{12}\)\]*\s/;
 
@@ -30,11 +28,11 @@ export function findEndOfMessage(text: string, from: number, isBlockOpen: (id: n
 }
 
 /**
- * Where a flattened log can be cut at or after `from`, or -1. The first header that is found may be a client's text, but
- * going from each record to the next leads out of that, and not into it again.
+ * Where a flattened log that starts with a record can be cut at or after `from`, or -1. Only going from each record to the
+ * next tells a header from text that quotes one.
  */
 export function findCut(text: string, from: number): number {
-  let header = findKlogHeader(text, from - RUN_UP_CHARS);
+  let header = 0;
   while (header >= 0 && header < from) header = findNextRecord(text, klogHeaderEnd(text, header));
   return header < text.length - LOOKAHEAD_CHARS ? header : -1;
 }
