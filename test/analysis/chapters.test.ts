@@ -83,6 +83,14 @@ it('gives, after every append, what a fresh analysis gives, also if a summary wa
   );
 });
 
+it('keeps a summary whole through a push of no text, which is what half a character decodes to', () => {
+  const feed = feedOf(1);
+  feed.push(logOf(routine(0), write({ startMs: 1000 })));
+  const summary = finish(feed.settle());
+  feed.push('');
+  expect(reportOf(summary).incidents).toMatchObject([{ requests: 1, evidence: [{ line: 2 }] }]);
+});
+
 describe('an append that shows earlier chapters in another light', () => {
   function afterAppends(...appends) {
     const feed = feedOf(1);

@@ -195,6 +195,25 @@ describe('--follow', () => {
     },
   );
 
+  it('prints a stall as an update when a long request moves its start', async () => {
+    const child = spawn(process.execPath, [CLI, 'report', '--follow', '--format=json']);
+    let stdout = '';
+    child.stdout.on('data', (data) => (stdout += data));
+    try {
+      child.stdin.write(logOf(write({ id: 1, startMs: 10_000, txnMs: 5000 }), routine(45_000)));
+      await expect.poll(() => stdout, { timeout: 30_000 }).toMatch(/\n$/);
+      child.stdin.end(logOf(write({ id: 2, startMs: 9000, txnMs: 40_000 }), write({ id: 3, startMs: 90_000 })));
+      await once(child, 'close');
+      expect(objectsOf(stdout).slice(0, -1)).toMatchObject([
+        { requests: 1, update: false },
+        { requests: 2, update: true },
+        { requests: 1, update: false },
+      ]);
+    } finally {
+      child.kill();
+    }
+  });
+
   it('waits for the rest of a line before it calls the line not understood', async () => {
     const child = spawn(process.execPath, [CLI, 'report', '--follow', '--format=json', '--lateness=1m']);
     const [first, second] = [0, 1].map((id) =>

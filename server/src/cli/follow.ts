@@ -1,6 +1,6 @@
 // `report --follow`: prints each incident once it is over, and the verdict when the input or the user ends the run.
 import type { Context } from '../analysis/context';
-import { keyOf } from '../analysis/evidence';
+import { evidenceOf, keyOf, offsetOf, offsetOfIncident } from '../analysis/evidence';
 import { compareRank } from '../analysis/incidents/rank';
 import { type Lull, START } from '../analysis/index/lulls';
 import type { Summary } from '../analysis/summary';
@@ -87,6 +87,8 @@ class IncidentPrinter {
   private readonly output = new Output();
   /** By key: how much evidence an incident had, since when, and how much of it was printed. */
   private seen = new Map<string, { count: number; sinceMs: number; printedCount: number }>();
+  /** When each printed incident was, by its kind, its subject and the place of its first evidence. */
+  private printed = new Map<string, { startMs: number; endMs: number }>();
   /** All stalls that this context has before this lull are final, and were printed. */
   private done: { context: Context; lull: Lull } | undefined;
   private readonly saidNotices = new Set<string>();
@@ -112,12 +114,14 @@ class IncidentPrinter {
       if (state.count !== count) Object.assign(state, { count, sinceMs: nowMs });
       const isOver = isLastCall || context.lastMs - incident.endMs >= lateness || nowMs - state.sinceMs >= lateness;
       if (!isOver || state.printedCount === count) continue;
-      closed.push({ incident, isAgain: state.printedCount > 0 });
+      closed.push({ incident, isAgain: state.printedCount > 0 || this.grewFromPrinted(context, incident) });
       state.printedCount = count;
     }
     if (context.lastMs - context.settled.atMs >= lateness) this.done = { context, lull: context.settled };
     closed.sort((a, b) => a.incident.endMs - b.incident.endMs || compareRank(a.incident, b.incident));
     for (const { incident, isAgain } of closed) {
+      const { startMs, endMs } = incident;
+      this.printed.set(markOf(incident, offsetOfIncident(context.index, incident)), { startMs, endMs });
       if (this.options.format === 'json')
         this.output.add(`${toJson({ ...incidentFacts(summary, incident), update: isAgain })}\n`);
       else this.output.add(`${isAgain ? '  Update:\n' : ''}${incidentText(summary, incident, this.output.terminal)}\n`);
@@ -130,6 +134,7 @@ class IncidentPrinter {
     this.printClosed(last, true);
     applyGate(last, this.options.failOn);
     this.seen = new Map();
+    this.printed = new Map();
     warn(this.path, 'truncated or replaced; reading it from the start');
   }
 
@@ -139,6 +144,14 @@ class IncidentPrinter {
     await this.output.writeAll([
       this.options.format === 'json' ? `${toJson({ verdict })}\n` : verdictText(summary, this.output.terminal).slice(1),
     ]);
+  }
+
+  /** A request is logged when it ends, so a long one can move the start of a stall, and with that its key. */
+  private grewFromPrinted({ index }: Context, incident: Incident): boolean {
+    return evidenceOf(index, incident, Infinity).some((evidence) => {
+      const earlier = this.printed.get(markOf(incident, offsetOf(index, evidence)));
+      return earlier && earlier.startMs <= incident.endMs && incident.startMs <= earlier.endMs;
+    });
   }
 
   /** A block that is half written is not cut off yet, and half a line is understood once the rest of it comes. */
@@ -155,4 +168,8 @@ class IncidentPrinter {
       this.saidNotices.add(code);
     }
   }
+}
+
+function markOf({ kind, subject }: Incident, offset: number): string {
+  return `${kind}@${offset}/${subject ?? ''}`;
 }

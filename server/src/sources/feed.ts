@@ -41,6 +41,8 @@ export class LogFeed {
   }
 
   push(chunk: string): void {
+    // Part of a character decodes to nothing, and must not outdate the summary.
+    if (chunk === '') return;
     this.dropProvisionalTail?.();
     this.dropProvisionalTail = undefined;
     this.length += chunk.length;
