@@ -70,6 +70,12 @@ const EVENTS = [
     ),
   ({ startMs, pid }) => klog('W', startMs, ETCD_DEADLINE, { pid }),
   ({ id, startMs, ms }) => [klog('W', startMs + ms, ETCD_DEADLINE), block({ id, startMs, totalMs: ms, name: 'Get' })],
+  // Reads that wait through a write's stall, and give up only well after it.
+  ({ id, startMs, ms }) => [
+    write({ id, startMs, txnMs: ms }),
+    klog('W', startMs + ms + 1100, ETCD_DEADLINE),
+    ...[1, 2, 3].map((nth) => block({ id: id + nth, startMs, totalMs: ms + 1100, name: 'Get' })),
+  ],
   ({ startMs, ms }) => klog('W', startMs + ms, `"slow fdatasync" took="${ms}ms" expected-duration="1s"`),
   ({ startMs }) => klog('E', startMs, 'timeout or abort while handling: method=GET URI="/api?timeout=5s" audit-ID="a"'),
   ({ startMs }) =>

@@ -2,7 +2,7 @@
 import type { Incident } from '../../model/incident';
 import type { Chapter } from '../chapters/chapter';
 import type { Context } from '../context';
-import { allRows, groupBy, joinRows, sortRows } from '../rows';
+import { allRows, groupBy, joinRows, selectRows, sortRows } from '../rows';
 import { countOf, formatDuration, listOf, times } from '../words';
 import { eachRow, STRETCH, type Work } from '../work';
 import { type Affected, AffectedCount, describeCaught, listMostFrequent, type Tally } from './affected';
@@ -61,7 +61,7 @@ export class StallTotals {
   *add(chapter: Chapter, added: StorageStall[]): Work<void> {
     const { journal } = chapter;
     const leaseRows: Uint32Array[] = [];
-    for (const [topic, stalls] of yield* groupBy(added, topicOf)) {
+    for (const [topic, stalls] of yield* groupBy(added, topicOfStall)) {
       const group = journal.entry(this.groupByTopic, topic, () => emptyGroup(stalls[0]));
       yield* eachRow(stalls.length, (at) => addStall(group, stalls[at]));
       yield* mergeStalls(stalls, group.time);
@@ -80,7 +80,7 @@ export class StallTotals {
   }
 
   describe({ count, worst, longest, time, byStream, requests, internal }: StallGroup): string {
-    const victims = this.victims[topicOf(worst)];
+    const victims = this.victims[topicOfStall(worst)];
     const clients = listMostFrequent([...victims.clients.values()]);
     if (count === 1) return worst.describe({ requests, internal }, clients);
     const { context } = this;
@@ -105,13 +105,14 @@ export class StallTotals {
   }
 
   private *countAffected(chapter: Chapter, stalls: StorageStall[]): Work<Affected> {
-    // A request that retried is in one stall for each of its waits at most.
-    const room = new Uint32Array(chapter.isExplained.length + chapter.to.waits - chapter.from.waits);
-    let length = 0;
-    yield* eachRow(stalls.length, (at) => (length = this.windows.copyTraceRows(stalls[at].window, room, length)));
-    const count = new AffectedCount(this.context, length);
-    for (let start = 0; start < length; start += STRETCH) {
-      const rows = room.subarray(start, Math.min(length, start + STRETCH));
+    // A request that retried, or that gave up long after a stall, is in several. It counts once.
+    const first = chapter.from.traces;
+    const isCaught = new Uint8Array(chapter.to.traces - first);
+    yield* eachRow(stalls.length, (at) => this.windows.flagTraces(stalls[at].window, isCaught, first));
+    const caught = yield* selectRows(chapter.rowsOf('traces'), (row) => isCaught[row - first] === 1);
+    const count = new AffectedCount(this.context, caught.length);
+    for (let start = 0; start < caught.length; start += STRETCH) {
+      const rows = caught.subarray(start, start + STRETCH);
       chapter.explain(rows);
       count.add(rows);
       yield;
@@ -122,7 +123,7 @@ export class StallTotals {
 
 type Topic = 'stall' | 'start-up' | 'untraced';
 
-function topicOf(stall: StorageStall): Topic {
+function topicOfStall(stall: StorageStall): Topic {
   return stall.isApproximate ? 'untraced' : stall.isDuringStartUp ? 'start-up' : 'stall';
 }
 

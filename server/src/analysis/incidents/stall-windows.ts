@@ -101,12 +101,11 @@ export class StallWindows {
     return isInOrder ? rows : rows.sort((a, b) => a - b);
   }
 
-  /** The same in no order, into `rows` from `length` on. Returns the new length. */
-  copyTraceRows(window: number, rows: Uint32Array, length: number): number {
+  /** Sets the flag of each of its traces. The first flag is that of `firstRow`. */
+  flagTraces(window: number, flags: Uint8Array, firstRow: number): void {
     const { firstTrace, traces, next } = this.runs;
     for (let run = this.table.firstRun[window]; run !== 0; run = next[run])
-      for (let at = 0; at < traces[run]; at++) rows[length++] = firstTrace[run] + at;
-    return length;
+      for (let at = 0; at < traces[run]; at++) flags[firstTrace[run] - firstRow + at] = 1;
   }
 
   addMessage(window: number, row: number): void {
