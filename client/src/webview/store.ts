@@ -8,6 +8,9 @@ type Part = (typeof PARTS)[number];
 
 /** The log's clock has no finer digit than a millisecond. */
 const MIN_PERIOD_MS = 10;
+/** Every answer goes over the whole log, so following a large one as it grows gets only this share of the time. */
+const MAX_FOLLOWING_SHARE = 0.1;
+const MAX_REST_MS = 5000;
 
 /** Holds the state, and asks again for each part of it whose question or whose log has changed. */
 export class Store {
@@ -16,6 +19,8 @@ export class Store {
   private loads = 0;
   private hasChangedLog = false;
   private wasReplaced = false;
+  private restUntilMs = 0;
+  private restTimer: ReturnType<typeof setTimeout> | undefined;
 
   constructor(private readonly render: (state: State) => void) {}
 
@@ -24,7 +29,7 @@ export class Store {
     this.hasChangedLog ||= status.state === 'ready';
     this.set({ name, status });
     // A busy log must not keep cancelling the questions about itself.
-    if (this.loads === 0) void this.load();
+    if (this.loads === 0) this.catchUp();
   }
 
   choose(choices: Partial<Choices>): void {
@@ -65,6 +70,7 @@ export class Store {
   retry(): void {
     this.hasChangedLog = true;
     if (this.state.status.state === 'failed' && this.state.status.isQuestion) {
+      this.restUntilMs = 0;
       this.useStatus(this.state.name, { state: 'ready' }, false);
     } else send({ type: 'retry' });
   }
@@ -74,8 +80,17 @@ export class Store {
     this.render(this.state);
   }
 
+  private catchUp(): void {
+    clearTimeout(this.restTimer);
+    const restMs = this.wasReplaced ? 0 : this.restUntilMs - performance.now();
+    if (restMs > 0) this.restTimer = setTimeout(() => this.loads === 0 && this.hasChangedLog && this.catchUp(), restMs);
+    else void this.load();
+  }
+
   private async load(): Promise<void> {
     if (this.state.status.state !== 'ready') return;
+    const startMs = performance.now();
+    const isFollowing = this.hasChangedLog && this.state.headline !== undefined;
     this.loads++;
     this.set({ isBusy: true });
     try {
@@ -87,9 +102,11 @@ export class Store {
       if (this.state.status.state === 'ready')
         this.set({ status: { state: 'failed', message: (error as Error).message, isQuestion: true } });
     }
+    if (isFollowing)
+      this.restUntilMs = startMs + Math.min(MAX_REST_MS, (performance.now() - startMs) / MAX_FOLLOWING_SHARE);
     if (--this.loads > 0) return;
     this.set({ isBusy: false });
-    if (this.hasChangedLog) await this.load();
+    if (this.hasChangedLog) this.catchUp();
   }
 
   /** A log is also read anew when its editor opens or closes. Only other text makes the zoom and selection void. */

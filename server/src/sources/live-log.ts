@@ -90,7 +90,8 @@ export abstract class LiveLog {
         if (this.isOutdated) continue;
         const startMs = performance.now();
         log = new AnalysedLog(this.text, await pace.run(feed.settle()));
-        this.restUntilMs = restUntil(startMs);
+        // The first summary is of the whole log, and so says nothing of what an append will cost.
+        if (this.lastFeed) this.restUntilMs = restUntil(startMs);
       } catch (error) {
         if (!signal.aborted) this.events.failed?.(error as Error);
       }
