@@ -1,9 +1,8 @@
+import { TRACE_THRESHOLD_MS } from '../model/trace';
 import type { Chapter } from './chapters/chapter';
 import type { Context } from './context';
 import { WaitKind } from './index/tables';
 import { eachMatch, type Work } from './work';
-
-const SLOW_MS = 500;
 
 /** What the traces show that no incident speaks for. It must not vanish behind a quiet verdict. */
 export class LooseEnds {
@@ -22,7 +21,8 @@ export class LooseEnds {
     slow.othersAreExplained ||= isExplained.includes(1);
     yield* eachMatch(isExplained, 0, (at) => {
       const row = from.traces + at;
-      if (traces.request[row] !== row || !(traces.totalMs[row] >= SLOW_MS) || !context.isOwnTrace(row)) return;
+      if (traces.request[row] !== row || !(traces.totalMs[row] >= TRACE_THRESHOLD_MS) || !context.isOwnTrace(row))
+        return;
       if (slow.count++ === 0 || traces.totalMs[row] > traces.totalMs[slow.row]) slow.row = row;
     });
     const refused = journal.open(this.refusedWrites);

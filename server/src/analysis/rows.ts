@@ -18,6 +18,11 @@ export function joinRows(lists: Uint32Array[]): Uint32Array {
   return rows;
 }
 
+/** `push(...items)` overflows the stack on a long list. */
+export function append<Item>(list: Item[], items: readonly Item[]): void {
+  for (let at = 0; at < items.length; at++) list.push(items[at]);
+}
+
 /** The rows in a span, or below a count, that pass `test`. */
 export function selectRows(rows: Span | number, test: (row: number) => boolean): Work<Uint32Array> {
   const { start, end } = typeof rows === 'number' ? { start: 0, end: rows } : rows;

@@ -29,7 +29,7 @@ const INCIDENT_FINDERS: (new (context: Context) => Finder<Incident>)[] = [
   RequestTimeouts,
 ];
 
-/** What a log shows, for every front to present. It holds until the index changes. */
+/** What a log shows, for every front to present. It holds until the index changes or is summed up again. */
 export interface Summary {
   context: Context;
   notices: Notice[];
@@ -59,7 +59,7 @@ export class RunningSummary {
   /** The context comes first, as all others ask it, and the loose ends last, as they are what no incident took. */
   *read(chapter: Chapter): Work<void> {
     for (const reader of [this.context, this.findings, this.stalls, ...this.finders, this.looseEnds])
-      if (reader.read) yield* reader.read(chapter);
+      yield* reader.read(chapter);
   }
 
   *summary(): Work<Summary> {

@@ -11,7 +11,7 @@ import { readLog } from './read-log';
 /** About two screens. */
 const DEFAULT_MOST = 10;
 /** Nothing will be appended, so chapters serve only to bound the memory of the summary. Each has a cost of its own. */
-const ROWS_A_CHAPTER = 250_000;
+const ROWS_A_LARGE_CHAPTER = 250_000;
 
 export interface ReportOptions {
   format: 'text' | 'markdown' | 'md' | 'json';
@@ -23,7 +23,7 @@ export interface ReportOptions {
 export async function report(paths: string[], options: ReportOptions): Promise<void> {
   const logs: ReportedLog[] = [];
   for (const path of paths) {
-    const summary = await readLog(path, new LogFeed({ forEditor: false, rowsAChapter: ROWS_A_CHAPTER }));
+    const summary = await readLog(path, new LogFeed({ forEditor: false, rowsAChapter: ROWS_A_LARGE_CHAPTER }));
     if (summary) logs.push({ path, summary });
   }
   // Before printing, since a reader that leaves early ends the process.

@@ -4,7 +4,7 @@ import { countOf, formatCount } from '../analysis/words';
 import type { Work } from '../analysis/work';
 import { viewSpecOf } from '../protocol/views';
 import type { AnalysedLog } from '../sources/analysed-log';
-import { type Candidate, MAX_DIAGNOSTICS, selectProblems } from './problem-selection';
+import { type OfferedProblem, MAX_DIAGNOSTICS, selectProblems } from './problem-selection';
 import { describeNotice } from './problems';
 import type { Settings } from './settings';
 
@@ -23,7 +23,7 @@ export function* findDiagnostics(log: AnalysedLog, { uri, settings, docsUri }: D
     filter === 'readable' ? log.summary.notices.filter((notice) => settings.severities.get(notice.code) !== 'off') : [];
 
   const isOverfull = selection.count + notices.length > MAX_DIAGNOSTICS;
-  const chosen: Pick<Candidate, 'code' | 'severity' | 'describe'>[] = selection.best(
+  const chosen: Pick<OfferedProblem, 'code' | 'severity' | 'describe'>[] = selection.best(
     MAX_DIAGNOSTICS - notices.length - Number(isOverfull),
   );
   const omitted = selection.count - chosen.length;

@@ -19,7 +19,7 @@ const LSP_SEVERITY: Record<Severity, DiagnosticSeverity> = {
   info: DiagnosticSeverity.Information,
 };
 
-export interface Candidate {
+export interface OfferedProblem {
   code: string;
   severity: DiagnosticSeverity;
   /** Orders candidates of one severity: the higher is kept, and of equals the first in the file. */
@@ -112,12 +112,18 @@ export class Selection {
   /** The rows that were offered, and the causes among them. */
   upTo: RowCounts = NO_ROWS;
   causesByWebhook = new Map<string, ReadonlySet<number>>();
-  private candidates: Candidate[] = [];
-  private worstKept: Candidate | undefined;
+  private candidates: OfferedProblem[] = [];
+  private worstKept: OfferedProblem | undefined;
 
   constructor(readonly settings: Settings) {}
 
-  offer(code: string, usualSeverity: Severity, weight: number, offset: number, describe: Candidate['describe']): void {
+  offer(
+    code: string,
+    usualSeverity: Severity,
+    weight: number,
+    offset: number,
+    describe: OfferedProblem['describe'],
+  ): void {
     const severity = this.settings.severities.get(code) ?? LSP_SEVERITY[usualSeverity];
     if (severity === 'off') return;
     this.count++;
@@ -128,7 +134,7 @@ export class Selection {
     this.worstKept = this.candidates.at(-1);
   }
 
-  best(count: number): Candidate[] {
+  best(count: number): OfferedProblem[] {
     return this.candidates.sort(compare).slice(0, count);
   }
 
@@ -138,6 +144,6 @@ export class Selection {
   }
 }
 
-function compare(a: Candidate, b: Candidate): number {
+function compare(a: OfferedProblem, b: OfferedProblem): number {
   return a.severity - b.severity || b.weight - a.weight || a.offset - b.offset;
 }

@@ -67,6 +67,9 @@ export interface Trace extends BareTrace<TraceItem> {
   linesAsWritten: TraceLine[];
 }
 
+/** Below `-v=4` a trace, nested or not, is only printed if it really took this long. */
+export const TRACE_THRESHOLD_MS = 500;
+
 /** What a stretch of a request was spent on. */
 export const CATEGORIES = [
   'storage-write',

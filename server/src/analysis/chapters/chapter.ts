@@ -38,7 +38,7 @@ export class Chapter {
 
 /** Is given a log's chapters in order. After each, it can say what they show, at a cost that does not grow with their rows. */
 export interface Finder<Found> {
-  read?(chapter: Chapter): Work<void>;
+  read(chapter: Chapter): Work<void>;
   found(): Work<Found[]>;
 }
 

@@ -70,7 +70,3 @@ export class Journal {
     }
   }
 }
-
-export function append<Item>(list: Item[], items: readonly Item[]): void {
-  for (let at = 0; at < items.length; at++) list.push(items[at]);
-}

@@ -1,16 +1,13 @@
 // Outages of what extends the API: a CRD's conversion webhook, and the server behind an APIService.
 import type { Incident } from '../../model/incident';
 import { type Chapter, describeEach, type Finder } from '../chapters/chapter';
-import { append } from '../chapters/journal';
 import type { Context } from '../context';
-import { groupBy, partitionPoint } from '../rows';
+import { SAME_ATTEMPT_MS } from '../index/reach';
+import { append, groupBy, partitionPoint } from '../rows';
 import { CAUSES } from '../webhooks/causes';
 import { capitalize, countOf, shellWord } from '../words';
 import type { Work } from '../work';
 import { windowOf } from './affected';
-
-/** "error resolving" names only the Service. It is filed under the APIService that failed this near to it. */
-const SAME_ATTEMPT_MS = 2000;
 
 /** The lines about one subject, oldest first, and each of their details once. */
 interface Errors {

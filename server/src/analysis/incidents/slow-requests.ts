@@ -1,15 +1,13 @@
 // Requests that were slow for a reason that their own trace names: a webhook, or sending the response.
 import type { Incident } from '../../model/incident';
-import { CATEGORIES } from '../../model/trace';
+import { CATEGORIES, TRACE_THRESHOLD_MS } from '../../model/trace';
 import { type Chapter, describeEach, type Finder } from '../chapters/chapter';
-import { append } from '../chapters/journal';
 import type { Context } from '../context';
-import { groupBy, selectRows } from '../rows';
+import { append, groupBy, selectRows } from '../rows';
 import { countOf, formatDuration } from '../words';
 import { eachMatch, type Work } from '../work';
 import { affectedBy, listMostFrequent, type Tally, withRequests } from './affected';
 
-const SLOW_MS = 500;
 const VERY_SLOW_RESPONSE_MS = 5000;
 
 /** The slow calls to one webhook, or the slow responses to one client. */
@@ -36,7 +34,7 @@ export class SlowWebhooks implements Finder<Incident> {
       chapter.rowsOf('webhookCalls'),
       (row) =>
         calls.isAnswered[row] === 1 &&
-        calls.durationMs[row] >= SLOW_MS &&
+        calls.durationMs[row] >= TRACE_THRESHOLD_MS &&
         calls.webhook[row] !== 0 &&
         !context.writers.isForeign[traces.stream[calls.trace[row]]],
     );
@@ -46,7 +44,7 @@ export class SlowWebhooks implements Finder<Incident> {
         context,
         rows.map((row) => calls.trace[row]),
       );
-      addIntervals(slowness, rows, calls.startMs, calls.durationMs);
+      addDurations(slowness, rows, calls.startMs, calls.durationMs);
       append(slowness.traceRows, traceRows);
       chapter.explain(traceRows);
       yield;
@@ -95,12 +93,12 @@ export class SlowResponses implements Finder<Incident> {
     const slow: number[] = [];
     yield* eachMatch(dominant.subarray(start, end), CATEGORIES.indexOf('response'), (at) => {
       const row = start + at;
-      if (request[row] === row && totalMs[row] >= SLOW_MS && context.isOwnTrace(row)) slow.push(row);
+      if (request[row] === row && totalMs[row] >= TRACE_THRESHOLD_MS && context.isOwnTrace(row)) slow.push(row);
     });
     chapter.explain(slow);
     for (const [client, rows] of yield* groupBy(slow, (row) => index.nameOf(row, 'client'))) {
       const slowness = chapter.journal.entry(this.byClient, client, noSlowness);
-      addIntervals(slowness, rows, timeMs, totalMs);
+      addDurations(slowness, rows, timeMs, totalMs);
       append(slowness.traceRows, rows);
       for (const { name, count } of affectedBy(context, rows).resources)
         slowness.resources.set(name, { name, count: count + (slowness.resources.get(name)?.count ?? 0) });
@@ -151,7 +149,7 @@ function noSlowness(): Slowness {
   };
 }
 
-function addIntervals(
+function addDurations(
   slowness: Slowness,
   rows: number[],
   startsMs: ArrayLike<number>,

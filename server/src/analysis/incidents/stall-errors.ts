@@ -2,6 +2,7 @@
 // error says when a call gave up, and not when it began.
 import type { Chapter } from '../chapters/chapter';
 import type { Context } from '../context';
+import { ERROR_GAP_MS, NEAR_STALL_MS } from '../index/reach';
 import { TraceRole } from '../index/tables';
 import { filterRows, groupBy, joinRows, partitionPoint, sortRows, sortRowsBy } from '../rows';
 import { isSlowEtcdRequest } from '../rules/match';
@@ -9,10 +10,6 @@ import { eachRow, type Work } from '../work';
 import { IS_EXPLAINED } from './stall-traces';
 import type { StallWindows } from './stall-windows';
 
-/** Clients with the usual timeouts of 5 to 10 s give up about this far apart while one stall lasts. */
-const ERROR_GAP_MS = 10_000;
-/** An error this near to a stall that traces show is evidence of that one. */
-const NEAR_MS = 1000;
 /** A request whose call to etcd gave up ends this soon after. */
 const GIVE_UP_MS = 100;
 const ETCD_GAP_MS = 100;
@@ -42,7 +39,7 @@ export function* findUntracedStalls(
     yield* eachRow(errors.length, (at) => {
       const row = errors[at];
       const known = candidates
-        .map((list) => windows.find(list, messages.timeMs[row], NEAR_MS))
+        .map((list) => windows.find(list, messages.timeMs[row], NEAR_STALL_MS))
         .find((near) => near >= 0);
       if (known !== undefined) return windows.addMessage(known, row);
       if (window < 0 || startOf(row) > table.endMs[window] + (isEtcds(row) ? ETCD_GAP_MS : ERROR_GAP_MS)) {

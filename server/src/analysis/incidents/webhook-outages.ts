@@ -1,8 +1,7 @@
 import type { Incident } from '../../model/incident';
 import { type Chapter, describeEach, type Finder } from '../chapters/chapter';
-import { append } from '../chapters/journal';
 import type { Context } from '../context';
-import { groupBy, partitionPoint, selectRows } from '../rows';
+import { append, groupBy, partitionPoint, selectRows } from '../rows';
 import { countCauses, countOutcomes, outcomeOfRow, serviceOfRows } from '../webhooks/failures';
 import type { Work } from '../work';
 import { withRequests } from './affected';

@@ -1,5 +1,6 @@
 // Where the index can be cut into chapters that are summed up one after another, with the result of summing up all at once.
 import { RULES } from '../rules/match';
+import { AFTER_TRACE_MS, REACH_BY_CODE } from './reach';
 import { NO_ROWS, type RowCounts, type Tables } from './tables';
 
 /** A moment that nothing in the log spans. All rows before it ended by `atMs`, and all after it started later. */
@@ -15,18 +16,7 @@ export const START: Lull = { atMs: -Infinity, rowsBefore: NO_ROWS, previous: und
 /** An append has about this many rows summed up again. Each chapter also has a cost of its own. */
 export const ROWS_A_CHAPTER = 4096;
 
-/** No finder ties anything to a trace that starts this long after the trace's end. */
-const AFTER_TRACE_MS = 200;
-
-/** How far from a record a finder looks for what belongs with it, where it cannot carry that over from one chapter to the next. */
-const REACH_BY_CODE: Record<string, { beforeMs: number; afterMs: number } | undefined> = {
-  'etcd-deadline': { beforeMs: 1000, afterMs: 10_000 },
-  'etcd-error': { beforeMs: 1000, afterMs: 10_000 },
-  'etcd-slow': { beforeMs: 1000, afterMs: 10_000 },
-  'apiservice-failure': { beforeMs: 0, afterMs: 2000 },
-};
-
-/** Is told of each row before it is added. */
+/** Is told of each row before it is added, but for background traces, which belong to no incident. */
 export class Lulls {
   private latest = START;
   private reachedMs = -Infinity;

@@ -7,11 +7,10 @@ import {
   type Meaning,
   type Phase,
   TRUNCATION_MS,
+  TRACE_THRESHOLD_MS,
 } from '../../model/trace';
 import { isWebhookCall, meaningOfStep, meaningOfTrace, type Owner, STORE_WRITE, TXN, TXN_MARKER } from './catalogue';
 
-/** Below `-v=4` a nested trace is only printed if it really took this long. */
-const TRACE_THRESHOLD_MS = 500;
 /** How far past a nested trace its end is looked for. It keeps the cost linear in a block's length. */
 const MAX_LATER_ITEMS = 32;
 /** Patch records these from inside the store's update, though it prints them after it. */
