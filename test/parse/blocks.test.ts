@@ -221,14 +221,16 @@ describe('limits', () => {
     expect(analyse(text.match(/[^]{1,50001}/g))).toEqual(whole);
   });
 
-  it('does not cut a flattened log at a header that stands far into a quoted value', () => {
-    const quoted = `${'x '.repeat(2000)}${Array(20)
+  it.each([
+    ['a quoted value', 4000, (text) => klog('I', 0, `"Heard" text="${text}" n=1`)],
+    ['a very long quoted value', 20_000, (text) => klog('I', 0, `"Heard" text="${text}" n=1`)],
+    ["a step's error", 4000, (text, id) => write({ id, step: `"Txn call failed" err:${text}` })],
+  ])('does not cut a flattened log at a header that stands far into %s', (_, chars, recordOf) => {
+    const quoted = `${'x'.repeat(chars)} ${Array(20)
       .fill(klog('F', 0, 'out of luck'))
       .join(' ')}`;
-    const records = Array.from({ length: 400 }, (_, at) =>
-      klog('I', at, `"Heard" text="${'y'.repeat(at)} ${quoted}" n=1`),
-    );
-    expect(analyse(WRAPPERS.flattened(logOf(records))).counts.records).toBe(400);
+    const records = Array.from({ length: 200 }, (_, id) => recordOf('y'.repeat(7 * id) + quoted, id));
+    expect(analyse(WRAPPERS.flattened(logOf(records))).counts.records).toBe(200);
   });
 });
 

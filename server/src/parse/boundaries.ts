@@ -28,12 +28,14 @@ export function findEndOfMessage(text: string, from: number, isBlockOpen: (id: n
 }
 
 /**
- * Where a flattened log that starts with a record can be cut at or after `from`, or -1. Only going from each record to the
- * next tells a header from text that quotes one.
+ * Where a flattened log can be cut at or after `from`, or -1. The first header that is found may be text in a trace line,
+ * but going from each record to the next leads out of that. A quoted value can be of any length, so no cut is made where
+ * one may be open.
  */
 export function findCut(text: string, from: number): number {
-  let header = 0;
-  while (header >= 0 && header < from) header = findNextRecord(text, klogHeaderEnd(text, header));
+  let header = findKlogHeader(text, from - LOOKAHEAD_CHARS);
+  while (header >= 0 && (header < from || quoteCloses(text, header)))
+    header = findNextRecord(text, klogHeaderEnd(text, header));
   return header < text.length - LOOKAHEAD_CHARS ? header : -1;
 }
 
