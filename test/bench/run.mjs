@@ -6,7 +6,7 @@ import { measureOverview } from './overview.mjs';
 import { runBareLoop, runLnav, runReport } from './processes.mjs';
 import { measureDocument, measureLongestPauseMs, measureStreamedAppendMs, median } from './server.mjs';
 
-const ROUNDS = 5;
+const ROUNDS = 11;
 const isQuick = process.argv.includes('--quick');
 
 function print(measure, value, target, unit = '', detail = '') {
