@@ -1,4 +1,5 @@
 import { DAY_MS } from '../model/time';
+import { TRACE_THRESHOLD_MS } from '../model/trace';
 import type { Chapter } from './chapters/chapter';
 import type { LogIndex } from './index/log-index';
 import { type Lull, START } from './index/lulls';
@@ -28,6 +29,7 @@ export class Context {
   settled: Lull = START;
   /** For each trace, the row of the request that it is part of; its own if there is none. */
   requestOf: Uint32Array = new Uint32Array();
+  counts: Counts = { records: 0, traces: 0, fragments: 0, requests: 0 };
   firstMs = NaN;
   lastMs = NaN;
   readonly failures: WebhookFailures;
@@ -66,17 +68,24 @@ export class Context {
     yield* this.failures.read(chapter);
   }
 
-  get counts(): Counts {
+  /** Takes in that the last chapter was read. */
+  conclude(settled: Lull): void {
+    this.settled = settled;
     const { streams, traces } = this.index;
     const withRole = (role: TraceRole): number =>
       streams.list.reduce((sum, stream) => sum + stream.tracesByRole[role], 0);
     const fragments = withRole(TraceRole.Fragment);
-    return {
+    this.counts = {
       records: streams.list.reduce((sum, stream) => sum + stream.records, 0),
       traces: traces.length - fragments,
       fragments,
       requests: withRole(TraceRole.Request) + withRole(TraceRole.Part) - this.parts.linked,
     };
+  }
+
+  /** Of the apiserver's, no part of another request, and slow enough to be traced by default. */
+  isSlowRequest(row: number): boolean {
+    return this.requestOf[row] === row && this.index.traces.totalMs[row] >= TRACE_THRESHOLD_MS && this.isOwnTrace(row);
   }
 
   /** The apiserver's records that a rule took, oldest first. */

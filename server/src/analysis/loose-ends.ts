@@ -1,4 +1,3 @@
-import { TRACE_THRESHOLD_MS } from '../model/trace';
 import type { Chapter } from './chapters/chapter';
 import type { Context } from './context';
 import { WaitKind } from './index/tables';
@@ -21,8 +20,7 @@ export class LooseEnds {
     slow.othersAreExplained ||= isExplained.includes(1);
     yield* eachMatch(isExplained, 0, (at) => {
       const row = from.traces + at;
-      if (traces.request[row] !== row || !(traces.totalMs[row] >= TRACE_THRESHOLD_MS) || !context.isOwnTrace(row))
-        return;
+      if (!context.isSlowRequest(row)) return;
       if (slow.count++ === 0 || traces.totalMs[row] > traces.totalMs[slow.row]) slow.row = row;
     });
     const refused = journal.open(this.refusedWrites);

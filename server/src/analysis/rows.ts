@@ -56,14 +56,11 @@ export function* selectByTime(
 ): Work<Uint32Array> {
   const rows = yield* selectRows(span, test);
   if (!timeMs.subarray(span.start, span.end).includes(NaN)) return yield* sortRows(rows, timeMs);
-  const keys = new Float64Array(span.end);
   let reachedMs = -Infinity;
-  yield* eachRow(rows.length, (at) => {
-    const row = rows[at];
+  return yield* sortRowsBy(rows, (row) => {
     if (timeMs[row] > reachedMs) reachedMs = timeMs[row];
-    keys[row] = Number.isNaN(timeMs[row]) ? reachedMs : timeMs[row];
+    return Number.isNaN(timeMs[row]) ? reachedMs : timeMs[row];
   });
-  return yield* sortRows(rows, keys);
 }
 
 /**
@@ -82,7 +79,7 @@ export function* sortRows(rows: Uint32Array, keys: Float64Array): Work<Uint32Arr
   return rows;
 }
 
-/** The same by a key that no column holds. It leaves `rows` as they are. */
+/** The same by a key that no column holds, which is asked once for each row in turn. It leaves `rows` as they are. */
 export function* sortRowsBy(rows: Uint32Array, keyOf: (row: number) => number): Work<Uint32Array> {
   const keys = new Float64Array(rows.length);
   yield* eachRow(rows.length, (at) => (keys[at] = keyOf(rows[at])));

@@ -20,9 +20,9 @@ export function countOf(count: number, noun: string, plural = `${noun}s`): strin
   return `${formatCount(count)} ${count === 1 ? noun : plural}`;
 }
 
-/** "a, b and c", or "a, b and 4 more". */
-export function listOf(items: readonly string[], most = items.length): string {
-  const shown = items.length > most ? [...items.slice(0, most), `${formatCount(items.length - most)} more`] : items;
+/** "a, b and c", or "a, b and 4 more". `total` is for a caller that has only the first `most` of them. */
+export function listOf(items: readonly string[], most = items.length, total = items.length): string {
+  const shown = total > most ? [...items.slice(0, most), `${formatCount(total - most)} more`] : items;
   return shown.length < 2 ? shown.join('') : `${shown.slice(0, -1).join(', ')} and ${shown[shown.length - 1]}`;
 }
 

@@ -6,8 +6,10 @@ import { type Lull, START } from '../analysis/index/lulls';
 import type { Summary } from '../analysis/summary';
 import { finish } from '../analysis/work';
 import type { Incident } from '../model/incident';
+import type { Period } from '../protocol/overview';
 import { evidenceCount } from '../report/facts';
 import { incidentFacts, toJson } from '../report/json';
+import { overlaps } from '../report/overview/places';
 import { incidentText, verdictText } from '../report/text';
 import { describeReadError } from '../sources/bytes';
 import { LogFeed } from '../sources/feed';
@@ -88,7 +90,7 @@ class IncidentPrinter {
   /** By key: how much evidence an incident had, since when, and how much of it was printed. */
   private seen = new Map<string, { count: number; sinceMs: number; printedCount: number }>();
   /** When each printed incident was, by its kind, its subject and the place of its first evidence. */
-  private printed = new Map<string, { startMs: number; endMs: number }>();
+  private printed = new Map<string, Period>();
   /** All stalls that this context has before this lull are final, and were printed. */
   private done: { context: Context; lull: Lull } | undefined;
   private readonly saidNotices = new Set<string>();
@@ -120,8 +122,8 @@ class IncidentPrinter {
     if (context.lastMs - context.settled.atMs >= lateness) this.done = { context, lull: context.settled };
     closed.sort((a, b) => a.incident.endMs - b.incident.endMs || compareRank(a.incident, b.incident));
     for (const { incident, isAgain } of closed) {
-      const { startMs, endMs } = incident;
-      this.printed.set(markOf(incident, offsetOfIncident(context.index, incident)), { startMs, endMs });
+      const { startMs: fromMs, endMs: toMs } = incident;
+      this.printed.set(markOf(incident, offsetOfIncident(context.index, incident)), { fromMs, toMs });
       if (this.options.format === 'json')
         this.output.add(`${toJson({ ...incidentFacts(summary, incident), update: isAgain })}\n`);
       else this.output.add(`${isAgain ? '  Update:\n' : ''}${incidentText(summary, incident, this.output.terminal)}\n`);
@@ -150,7 +152,7 @@ class IncidentPrinter {
   private grewFromPrinted({ index }: Context, incident: Incident): boolean {
     return evidenceOf(index, incident, Infinity).some((evidence) => {
       const earlier = this.printed.get(markOf(incident, offsetOf(index, evidence)));
-      return earlier && earlier.startMs <= incident.endMs && incident.startMs <= earlier.endMs;
+      return earlier && overlaps(earlier, incident.startMs, incident.endMs);
     });
   }
 

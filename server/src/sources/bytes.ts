@@ -15,6 +15,7 @@ export type TakeText = (text: string) => Promise<void> | void;
 export const HEAD_BYTES = 3;
 /** Handing a read to a thread costs about as much as reading a chunk, so a thread reads many. */
 const BACKGROUND_READ_BYTES = 16 * CHUNK_SIZE;
+const readInBackground = promisify(read);
 
 export function isGzip(head: Buffer): boolean {
   return head[0] === 0x1f && head[1] === 0x8b;
@@ -59,7 +60,7 @@ export async function* readChunksInBackground(
 ): AsyncGenerator<Buffer> {
   const buffer = Buffer.allocUnsafe(Math.min(BACKGROUND_READ_BYTES, Math.max(0, end - start)));
   for (let at = start; at < end;) {
-    const { bytesRead } = await promisify(read)(descriptor, buffer, 0, Math.min(buffer.length, end - at), at);
+    const { bytesRead } = await readInBackground(descriptor, buffer, 0, Math.min(buffer.length, end - at), at);
     if (bytesRead === 0) return;
     for (let from = 0; from < bytesRead; from += CHUNK_SIZE) {
       const chunk = buffer.subarray(from, Math.min(from + CHUNK_SIZE, bytesRead));

@@ -1,8 +1,8 @@
 import { eachRow, type Work } from '../work';
 
 /**
- * Takes back what reading one chapter changed. It restores plain objects and maps to any depth, and cuts lists back to
- * their length, so a list may only grow. It does not look inside an instance of a class, or inside a list.
+ * Takes back what reading one chapter changed. It restores plain objects and maps to any depth, and cuts lists and sets
+ * back to their length, so those may only grow. It does not look inside them, or inside an instance of another class.
  */
 export class Journal {
   private undos: (() => void)[] | undefined;
@@ -56,6 +56,9 @@ export class Journal {
     if (Array.isArray(state)) {
       const { length } = state;
       this.onUndo(() => (state.length = length));
+    } else if (state instanceof Set) {
+      const { size } = state;
+      this.onUndo(() => [...state].slice(size).forEach((item) => state.delete(item)));
     } else if (state instanceof Map) {
       const entries = new Map(state);
       this.onUndo(() => {

@@ -41,7 +41,7 @@ export class Summarizer {
       yield* running.read(new Chapter(start.rowsBefore, end?.rowsBefore ?? index.rowCounts(), journal));
       read[at].end = end;
     }
-    running.context.settled = read[read.findLastIndex(({ journal }) => !journal.isKept) + 1].start;
+    running.context.conclude(read[read.findLastIndex(({ journal }) => !journal.isKept) + 1].start);
     return yield* running.summary();
   }
 

@@ -2,7 +2,7 @@ import type { Incident } from '../../model/incident';
 import type { Context } from '../context';
 import type { Names } from '../index/names';
 import { TraceRole } from '../index/tables';
-import { countOf, formatCount, listOf } from '../words';
+import { countOf, listOf } from '../words';
 
 const MOST_NAMED = 3;
 
@@ -98,8 +98,11 @@ export function listMostFrequent(tallies: readonly Tally[]): string {
     if (named.length < MOST_NAMED || compareFrequency(tally, named[MOST_NAMED - 1]) < 0)
       named = [...named, tally].sort(compareFrequency).slice(0, MOST_NAMED);
   }
-  const more = tallies.length - named.length;
-  return listOf([...named.map(({ name }) => name), ...(more > 0 ? [`${formatCount(more)} more`] : [])]);
+  return listOf(
+    named.map(({ name }) => name),
+    MOST_NAMED,
+    tallies.length,
+  );
 }
 
 function compareFrequency(a: Tally, b: Tally): number {

@@ -12,7 +12,7 @@ import { windowOf } from './affected';
 /** The lines about one subject, oldest first, and each of their details once. */
 interface Errors {
   rows: number[];
-  details: string[];
+  details: Set<string>;
 }
 
 /** Keeps `Errors` by subject, and makes an incident of each. */
@@ -23,9 +23,9 @@ abstract class ErrorsBySubject implements Finder<Incident> {
 
   *read(chapter: Chapter): Work<void> {
     for (const [subject, rows] of yield* this.group(chapter)) {
-      const errors = chapter.journal.entry(this.bySubject, subject, () => ({ rows: [], details: [] }));
+      const errors = chapter.journal.entry(this.bySubject, subject, () => ({ rows: [], details: new Set<string>() }));
       append(errors.rows, rows);
-      errors.details = [...new Set(errors.details.concat(rows.map((row) => this.context.detailOf(row))))];
+      for (const row of rows) errors.details.add(this.context.detailOf(row));
     }
   }
 
@@ -44,7 +44,7 @@ export class ConversionOutages extends ErrorsBySubject {
 
   protected describe(kind: string, { rows, details: joined }: Errors): Incident | undefined {
     const { context } = this;
-    const details = joined.map((detail) => detail.split(' '));
+    const details = Array.from(joined, (detail) => detail.split(' '));
     const causes = [...new Set(details.flatMap(([code]) => CAUSES.filter((cause) => cause.code === code)))];
     if (causes.every((cause) => cause.code === 'caller-left')) return undefined;
     // The error names the kind. Only some lines also give the plural that the CRD is named by.
@@ -93,7 +93,7 @@ export class UnavailableApiServices extends ErrorsBySubject {
   protected describe(subject: string, { rows, details }: Errors): Incident {
     const { context } = this;
     const window = windowOf(context, rows);
-    const service = details.find(Boolean);
+    const service = [...details].find(Boolean);
     const name = subject === service ? `the aggregated API behind Service ${service}` : `APIService ${subject}`;
     return {
       ...window,

@@ -66,14 +66,14 @@ function describeOutages(outages: WebhookOutage[], when: string): string {
   const [{ closed, isInstallRace }] = outages;
   const callsOf = (outage: WebhookOutage): number => outage.closed || outage.rows.length;
   const calls = outages.reduce((total, outage) => total + callsOf(outage), 0);
-  const names = outages.map((outage, at) =>
-    at < 3 ? `${outage.subject} (${times(callsOf(outage))}: ${outage.describeCauses()})` : '',
-  );
+  const names = outages
+    .slice(0, 3)
+    .map((outage) => `${outage.subject} (${times(callsOf(outage))}: ${outage.describeCauses()})`);
   const effect =
     closed > 0
       ? 'so those requests were rejected'
       : isInstallRace
         ? 'each around the creation of its Service, which looks like an install race'
         : 'so those requests went ahead without them';
-  return `${formatCount(outages.length)} webhooks failed ${closed > 0 ? 'closed' : 'open'} on ${countOf(calls, 'call')}${when}, ${effect}: ${listOf(names, 3)}.`;
+  return `${formatCount(outages.length)} webhooks failed ${closed > 0 ? 'closed' : 'open'} on ${countOf(calls, 'call')}${when}, ${effect}: ${listOf(names, 3, outages.length)}.`;
 }

@@ -88,12 +88,11 @@ export class SlowResponses implements Finder<Incident> {
   *read(chapter: Chapter): Work<void> {
     const { context } = this;
     const { index } = context;
-    const { dominant, request, timeMs, totalMs } = index.traces;
+    const { dominant, timeMs, totalMs } = index.traces;
     const { start, end } = chapter.rowsOf('traces');
     const slow: number[] = [];
     yield* eachMatch(dominant.subarray(start, end), CATEGORIES.indexOf('response'), (at) => {
-      const row = start + at;
-      if (request[row] === row && totalMs[row] >= TRACE_THRESHOLD_MS && context.isOwnTrace(row)) slow.push(row);
+      if (context.isSlowRequest(start + at)) slow.push(start + at);
     });
     chapter.explain(slow);
     for (const [client, rows] of yield* groupBy(slow, (row) => index.nameOf(row, 'client'))) {

@@ -2,7 +2,7 @@
 import type { Incident } from '../../model/incident';
 import type { Chapter } from '../chapters/chapter';
 import type { Context } from '../context';
-import { allRows, groupBy, joinRows, selectRows, sortRows } from '../rows';
+import { allRows, groupBy, joinRows, selectRows, sortRowsBy } from '../rows';
 import { countOf, formatDuration, listOf, times } from '../words';
 import { eachRow, STRETCH, type Work } from '../work';
 import { type Affected, AffectedCount, describeCaught, listMostFrequent, type Tally } from './affected';
@@ -25,8 +25,7 @@ export interface StallGroup {
   worst: StorageStall;
   longest: StorageStall;
   time: StalledTime;
-  /** One stall of each stream that saw any. */
-  byStream: Map<number, StorageStall>;
+  streams: Set<number>;
   requests: number;
   internal: number;
 }
@@ -79,7 +78,7 @@ export class StallTotals {
     yield* addLeaseRequests(this.context, journal.open(this.leases), joinRows(leaseRows).sort());
   }
 
-  describe({ count, worst, longest, time, byStream, requests, internal }: StallGroup): string {
+  describe({ count, worst, longest, time, streams, requests, internal }: StallGroup): string {
     const victims = this.victims[topicOfStall(worst)];
     const clients = listMostFrequent([...victims.clients.values()]);
     if (count === 1) return worst.describe({ requests, internal }, clients);
@@ -89,7 +88,7 @@ export class StallTotals {
     if (worst.isApproximate) {
       return `Storage answered late or not at all in ${countOf(periods, 'period')}${when}, going by slow or timed-out etcd calls; the windows are approximate, as no trace covers them.`;
     }
-    const hosts = [...new Set(Array.from(byStream.keys(), (stream) => context.writers.labelOf[stream]))];
+    const hosts = [...new Set(Array.from(streams, (stream) => context.writers.labelOf[stream]))];
     const where = `${hosts.length > 1 ? ` as seen by ${hosts.length} apiservers` : hosts[0] && ` on ${hosts[0]}`}${worst.isDuringStartUp ? ' during start-up' : ''}`;
     const length =
       periods === 1
@@ -131,11 +130,11 @@ function addStall(group: StallGroup, stall: StorageStall): void {
   group.count++;
   if (compareRank(stall, group.worst) < 0) group.worst = stall;
   if ((group.longest.durationMs - stall.durationMs || compareRank(stall, group.longest)) < 0) group.longest = stall;
-  group.byStream.set(stall.stream, stall);
+  group.streams.add(stall.stream);
 }
 
 function emptyGroup(first: StorageStall): StallGroup {
-  return { count: 0, worst: first, longest: first, time: noTime(), byStream: new Map(), requests: 0, internal: 0 };
+  return { count: 0, worst: first, longest: first, time: noTime(), streams: new Set(), requests: 0, internal: 0 };
 }
 
 function noVictims(): Victims {
@@ -148,9 +147,7 @@ function noTime(): StalledTime {
 
 /** Adds stalls to `time`, whose own must have ended before them. */
 export function* mergeStalls(stalls: readonly Incident[], time = noTime()): Work<StalledTime> {
-  const startsMs = new Float64Array(stalls.length);
-  yield* eachRow(stalls.length, (at) => (startsMs[at] = stalls[at].startMs));
-  const order = yield* sortRows(allRows(stalls.length), startsMs);
+  const order = yield* sortRowsBy(allRows(stalls.length), (at) => stalls[at].startMs);
   yield* eachRow(order.length, (position) => {
     const { startMs, endMs } = stalls[order[position]];
     time.periods += Number(startMs > time.endMs);
