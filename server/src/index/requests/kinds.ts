@@ -1,8 +1,9 @@
 import { type LoggedRequest, programOf, type RequestKind } from '../../model/request';
-import { copyOf } from '../../common/strings';
+import { sharedCopyOf } from '../../common/strings';
 import { Names, OVERFLOW_NAME } from '../names';
 
 export const MAX_KINDS = 100_000;
+const SLOTS = 2 ** 18;
 const NODE_USER = 'system:node:';
 /** A thousand kubelets do the same few things, and would each have a sum of their own for every second. */
 export const ALL_NODES = `${NODE_USER}*`;
@@ -11,8 +12,11 @@ export const ALL_NODES = `${NODE_USER}*`;
 export class Kinds {
   readonly list: RequestKind[] = [];
   hasOverflowed = false;
-  /** By a hash of all their fields. Joining the fields into one key for each request costs twice as much. */
-  private readonly ids = new Map<number, number[]>();
+  /**
+   * One more than each number, at a hash of all its fields or in the next free slot. Joining the fields into a key for a Map
+   * costs twice as much.
+   */
+  private readonly slots = new Uint32Array(SLOTS);
 
   idOfRequest(request: LoggedRequest): number {
     const { user, verb } = request;
@@ -35,21 +39,22 @@ export class Kinds {
   }
 
   idOf(kind: RequestKind): number {
-    return this.find(kind) ?? (this.list.length < MAX_KINDS ? this.add(kind) : this.idOfOverflow(kind));
+    const slot = this.slotOf(kind);
+    if (this.slots[slot] !== 0) return this.slots[slot] - 1;
+    return this.list.length < MAX_KINDS ? this.add(kind, slot) : this.idOfOverflow(kind);
   }
 
-  private find(kind: RequestKind): number | undefined {
-    const ids = this.ids.get(hashOf(kind));
-    if (ids) for (const id of ids) if (areSame(this.list[id], kind)) return id;
-    return undefined;
+  private slotOf(kind: RequestKind): number {
+    const { slots, list } = this;
+    let slot = hashOf(kind) >>> 14;
+    while (slots[slot] !== 0 && !areSame(list[slots[slot] - 1], kind)) slot = (slot + 1) % SLOTS;
+    return slot;
   }
 
-  private add(kind: RequestKind): number {
+  private add(kind: RequestKind, slot: number): number {
     const copy = { ...kind };
-    for (const key of NAMED) copy[key] = copyOf(kind[key]);
-    const hash = hashOf(kind);
-    this.ids.set(hash, [...(this.ids.get(hash) ?? []), this.list.length]);
-    return this.list.push(copy) - 1;
+    for (const key of NAMED) copy[key] = sharedCopyOf(kind[key]);
+    return (this.slots[slot] = this.list.push(copy)) - 1;
   }
 
   private idOfOverflow(kind: RequestKind): number {
@@ -57,7 +62,8 @@ export class Kinds {
     const other = { ...kind };
     for (const key of NAMED) other[key] = '';
     other.user = other.client = other.verb = other.resource = OVERFLOW_NAME;
-    return this.find(other) ?? this.add(other);
+    const slot = this.slotOf(other);
+    return this.slots[slot] !== 0 ? this.slots[slot] - 1 : this.add(other, slot);
   }
 }
 
@@ -83,12 +89,13 @@ function hashOf(kind: RequestKind): number {
   let hash = kind.code + (kind.traits << 10);
   hash = mixIn(mixIn(mixIn(mixIn(hash, kind.user), kind.client), kind.verb), kind.group);
   hash = mixIn(mixIn(mixIn(mixIn(hash, kind.version), kind.resource), kind.subresource), kind.namespace);
-  return mixIn(mixIn(mixIn(hash, kind.priorityLevel), kind.removedIn), kind.failedOpen) >> 2;
+  return mixIn(mixIn(mixIn(hash, kind.priorityLevel), kind.removedIn), kind.failedOpen);
 }
 
-/** FNV-1a. */
+/** FNV-1a. V8 holds strings in many forms, and would look up `text.charCodeAt` for each character once it has seen five. */
 export function mixIn(hash: number, text: string): number {
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  for (let at = 0, { length } = text; at < length; at++)
+    hash = Math.imul(hash ^ String.prototype.charCodeAt.call(text, at), 0x01000193);
   return Math.imul(hash, 0x01000193);
 }
 
