@@ -35,15 +35,8 @@ function indexOf(chunks, { skims }) {
     Object.entries(table).flatMap(([name, column]) =>
       ArrayBuffer.isView(column) ? `${name} ${column.slice(0, table.length)}` : [],
     );
-  const tables = [
-    index.traces,
-    index.descriptions.table,
-    index.waits,
-    index.webhookCalls,
-    index.webhookLines,
-    index.messages,
-  ].map(columnsOf);
-  const names = [index.words, index.clients, index.subjects].map((all) =>
+  const tables = [index.traces, index.waits, index.webhookCalls, index.webhookLines, index.messages].map(columnsOf);
+  const names = [index.words, index.clients, index.leases, index.subjects].map((all) =>
     Array.from({ length: all.size }, (_, id) => all.nameOf(id)),
   );
   // Of the last record's time only the second counts.

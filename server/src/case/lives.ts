@@ -11,6 +11,7 @@ export class Lives {
   /** Oldest first. */
   readonly all: Life[];
   private readonly lastByHost: Map<number, Life>;
+  private latest = 0;
 
   private constructor(
     private readonly byProcess: Map<number, Life[]>,
@@ -51,7 +52,13 @@ export class Lives {
 
   at(writer: number, timeMs: number): Life | undefined {
     const lives = this.byProcess.get(this.processOf[writer]) ?? [];
-    return lives[partitionPoint(lives.length - 1, (at) => lives[at].untilMs < timeMs)];
+    const { latest } = this;
+    // Rows are asked about in their order, so most are in the same run as the one before.
+    const isSame =
+      latest < lives.length && timeMs <= lives[latest].untilMs && (latest === 0 || timeMs > lives[latest - 1].untilMs);
+    return lives[
+      isSame ? latest : (this.latest = partitionPoint(lives.length - 1, (at) => lives[at].untilMs < timeMs))
+    ];
   }
 
   /** Whether it had been told to stop, or would be within `leadMs`. */

@@ -17,21 +17,21 @@ export function* mergeIndexes(logs: readonly LogIndex[], { clock, alignments }: 
 function* addLog(merged: LogIndex, log: LogIndex, number: number, shiftMs: number): Work<void> {
   const plus = (added: number) => (value: number) => value + added;
   const [offset, line, timeMs] = [plus(merged.end.offset), plus(merged.end.line), plus(shiftMs)];
-  const [trace, description] = [plus(merged.traces.length), plus(merged.descriptions.table.length)];
+  const trace = plus(merged.traces.length);
   const record = { offset, line, timeMs, writer: plus(merged.writers.list.length) };
   const word = yield* renumber(log.words, merged.words);
   const client = yield* renumber(log.clients, merged.clients);
   const subject = yield* renumber(log.subjects, merged.subjects);
 
-  yield* appendRows(merged.descriptions.table, log.descriptions.table, {
+  yield* appendRows(merged.traces, log.traces, {
+    ...record,
     name: word,
     verb: word,
     resource: word,
     namespace: word,
     client,
-    lease: subject,
+    lease: yield* renumber(log.leases, merged.leases),
   });
-  yield* appendRows(merged.traces, log.traces, { ...record, description });
   merged.auditIds.adopt(merged.traces, trace(0), log.auditIds);
   yield* appendRows(merged.waits, log.waits, { trace, startMs: timeMs });
   yield* appendRows(merged.webhookCalls, log.webhookCalls, { trace, startMs: timeMs, webhook: subject });

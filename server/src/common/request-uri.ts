@@ -61,10 +61,13 @@ function targetOfPath(verb: string, uri: string): RequestTarget {
   };
 }
 
+export function isStream(subresource: string): boolean {
+  return subresource !== '' && STREAMS.has(subresource);
+}
+
 /** Those that follow from what was asked of a resource. */
 export function traitsOf(verb: string, subresource: string, uri: string): number {
-  const isStream = verb === 'watch' || verb === 'connect' || (subresource !== '' && STREAMS.has(subresource));
-  let traits = isStream ? Trait.LongRunning : 0;
+  let traits = verb === 'watch' || verb === 'connect' || isStream(subresource) ? Trait.LongRunning : 0;
   let isExact = false;
   for (let at = uri.indexOf('?') + 1; at > 0; at = uri.indexOf('&', at) + 1) {
     const equals = uri.indexOf('=', at);

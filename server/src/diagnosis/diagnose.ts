@@ -93,20 +93,15 @@ function* conclude(found: Omit<Diagnosis, 'objection' | 'health' | 'headline' | 
 function* findIncidents(theCase: Case, kind: IncidentKind): Work<Incident[]> {
   const found = yield* kind.find(theCase);
   const order = yield* sortRowsBy(allRows(found.length), (at) => orLast(found[at].startMs));
-  const incidents: Incident[] = [];
+  const incidents = new Array<Incident>(order.length);
   yield* eachRow(order.length, (at) => {
-    const one = found[order[at]];
-    const example = one.example ?? exampleOf(theCase, one.evidence, one.anchor);
     // Completed where it stands, as there can be 100,000.
-    incidents.push(
-      Object.assign(one, {
-        id: `${kind.name}-${at + 1}`,
-        kind: kind.name,
-        cause: one.cause ?? null,
-        causedBy: null,
-        example,
-      }),
-    );
+    const incident = (incidents[at] = found[order[at]] as Incident);
+    incident.id = `${kind.name}-${at + 1}`;
+    incident.kind = kind.name;
+    incident.cause ??= null;
+    incident.causedBy = null;
+    incident.example ??= exampleOf(theCase, incident.evidence, incident.anchor);
   });
   return incidents;
 }

@@ -70,7 +70,8 @@ export function findNotices(theCase: Case): Notice[] {
   const full = Object.entries({
     clients: index.clients,
     'resources and namespaces': index.words,
-    'webhooks, leases and messages': index.subjects,
+    leases: index.leases,
+    'webhooks and messages': index.subjects,
   });
   for (const [what, names] of full.filter(([, candidate]) => candidate.hasOverflowed)) {
     const message = `The log names more than ${formatCount(names.capacity)} different ${what}. Later ones are counted together as "${OVERFLOW_NAME}".`;

@@ -1,10 +1,10 @@
 // Which incidents a report of limited length shows.
 import { countOf, listOf } from '../common/words';
 import { finish } from '../common/work';
-import { groupBy, orLast } from '../common/rows';
+import { append, groupBy, orLast, partitionPoint } from '../common/rows';
 import type { Diagnosis } from '../diagnosis/diagnose';
 import { effectsByRoot } from '../diagnosis/links';
-import { incidentTitle, kindOf, withNames } from '../incidents/kinds';
+import { incidentTitle, kindOf } from '../incidents/kinds';
 import type { Incident } from '../model/incident';
 
 export interface Entry {
@@ -19,7 +19,7 @@ export interface Entry {
  * The causes, most serious first. Every kind has a place, even past `most`, and every variant one before any is
  * repeated. The rest are counted under the last that is like them. With no limit, effects follow their cause in full.
  */
-export function selectIncidents({ incidents, theCase, isInTimeOrder }: Diagnosis, most: number): Entry[] {
+export function selectIncidents({ incidents, isInTimeOrder }: Diagnosis, most: number): Entry[] {
   if (most === 0) return [];
   const effectsOf = finish(effectsByRoot(incidents));
   const roots = incidents.filter(({ causedBy }) => causedBy === null);
@@ -29,30 +29,30 @@ export function selectIncidents({ incidents, theCase, isInTimeOrder }: Diagnosis
       .flatMap((root) => [root, ...(effectsOf.get(root.id) ?? [])])
       .map((incident) => ({ incident, alike: '', effects: [] }));
 
-  const sortOf = (incident: Incident): string => `${incident.kind} ${kindOf(incident).variantOf?.(incident)}`;
-  const sorts = [...finish(groupBy(roots, sortOf)).values()];
-  const shown = new Set([...finish(groupBy(roots, ({ kind }) => kind)).values()].map(([worst]) => worst));
+  const sortsByKind = Array.from(finish(groupBy(roots, ({ kind }) => kind)).values(), (all) => [
+    ...finish(groupBy(all, (root) => kindOf(root).variantOf?.(root))).values(),
+  ]);
+  const sorts = sortsByKind.flat().sort(([a], [b]) => roots.indexOf(a) - roots.indexOf(b));
+  const shown = new Set(sortsByKind.map(([[worst]]) => worst));
   for (let turn = 0; turn < most; turn++)
     for (const sort of sorts) if (turn < sort.length && shown.size < most) shown.add(sort[turn]);
 
   const ordered = roots.filter((root) => shown.has(root));
-  const leftOut = finish(
-    groupBy(
-      roots.filter((root) => !shown.has(root)),
-      (root) =>
-        ordered.findLast((other) => sortOf(other) === sortOf(root)) ??
-        ordered.findLast(({ kind }) => kind === root.kind),
-    ),
-  );
+  const leftOut = new Map(ordered.map((root): [Incident | undefined, Incident[]] => [root, []]));
+  for (const sort of sorts) {
+    const shownCount = partitionPoint(sort.length, (at) => shown.has(sort[at]));
+    const like = shownCount > 0 ? sort[shownCount - 1] : ordered.findLast(({ kind }) => kind === sort[0].kind);
+    append(leftOut.get(like) ?? [], sort.slice(shownCount));
+  }
   return arrange(ordered).map((incident) => {
     const rest = leftOut.get(incident) ?? [];
-    const effects = [incident, ...rest].flatMap(({ id }) => effectsOf.get(id) ?? []);
+    const effects = effectsOf.size === 0 ? [] : [incident, ...rest].flatMap(({ id }) => effectsOf.get(id) ?? []);
     return {
       incident,
       alike: describeRest(rest),
       effects: Array.from(finish(groupBy(effects, ({ kind }) => kind)).values(), (group) => ({
         incident: group[0],
-        text: `${incidentTitle(withNames(group[0], theCase))}${group.length > 1 ? `, and ${countOf(group.length - 1, 'more', 'more')} like it` : ''}`,
+        text: `${incidentTitle(group[0])}${group.length > 1 ? `, and ${countOf(group.length - 1, 'more', 'more')} like it` : ''}`,
       })),
     };
   });
@@ -64,6 +64,6 @@ export function oldestFirst(incidents: readonly Incident[]): Incident[] {
 
 function describeRest(rest: Incident[]): string {
   if (rest.length === 0) return '';
-  const subjects = [...new Set(rest.flatMap(({ subject }) => subject ?? []))];
+  const subjects = [...new Set(rest.map(({ subject }) => subject))].filter((subject) => subject !== null);
   return `${countOf(rest.length, 'more', 'more')} like it${subjects.length > 0 ? `: ${listOf(subjects, 5)}` : ''}`;
 }

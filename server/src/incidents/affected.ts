@@ -29,12 +29,11 @@ export class Affected {
   add(row: number): void {
     const { theCase } = this;
     if (theCase.requestOf(row) !== row) return;
-    const description = theCase.index.traces.description[row];
-    const { role, client, resource } = theCase.index.descriptions.table;
-    if (role[description] === TraceRole.Internal) this.internal++;
+    const { role, client, resource } = theCase.index.traces;
+    if (role[row] === TraceRole.Internal) this.internal++;
     else this.requests++;
-    this.clients.add(theCase.index.clients.nameOf(client[description]));
-    this.resources.add(theCase.index.words.nameOf(resource[description]));
+    this.clients.add(theCase.index.clients.nameOf(client[row]));
+    this.resources.add(theCase.index.words.nameOf(resource[row]));
   }
 
   /** An audit event or an HTTP line. */

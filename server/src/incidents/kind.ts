@@ -8,7 +8,7 @@ import type { Incident, Sentence } from '../model/incident';
 export interface IncidentKind<Facts = unknown> {
   name: string;
   find(theCase: Case): Work<Found<Facts>[]>;
-  /** For a kind that can number 100,000, whose finder leaves the names out of all but the most serious. */
+  /** For a kind that can number 100,000, whose finder leaves out the names that its account, checks and details give. */
   withNames?(incident: Incident<Facts>, theCase: Case): Incident<Facts>;
   /** One line, such as "Storage stall, 1.09 s: 5 requests, 2 lease renewals". */
   title(incident: Incident<Facts>): string;

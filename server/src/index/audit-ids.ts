@@ -17,10 +17,10 @@ const DIGITS = Int32Array.from({ length: 128 }, (_, code) => '0123456789abcdef'.
 export class AuditIds {
   readonly others = new Names(100_000);
 
-  write(table: AuditIdTable, row: number, text: string, start = 0, end = text.length): void {
-    if (start === end || (end - start === UUID_LENGTH && writeUuid(table, row, text, start))) return;
+  write(table: AuditIdTable, row: number, text: string): void {
+    if (text === '' || (text.length === UUID_LENGTH && writeUuid(table, row, text))) return;
     // An ID that cannot be kept whole is kept as none, and so joins nothing.
-    const id = end - start < Names.MAX_CHARS ? this.others.idOf(text.slice(start, end)) : OVERFLOW_ID;
+    const id = text.length < Names.MAX_CHARS ? this.others.idOf(text) : OVERFLOW_ID;
     table.audit3[row] = id === OVERFLOW_ID ? 0 : id;
   }
 
@@ -56,10 +56,10 @@ export function isUuid(table: AuditIdTable, row: number): boolean {
   return (table.audit0[row] | table.audit1[row]) !== 0;
 }
 
-function writeUuid(table: AuditIdTable, row: number, text: string, at: number): boolean {
-  for (let dash = 8; dash <= 23; dash += 5) if (text.charCodeAt(at + dash) !== DASH) return false;
-  const [a, b, c, d] = [four(text, at), four(text, at + 4), four(text, at + 9), four(text, at + 14)];
-  const [e, f, g, h] = [four(text, at + 19), four(text, at + 24), four(text, at + 28), four(text, at + 32)];
+function writeUuid(table: AuditIdTable, row: number, text: string): boolean {
+  for (let dash = 8; dash <= 23; dash += 5) if (text.charCodeAt(dash) !== DASH) return false;
+  const [a, b, c, d] = [four(text, 0), four(text, 4), four(text, 9), four(text, 14)];
+  const [e, f, g, h] = [four(text, 19), four(text, 24), four(text, 28), four(text, 32)];
   if ((a | b | c | d | e | f | g | h) < 0 || (a | b | c | d) === 0) return false;
   table.audit0[row] = (a << 16) | b;
   table.audit1[row] = (c << 16) | d;

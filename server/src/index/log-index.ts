@@ -7,15 +7,16 @@ import { isUnremarkable, mayMatchRule } from '../formats/klog/messages/screen';
 import { dominantCategory } from '../formats/klog/traces/attribution';
 import { isInformerTrace } from '../formats/klog/traces/catalogue';
 import { phasesOf, wholeTraceMeaning } from '../formats/klog/traces/phases';
+import { describeRequest, roleOf } from '../formats/klog/traces/request';
 import { footprintOf, lastLineOf, type Level, type LogFormat, type LogRecord } from '../model/record';
 import type { LoggedRequest } from '../model/request';
 import type { LogSink, RecordCounter, Skipped } from '../model/sink';
 import type { Line } from '../model/source';
 import type { Stamp } from '../model/time';
 import { CATEGORIES, type Trace, TraceRole } from '../model/trace';
+import { type Aspect, namesOfAspect, writeAspects } from './aspects';
 import { AuditIds } from './audit-ids';
 import { Clock } from './clock';
-import { type Aspect, Descriptions } from './descriptions';
 import { Examples, sortOf } from './examples';
 import { beginFile, countInFile, fileIdAt } from './files';
 import { addFolds } from './folds';
@@ -44,6 +45,7 @@ export interface IndexOptions {
 export class LogIndex extends Tables implements LogSink, RecordCounter {
   readonly words = new Names(65_000);
   readonly clients = new Names(100_000);
+  readonly leases = new Names(100_000);
   readonly subjects = new Names(100_000);
   readonly services = new Names(100_000);
   readonly auditIds = new AuditIds();
@@ -62,7 +64,6 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
   isBinary = false;
   readonly examples = new Examples();
   private latestVoice = silentVoice();
-  readonly descriptions = new Descriptions(this);
   readonly traffic = new Traffic(this.requests, this.auditIds, () => !this.options.withoutSums);
   private readonly requestReader = new RequestReader(this);
   private readonly messageReader = new MessageReader(this);
@@ -148,8 +149,10 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
 
     const { traces } = this;
     const row = addRecordRow(traces, footprint, startMs, writerId);
-    const description = this.descriptions.read(trace, traces, row);
-    const role = this.descriptions.table.role[description];
+    const request = describeRequest(trace);
+    const role = roleOf(trace, request);
+    writeAspects(this, traces, row, trace.name, request);
+    this.auditIds.write(traces, row, request.auditId);
     const phases = phasesOf(trace);
     const whole = wholeTraceMeaning(trace);
     if (role !== TraceRole.Background || !isInformerTrace(trace.name))
@@ -159,7 +162,6 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     traces.totalMs[row] = trace.totalMs ?? NaN;
     traces.role[row] = role;
     traces.dominant[row] = CATEGORIES.indexOf(dominantCategory(trace, phases, whole));
-    traces.description[row] = description;
     if (role === TraceRole.Request) this.requestReader.trace(trace, footprint, startMs, writerId);
     this.options.onTrace?.(trace, citationAt(this.files, footprint));
     addIntervals(this, row, trace, phases, whole);
@@ -179,7 +181,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
 
   /** One aspect of the trace in `row`, as a number in `namesFor(aspect)`. */
   idOf(row: number, aspect: Aspect): number {
-    return this.descriptions.table[aspect][this.traces.description[row]];
+    return this.traces[aspect][row];
   }
 
   nameOf(row: number, aspect: Aspect): string {
@@ -187,7 +189,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
   }
 
   namesFor(aspect: Aspect): Names {
-    return aspect === 'client' ? this.clients : aspect === 'lease' ? this.subjects : this.words;
+    return namesOfAspect(this, aspect);
   }
 
   /** Returns the function that takes back everything added from now on. */

@@ -20,6 +20,11 @@ export class Names {
     return this.names.length;
   }
 
+  /** By number. */
+  get all(): readonly string[] {
+    return this.names;
+  }
+
   idOf(text: string): number {
     const name = text.length > Names.MAX_CHARS ? text.slice(0, Names.MAX_CHARS) : text;
     const id = this.ids.get(name);

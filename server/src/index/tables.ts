@@ -2,6 +2,7 @@
 import { partitionPoint } from '../common/rows';
 import { createTable, type Table } from '../common/table';
 import type { Footprint, Span } from '../model/source';
+import { ASPECTS } from './aspects';
 import { AUDIT_ID } from './audit-ids';
 import { ACCOUNT, DETAILS } from './requests/tables';
 
@@ -29,8 +30,7 @@ const TRACES = {
   /** One of its steps carries an error. */
   hasFailed: Uint8Array,
   ...AUDIT_ID,
-  /** A row of the index's `descriptions`. */
-  description: Uint32Array,
+  ...ASPECTS,
 };
 
 /** An interval within a trace. */

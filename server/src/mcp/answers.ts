@@ -4,7 +4,7 @@ import { evidenceCount, evidenceOf, firstEvidence } from '../case/evidence';
 import { sourcesOf } from '../case/sources';
 import { type Citation, cite, describeScope } from '../export/facts';
 import { incidentFacts } from '../export/json';
-import { incidentTitle, withNames } from '../incidents/kinds';
+import { incidentTitle } from '../incidents/kinds';
 import type { Evidence } from '../model/finding';
 import type { Incident } from '../model/incident';
 import type { RequestFilter } from '../query/requests/filter';
@@ -48,7 +48,7 @@ export function diagnoseAnswer({ diagnosis }: OpenCase, paging: Paging): object 
 function briefOf(theCase: Case, incident: Incident): object {
   const { id, kind, severity, subject, cause, causedBy, startMs, endMs } = incident;
   const [start, end] = [startMs, endMs].map((timeMs) => theCase.index.clock.format(timeMs));
-  const title = incidentTitle(withNames(incident, theCase));
+  const title = incidentTitle(incident);
   return { id, kind, severity, title, subject, cause, causedBy, start, end, ...cite(theCase, firstEvidence(incident)) };
 }
 

@@ -30,7 +30,7 @@ export function* addTraces(
   const { traces, traffic } = index;
   const added = { rows: [] as number[], kinds: [] as number[] };
   const witnessOf = new Map<number, number>();
-  const described = new Map<number, { kind: number; likeness: number }>();
+  const described = new Map<string, { kind: number; likeness: number }>();
   const describe = (trace: number): { kind: number; likeness: number } => {
     const [verb, resource, namespace, client] = ASPECTS.map((aspect) => index.nameOf(trace, aspect));
     const target = { verb: apiVerbOf(verb), resource, namespace };
@@ -41,9 +41,10 @@ export function* addTraces(
     if (traces.role[trace] !== TraceRole.Request) return;
     const writer = traces.writer[trace];
     const witness = witnessOf.get(writer) ?? witnesses.push(newWitness(writer, 'trace')) - 1;
-    const description = described.get(traces.description[trace]) ?? describe(trace);
+    const key = `${traces.verb[trace]} ${traces.resource[trace]} ${traces.namespace[trace]} ${traces.client[trace]}`;
+    const description = described.get(key) ?? describe(trace);
     witnessOf.set(writer, witness);
-    described.set(traces.description[trace], description);
+    described.set(key, description);
     const row = accounts.addRow();
     copyAuditId(traces, trace, accounts, row);
     accounts.timeMs[row] = traces.timeMs[trace];

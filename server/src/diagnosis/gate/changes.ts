@@ -4,7 +4,7 @@ import { firstEvidence } from '../../case/evidence';
 import { groupBy } from '../../common/rows';
 import { countOf, formatCount, formatDuration } from '../../common/words';
 import { finish } from '../../common/work';
-import { incidentTitle, withNames } from '../../incidents/kinds';
+import { incidentTitle } from '../../incidents/kinds';
 import { compareSeverity, type Evidence } from '../../model/finding';
 import type { Incident } from '../../model/incident';
 import type { Diagnosis } from '../diagnose';
@@ -69,7 +69,7 @@ function subjectsOf(diagnosis: Diagnosis, { incidents, findings, clientFindings,
   const ofIncidents = Array.from(finish(groupBy(incidents, keyOfIncident)), ([key, group]): Subject => {
     const [{ kind, subject }] = group;
     const more = group.length > 1 ? `, and ${formatCount(group.length - 1)} more like it` : '';
-    const title = incidentTitle(withNames(group[0], diagnosis.theCase)) + more;
+    const title = incidentTitle(group[0]) + more;
     return { ...none, key, kind, subject, title, evidence: firstEvidence(group[0]), incidents: group };
   });
   const ofMessages = Array.from(messagesOf(diagnosis, findings), ([kind, { gist, evidence }]): Subject => {

@@ -23,27 +23,25 @@ const FREE_TEXT = Object.entries({
 });
 const FREE_KEYS = FREE_TEXT.map(([key]) => key);
 
+const NO_PAIRS: string[] = [];
+
 export const NO_FIELDS: Fields = { text: '', get: () => undefined, all: () => new Map() };
 
 export function fieldsOf(text: string, from: number, to: number): Fields {
   return to > from ? new LazyFields(text.slice(from, to)) : NO_FIELDS;
 }
 
-/** A list and no Map: hashing each key would cost more than all the splitting. Of two equal keys the first counts. */
+/** Of two equal keys the first counts. */
 class LazyFields implements Fields {
-  /** Each key, followed by its value. */
-  private pairs: string[] | undefined;
-
   constructor(readonly text: string) {}
 
   get(key: string): string | undefined {
-    const pairs = (this.pairs ??= splitFields(this.text));
-    for (let at = 0; at < pairs.length; at += 2) if (isKey(pairs[at], key)) return pairs[at + 1];
-    return undefined;
+    const pairs = this.text.includes(key) ? splitFields(this.text, key) : NO_PAIRS;
+    return pairs.length > 0 && pairs[pairs.length - 2] === key ? pairs[pairs.length - 1] : undefined;
   }
 
   all(): ReadonlyMap<string, string> {
-    const pairs = (this.pairs ??= splitFields(this.text));
+    const pairs = splitFields(this.text);
     const values = new Map<string, string>();
     for (let at = 0; at < pairs.length; at += 2) if (!values.has(pairs[at])) values.set(pairs[at], pairs[at + 1]);
     return values;
@@ -55,7 +53,8 @@ function isKey(text: string, key: string): boolean {
   return text.length === key.length && text === key;
 }
 
-function splitFields(text: string): string[] {
+/** Each key followed by its value, as far as `lastKey`. */
+function splitFields(text: string, lastKey?: string): string[] {
   const pairs: string[] = [];
   /** A bit for each of the free keys. */
   let seen = 0;
@@ -69,6 +68,7 @@ function splitFields(text: string): string[] {
     if (isFree) seen |= 1 << free;
     const end = isFree ? endOfFreeText(text, FREE_TEXT[free], valueStart, at === 0) : endOfValue(text, valueStart);
     pairs.push(key, text.slice(valueStart, end));
+    if (lastKey !== undefined && isKey(key, lastKey)) break;
     at = end + 1;
   }
   return pairs;

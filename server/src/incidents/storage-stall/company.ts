@@ -13,17 +13,19 @@ export function hasCompany(theCase: Case, slow: Uint32Array, endMs: Float64Array
   const { index, roster } = theCase;
   const { trace, kind, startMs } = index.waits;
   const wait = slow[at];
-  const processOf = (row: number): number => roster.processOf[index.traces.writer[trace[row]]];
-  let resources: Set<number> | undefined;
+  const { writer, resource } = index.traces;
+  const process = roster.processOf[writer[trace[wait]]];
+  const request = theCase.requestOf(trace[wait]);
+  let resources: number[] | undefined;
   for (let direction = -1; direction <= 1; direction += 2) {
     for (let step = 1; step <= MAX_NEIGHBOURS; step++) {
       const other = slow[at + step * direction];
       if (!(Math.abs(endMs[other] - endMs[wait]) <= RELEASE_MS)) break;
-      if (processOf(other) !== processOf(wait) || theCase.requestOf(trace[other]) === theCase.requestOf(trace[wait]))
-        continue;
+      if (roster.processOf[writer[trace[other]]] !== process || theCase.requestOf(trace[other]) === request) continue;
       if (kind[wait] === WaitKind.List || kind[other] === WaitKind.List) {
-        resources ??= new Set([index.idOf(trace[wait], 'resource')]);
-        if (resources.add(index.idOf(trace[other], 'resource')).size > MIN_OTHER_RESOURCES) return true;
+        resources ??= [resource[trace[wait]]];
+        if (!resources.includes(resource[trace[other]])) resources.push(resource[trace[other]]);
+        if (resources.length > MIN_OTHER_RESOURCES) return true;
       } else {
         // Two deletes that also began together may only have taken the same time in admission.
         const areDeletes = kind[wait] === WaitKind.Delete && kind[other] === WaitKind.Delete;

@@ -1,7 +1,6 @@
 import type { Case } from '../../case/case';
-import { allRows, lowestRows, sumOf } from '../../common/rows';
+import { sumOf } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
-import { SEVERITIES } from '../../model/finding';
 import type { EvidenceRows } from '../../model/incident';
 import { TraceRole } from '../../model/trace';
 import { affectedBy, type Leaders } from '../affected';
@@ -9,14 +8,12 @@ import type { Found } from '../kind';
 import { hasTraffic } from '../traffic/needs';
 import { findCause } from './causes';
 import { findWindows, hasSeveralLogs, inOrder } from './join';
-import { isLeaseRequest, isRenewal, type LeaseConcern, LeaseWatch, recordedLeaseOf } from './leases';
+import { isLeaseRequest, isRenewal, type LeaseConcern, LeaseWatch, recordedLeaseOf, tracedLeaseOf } from './leases';
 import { findUndatedStall } from './traced';
 import type { StallWindow } from './windows';
 
 const LONG_STALL_MS = 5000;
 const STALLS_A_STEP = 128;
-/** More than any list shows. A gigabyte has 100,000 stalls, whose names would take 30 MB. */
-const MAX_NAMED = 2000;
 
 interface Victims {
   clients: Leaders;
@@ -34,6 +31,7 @@ export interface StallFacts {
   failedTxns: number;
   /** Those that an audit event or an HTTP line shows to have ended in a server error. */
   failedRequests: number;
+  /** Looked up only for a stall that is put into words: a gigabyte has 100,000 stalls. */
   victims: Victims | undefined;
   /** What shows it: a slow write, reads that were released together, or only error lines, which give no exact window. */
   shownBy: 'writes' | 'reads' | 'errors';
@@ -96,13 +94,6 @@ export function* findStalls(theCase: Case): Work<Found<StallFacts>[]> {
   yield* eachRow(windows.length, (at) => addStall(windows[at]), STALLS_A_STEP);
   const undated = yield* findUndatedStall(theCase);
   if (undated) addStall(undated.window, undated.longestMs);
-  const mildness = (at: number): number =>
-    SEVERITIES.indexOf(found[at].severity) +
-    1 / (2 + (found[at].facts.undatedMs || found[at].endMs - found[at].startMs));
-  for (const at of yield* lowestRows(allRows(found.length), MAX_NAMED, mildness)) {
-    found[at].facts = { ...found[at].facts, victims: victimsOf(theCase, found[at].evidence) };
-    yield;
-  }
   return found;
 }
 
@@ -112,10 +103,15 @@ function sharingEqualFacts(): (facts: StallFacts) => StallFacts {
   return (facts) => {
     const counts = (facts.requests * 64 + facts.internal) * 64 + facts.renewals;
     const known = latestByCounts.get(counts);
-    if (known && (Object.keys(facts) as (keyof StallFacts)[]).every((key) => facts[key] === known[key])) return known;
+    if (known && areEqual(facts, known)) return known;
     latestByCounts.set(counts, facts);
     return facts;
   };
+}
+
+function areEqual(a: StallFacts, b: StallFacts): boolean {
+  for (const key in a) if (a[key as keyof StallFacts] !== b[key as keyof StallFacts]) return false;
+  return true;
 }
 
 /** Each request once: by its trace, which says more, or else by its audit event or HTTP line. */
@@ -158,7 +154,7 @@ export function victimsOf(theCase: Case, { traces, requests = [] }: EvidenceRows
   for (const row of traces) watch.addTrace(row);
   for (const record of requests) watch.addRecord(record);
   const leases = [
-    ...traces.filter((row) => isLeaseRequest(theCase, row)).map((row) => theCase.index.nameOf(row, 'lease')),
+    ...traces.filter((row) => isLeaseRequest(theCase, row)).map((row) => tracedLeaseOf(theCase, row)),
     ...requests.flatMap((record) => recordedLeaseOf(theCase, record)?.lease ?? []),
   ];
   return {

@@ -29,7 +29,12 @@ export interface LeaseConcern {
 }
 
 export function isLeaseRequest(theCase: Case, row: number): boolean {
-  return theCase.index.idOf(row, 'lease') !== 0 && theCase.requestOf(row) === row;
+  return theCase.index.traces.lease[row] !== 0 && theCase.requestOf(row) === row;
+}
+
+/** As `namespace/name`. */
+export function tracedLeaseOf({ index }: Case, row: number): string {
+  return `${index.nameOf(row, 'namespace')}/${index.nameOf(row, 'lease')}`;
 }
 
 export function isRenewal({ index }: Case, row: number): boolean {
@@ -66,7 +71,7 @@ export class LeaseWatch {
     const failures = Number(hasFailed[row] === 1 || hasTimedOut(theCase, row));
     if (failures === 0 && !(totalMs[row] + WORRYING_MS > this.worstMs)) return;
     this.add({
-      lease: theCase.index.nameOf(row, 'lease'),
+      lease: tracedLeaseOf(theCase, row),
       evidence: { table: 'traces', row },
       startMs: timeMs[row],
       durationMs: totalMs[row],

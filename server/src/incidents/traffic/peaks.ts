@@ -36,10 +36,19 @@ interface Second {
   count: number;
 }
 
+/** What one sender spent, in each second in which it spent anything. */
+interface History {
+  totalsMs: number[];
+  requests: number;
+  /** The seconds in which it held most of the time. */
+  led: Second[];
+}
+
 /** `logSeconds` is how long the log is. */
 export function* findPeaks(spending: Spending, logSeconds: number): Work<{ peaks: Peak[]; usual: Usual }> {
   const all = { totalMs: [] as number[], requests: [] as number[], harmed: [] as number[] };
-  const led = new Map<string, Second[]>();
+  const histories = new Map<number, History>();
+  const sums = new SenderSums(spending);
   yield* eachSecond(spending, (from, to) => {
     let [totalMs, requests, harmed] = [0, 0, 0];
     for (let at = from; at < to; at++) {
@@ -51,27 +60,32 @@ export function* findPeaks(spending: Spending, logSeconds: number): Work<{ peaks
     all.requests.push(requests);
     all.harmed.push(harmed);
     if (totalMs < MIN_PEAK_MS) return;
-    for (const [sender, own] of bySender(spending, from, to))
-      if (sender !== '' && own.totalMs >= Math.max(MIN_PEAK_MS, totalMs / 2)) pushTo(led, sender, own);
-  });
-  for (const [sender, seconds] of led) if (seconds.length < MIN_SECONDS) led.delete(sender);
-
-  const histories = new Map<string, Second[]>();
-  if (led.size > 0) {
-    yield* eachSecond(spending, (from, to) => {
-      for (const [sender, own] of bySender(spending, from, to)) if (led.has(sender)) pushTo(histories, sender, own);
+    sums.each(from, to, (sender, ownMs, count) => {
+      if (spending.senders[sender] === '' || ownMs < Math.max(MIN_PEAK_MS, totalMs / 2)) return;
+      const history = histories.get(sender) ?? { totalsMs: [], requests: 0, led: [] };
+      history.led.push({ second: spending.secondOf(from), totalMs: ownMs, count });
+      histories.set(sender, history);
     });
-  }
+  });
+  for (const [sender, { led }] of histories) if (led.length < MIN_SECONDS) histories.delete(sender);
+
+  const addToHistory = (sender: number, ownMs: number, count: number): void => {
+    const history = histories.get(sender);
+    if (!history) return;
+    history.totalsMs.push(ownMs);
+    history.requests += count;
+  };
+  if (histories.size > 0) yield* eachSecond(spending, (from, to) => sums.each(from, to, addToHistory));
   const usualOf = (values: number[]): number =>
     quantileOf(values, logSeconds < MIN_SECONDS_FOR_USUAL ? 0.1 : 0.5, Math.max(logSeconds, values.length));
-  const peaks = [...histories].flatMap(([sender, history]) => {
-    const usualMs = logSeconds < MIN_SECONDS_FOR_USUAL ? 0 : usualOf(history.map(({ totalMs }) => totalMs));
-    const allRequests = history.reduce((sum, { count }) => sum + count, 0);
-    const unusual = (led.get(sender) ?? []).filter(({ totalMs }) => totalMs >= TIMES_USUAL * usualMs);
-    return joinSeconds(unusual).map((run) => ({ ...run, sender, allRequests }));
+  const peaks = [...histories].flatMap(([sender, { totalsMs, requests, led }]) => {
+    const usualMs = logSeconds < MIN_SECONDS_FOR_USUAL ? 0 : usualOf(totalsMs);
+    return joinSeconds(led.filter(({ totalMs }) => totalMs >= TIMES_USUAL * usualMs))
+      .filter(({ seconds }) => seconds >= MIN_SECONDS)
+      .map((run) => ({ ...run, sender: spending.senders[sender], allRequests: requests }));
   });
   return {
-    peaks: peaks.filter(({ seconds }) => seconds >= MIN_SECONDS),
+    peaks,
     usual: { totalMs: usualOf(all.totalMs), requests: usualOf(all.requests), harmed: usualOf(all.harmed) },
   };
 }
@@ -96,18 +110,26 @@ function eachSecond(spending: Spending, visit: (from: number, to: number) => voi
   });
 }
 
-function bySender(spending: Spending, from: number, to: number): Map<string, Second> {
-  const sums = new Map<string, Second>();
-  for (let at = from; at < to; at++) {
-    const sender = spending.senderOf(at);
-    const sum = sums.get(sender) ?? { second: spending.secondOf(at), totalMs: 0, count: 0 };
-    sum.totalMs += spending.totalMsOf(at);
-    sum.count += spending.countOf(at);
-    sums.set(sender, sum);
-  }
-  return sums;
-}
+/** Adds up a second by sender. A log has a million seconds, so they all use the same two columns. */
+class SenderSums {
+  private readonly totalMs: Float64Array;
+  private readonly count: Float64Array;
 
-function pushTo<Item>(lists: Map<string, Item[]>, key: string, item: Item): void {
-  if (lists.get(key)?.push(item) === undefined) lists.set(key, [item]);
+  constructor(private readonly spending: Spending) {
+    this.totalMs = new Float64Array(spending.senders.length);
+    this.count = new Float64Array(spending.senders.length);
+  }
+
+  each(from: number, to: number, visit: (sender: number, totalMs: number, count: number) => void): void {
+    const { spending, totalMs, count } = this;
+    for (let at = from; at < to; at++) {
+      totalMs[spending.senderOf(at)] += spending.totalMsOf(at);
+      count[spending.senderOf(at)] += spending.countOf(at);
+    }
+    for (let at = from; at < to; at++) {
+      const sender = spending.senderOf(at);
+      if (count[sender] > 0) visit(sender, totalMs[sender], count[sender]);
+      totalMs[sender] = count[sender] = 0;
+    }
+  }
 }

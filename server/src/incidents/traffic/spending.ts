@@ -2,7 +2,8 @@
 import type { Case } from '../../case/case';
 import { type CaseRequests, evidenceOfRequest } from '../../case/requests/case-requests';
 import { selectRows, sortRowsBy } from '../../common/rows';
-import { eachRow, type Work } from '../../common/work';
+import type { Work } from '../../common/work';
+import { Names } from '../../index/names';
 import { secondOf } from '../../index/requests/tally';
 import type { Evidence } from '../../model/finding';
 import { type RequestKind, SLOW_REQUEST_MS, Trait } from '../../model/request';
@@ -19,7 +20,9 @@ export interface Spending {
   isOfTraces: boolean;
   secondOf(at: number): number;
   /** Empty for the apiserver itself, and for requests that it turned away. */
-  senderOf(at: number): string;
+  senders: readonly string[];
+  /** An index into `senders`. */
+  senderOf(at: number): number;
   askOf(at: number): Ask;
   countOf(at: number): number;
   totalMsOf(at: number): number;
@@ -47,13 +50,15 @@ const IS_OWN_WORK = CATEGORIES.map((category) => ['response', 'encode', 'handler
 export function spendingOfRequests({ index }: Case, requests: CaseRequests): Spending {
   const { sums, rows, kinds, names } = requests;
   const needs = kinds.map(needOf);
-  const senders = kinds.map((kind) => (isLoopback(kind) || kind.code === 429 ? '' : senderOf(kind)));
+  const senders = new Names(Infinity);
+  const senderIds = kinds.map((kind) => senders.idOf(isLoopback(kind) || kind.code === 429 ? '' : senderOf(kind)));
   const isSmall = (kind: number): boolean => needs[kind] !== Need.Bulk && needs[kind] !== Need.Nothing;
   return {
     length: sums.length,
     isOfTraces: false,
     secondOf: (at) => sums.second[at],
-    senderOf: (at) => senders[sums.kind[at]],
+    senders: senders.all,
+    senderOf: (at) => senderIds[sums.kind[at]],
     askOf: (at) => kinds[sums.kind[at]],
     countOf: (at) => sums.count[at],
     totalMsOf: (at) => (kinds[sums.kind[at]].code === 429 ? 0 : sums.totalMs[at]),
@@ -64,7 +69,7 @@ export function spendingOfRequests({ index }: Case, requests: CaseRequests): Spe
         const [startMs, totalMs, kind] = [rows.timeMs[row], rows.totalMs[row], rows.kind[row]];
         if (!(totalMs >= SLOW_REQUEST_MS) || startMs + totalMs < fromMs || startMs + totalMs > toMs) return [];
         return {
-          sender: senders[kind],
+          sender: senders.nameOf(senderIds[kind]),
           userAgent: names.nameOf(rows.userAgent[row]),
           isBulk: needs[kind] === Need.Bulk,
           startMs,
@@ -82,24 +87,26 @@ export function spendingOfRequests({ index }: Case, requests: CaseRequests): Spe
 /** Undefined with fewer than `minLists` slow lists, which spares most logs the sorting. */
 export function* spendingOfTraces(theCase: Case, minLists: number): Work<Spending | undefined> {
   const { index } = theCase;
-  const { role, timeMs, totalMs, dominant, length } = index.traces;
+  const { role, timeMs, totalMs, dominant, name, client, length } = index.traces;
   const endOf = (row: number): number => timeMs[row] + totalMs[row];
   const isCounted = (row: number): boolean =>
     role[row] === TraceRole.Request && theCase.isSlowRequest(row) && !Number.isNaN(timeMs[row]);
-  const isList = (row: number): boolean => index.nameOf(row, 'name') === 'List';
-  const senderOfTrace = (row: number): string => {
-    const client = index.nameOf(row, 'client');
-    return isLoopback({ user: '', client }) ? '' : client;
-  };
+  const list = index.words.find('List');
+  const isList = (row: number): boolean => name[row] === list;
+  const senders = index.clients.all.map((client) => (isLoopback({ user: '', client }) ? '' : client));
   let lists = 0;
-  yield* eachRow(length, (row) => (lists += Number(isList(row) && senderOfTrace(row) !== '')));
+  const counted = yield* selectRows(length, (row) => {
+    if (isList(row) && senders[client[row]] !== '') lists++;
+    return isCounted(row);
+  });
   if (lists < minLists) return undefined;
-  const rows = yield* sortRowsBy(yield* selectRows(length, isCounted), endOf);
+  const rows = yield* sortRowsBy(counted, endOf);
   return {
     length: rows.length,
     isOfTraces: true,
     secondOf: (at) => secondOf(endOf(rows[at])),
-    senderOf: (at) => senderOfTrace(rows[at]),
+    senders,
+    senderOf: (at) => client[rows[at]],
     askOf: (at) => ({
       user: '',
       client: index.nameOf(rows[at], 'client'),
@@ -113,7 +120,7 @@ export function* spendingOfTraces(theCase: Case, minLists: number): Work<Spendin
     harmedOf: (at) => Number(!isList(rows[at])),
     slowBetween: (fromMs, toMs) =>
       positionsBetween(rows.length, (at) => endOf(rows[at]), fromMs, toMs).map((at) => ({
-        sender: senderOfTrace(rows[at]),
+        sender: senders[client[rows[at]]],
         userAgent: '',
         isBulk: isList(rows[at]),
         startMs: timeMs[rows[at]],

@@ -66,7 +66,7 @@ function judgePeak(spending: Spending, peak: Peak, usual: Usual, logSeconds: num
   const seconds = (endMs - startMs) / 1000;
 
   const entries = positionsBetween(spending.length, (at) => spending.secondOf(at), secondOf(startMs), endMs);
-  const own = entries.filter((at) => spending.senderOf(at) === sender);
+  const own = entries.filter((at) => spending.senders[spending.senderOf(at)] === sender);
   const requests = sumOf(own, (at) => spending.countOf(at));
   const ownMs = sumOf(own, (at) => spending.totalMsOf(at));
   const share = ownMs / sumOf(entries, (at) => spending.totalMsOf(at));

@@ -46,7 +46,7 @@ export function* sourceOf(log: AnalysedLog): Work<OverviewSource> {
 function tracesOf(log: AnalysedLog, listed: Uint32Array, category: Uint8Array): TraceSource {
   const { index, diagnosis } = log;
   const { theCase } = diagnosis;
-  const { length, offset, timeMs, totalMs, role, description } = index.traces;
+  const { length, offset, timeMs, totalMs, role } = index.traces;
   return {
     listed,
     length,
@@ -56,8 +56,8 @@ function tracesOf(log: AnalysedLog, listed: Uint32Array, category: Uint8Array): 
     role,
     category,
     labelsOf(facet) {
-      const [names, column] = [index.namesFor(facet), index.descriptions.table[facet]];
-      return { size: names.size, nameOf: (id) => names.nameOf(id), idOf: (row) => column[description[row]] };
+      const [names, column] = [index.namesFor(facet), index.traces[facet]];
+      return { size: names.size, nameOf: (id) => names.nameOf(id), idOf: (row) => column[row] };
     },
     titlesOf: (rows) => titlesOf(log, rows),
     wordsOf(row) {

@@ -1,4 +1,6 @@
+import { isStream } from '../../../common/request-uri';
 import { formatDuration } from '../../../common/words';
+import { programOf } from '../../../model/request';
 import { type Fields, type Trace, TraceRole } from '../../../model/trace';
 import { isInformerTrace, isWatchSetUp } from './catalogue';
 
@@ -38,20 +40,32 @@ const RESOURCES_BY_KEY = new Map([
   ['services/endpoints', 'endpoints'],
 ]);
 
+const VALUE = '[^,]*';
+/**
+ * The fields of a request from 1.26 on, where only the Accept header holds a comma. One pattern takes those that matter
+ * in a fifth of the time of splitting them all. test/formats/trace-fields.test.ts holds both to the same result.
+ */
+const USUAL_REQUEST = new RegExp(
+  `^accept:[^:]*,audit-id:(${VALUE}),client:(${VALUE})` +
+    `(?:,api-group:${VALUE},api-version:${VALUE},name:${VALUE},subresource:${VALUE},namespace:${VALUE})?` +
+    `,protocol:${VALUE},resource:${VALUE},scope:${VALUE},url:(${VALUE}),user-agent:(${VALUE}),verb:(${VALUE})$`,
+);
+
 export function describeRequest({ name, fields }: Trace): Request {
-  const userAgent = fields.get('user-agent') ?? '';
+  const usual = USUAL_REQUEST.exec(fields.text);
+  const userAgent = usual?.[4] ?? fields.get('user-agent') ?? '';
   const request: Request = {
-    verb: fields.get('verb') ?? HANDLER_VERBS.get(name ?? '') ?? '',
+    verb: usual?.[5] ?? fields.get('verb') ?? HANDLER_VERBS.get(name ?? '') ?? '',
     resource: '',
     subresource: '',
     namespace: '',
     name: '',
     client: programOf(userAgent),
     userAgent,
-    address: fields.get('client') ?? '',
-    auditId: fields.get('audit-id') ?? '',
+    address: usual?.[2] ?? fields.get('client') ?? '',
+    auditId: usual?.[1] ?? fields.get('audit-id') ?? '',
   };
-  const url = URL_PARTS.exec(fields.get('url') ?? '');
+  const url = URL_PARTS.exec(usual?.[3] ?? fields.get('url') ?? '');
   if (url) {
     request.namespace = url[1] ?? '';
     request.resource = url[2];
@@ -75,15 +89,9 @@ function readStorageFields(request: Request, fields: Fields, isList: boolean): v
     resource.slice(resource.lastIndexOf('=') + 1) || (/\w+$/.exec(fields.get('type') ?? '')?.[0] ?? '');
 }
 
-function programOf(userAgent: string): string {
-  if (userAgent.startsWith('Mozilla/')) return 'browser';
-  const end = userAgent.search(/\/|\s\(/);
-  return end > 0 ? userAgent.slice(0, end) : userAgent;
-}
-
 /** Its total is how long it stayed open, and not a latency. */
 export function isLongRunning({ verb, subresource }: Request): boolean {
-  return verb === 'CONNECT' || verb === 'WATCH' || /^(?:log|exec|attach|portforward|proxy)$/.test(subresource);
+  return verb === 'CONNECT' || verb === 'WATCH' || isStream(subresource);
 }
 
 export function roleOf({ name, fields }: Trace, request: Request): TraceRole {
