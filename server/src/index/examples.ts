@@ -1,4 +1,4 @@
-import { copyOf } from '../common/strings';
+import { copyOf, firstLineOf } from '../common/strings';
 import type { LogRecord } from '../model/record';
 import { TRUNCATION_MS } from '../model/trace';
 import { Names } from './names';
@@ -82,5 +82,5 @@ export function sortOf(code: string, subject: string, detail: string): string {
 /** A block value starts on the next line, and gRPC's error follows an address that takes several. */
 function tellingLineOf({ text, messageStart, continuation = [] }: LogRecord): string {
   const later = text.endsWith('=<') ? continuation[0] : continuation.find((line) => line.text.startsWith('}. Err'));
-  return later?.text ?? text.slice(messageStart).split('\n', 1)[0];
+  return later?.text ?? firstLineOf(text.slice(messageStart));
 }

@@ -17,7 +17,9 @@ export function withoutDebris(line: Line): Line {
   const rewriter = new Rewriter(line, 0, extentOf(line));
   // JSON that still has its own quotes has not been through a word processor, and a further one would end a string.
   const keepsQuotes = /": ?[\\"{[]/.test(line.text);
-  for (const { 0: debris, index } of line.text.matchAll(DEBRIS)) {
+  // `matchAll` would copy the pattern for every line.
+  for (let match; (match = DEBRIS.exec(line.text));) {
+    const { 0: debris, index } = match;
     const replacement = LOOK_ALIKES[debris] ?? '';
     if (!keepsQuotes || replacement !== '"') rewriter.replace(index, index + debris.length, replacement);
   }

@@ -14,6 +14,8 @@ export interface LineConsumer {
   skim(chunk: string, start: number, cursor: Cursor): number;
 }
 
+/** Less than any header. */
+const MIN_RECORD_CHARS = 20;
 /** More than nearly any record. */
 const MAX_HELD_CHARS = 4096;
 /** More than a record's header, so that one is never missed for lying across two windows. */
@@ -59,7 +61,8 @@ export class LineSplitter {
     let start = 0;
     for (let newline = chunk.indexOf('\n'); newline >= 0; newline = chunk.indexOf('\n', start)) {
       const isLineStart = this.pending === '' && this.offset === this.lineOffset;
-      const end = isLineStart && !mayHoldDebris ? this.consumer.skim(chunk, start, this) : start;
+      const maySkim = isLineStart && !mayHoldDebris && newline - start >= MIN_RECORD_CHARS;
+      const end = maySkim ? this.consumer.skim(chunk, start, this) : start;
       if (end > start) {
         start = end;
         if (chunk.length - end >= MAX_HELD_CHARS) continue;

@@ -7,13 +7,17 @@ import type { Envelope, Unwrapped } from './wrappers/wrapper';
 
 /** Enough for, say, a CSV export of Docker's JSON around `--logging-format=json`. */
 const MAX_LAYERS = 4;
-const MIN_WRAPPED_CHARS = 8;
+/** `Trace[1]:` is the shortest that a record can be. */
+const MIN_RECORD_CHARS = 9;
+const OPENS_WRAPPER = /\[|\{(?!\})|="/;
 
 /** Takes one layer of wrapping off each line. What comes out goes through a further unwrapper, for the next layer. */
 export class Unwrapper {
   private wrappers;
   private inner: Unwrapper | undefined;
   private hasOpenWrapper = false;
+  /** A blank line can end a wrapper, but a further one changes nothing. */
+  private isAfterBlank = false;
 
   constructor(
     private readonly anchors: Anchors,
@@ -31,11 +35,10 @@ export class Unwrapper {
       this.flush();
       return this.reader.readBare(line, source, header);
     }
-    // Every wrapper and every header is longer. A file of such lines has millions of them.
-    if (line.text.length < MIN_WRAPPED_CHARS && !this.isOpen && !/[[{"]/.test(line.text)) {
-      if (!this.reader.continuesValue(line)) this.reader.readLoose(line, source);
-      return;
-    }
+    const wasBlank = this.isAfterBlank;
+    this.isAfterBlank = line.text === '';
+    if (wasBlank && this.isAfterBlank) return;
+    if (line.text.length < MIN_RECORD_CHARS) return this.readShort(line, source);
     // What an inner wrapper still holds came first.
     if (this.inner?.isOpen && !this.hasOpenWrapper && isAnchorAt(this.anchors, line.text)) this.inner.flush();
     // A log of objects has little else, so they are tried first.
@@ -44,15 +47,7 @@ export class Unwrapper {
     if (!this.hasOpenWrapper && this.reader.readPlain(line, source, this.unwrapped)) return;
     if (this.reader.continuesValue(line) || (!isObject && this.objects.readLine(line, source, this.layer > 0))) return;
 
-    let isWrapped = false;
-    this.hasOpenWrapper = false;
-    for (const wrapper of this.wrappers) {
-      isWrapped ||= wrapper.read(line, source, this.unwrapped);
-      this.hasOpenWrapper ||= wrapper.isOpen;
-    }
-    if (isWrapped) return;
-    this.inner?.flush();
-    this.reader.readPrefixed(line, source, this.unwrapped);
+    if (!this.unwrap(line, source)) this.reader.readPrefixed(line, source, this.unwrapped);
   }
 
   get isOpen(): boolean {
@@ -71,6 +66,25 @@ export class Unwrapper {
     copy.inner = this.inner?.fork(reader, objects);
     copy.hasOpenWrapper = this.hasOpenWrapper;
     return copy;
+  }
+
+  /** It can only be a piece of a wrapper or of an earlier record. A file of such lines has millions of them. */
+  private readShort(line: Line, source: string): void {
+    if (this.reader.continuesValue(line)) return;
+    const mayBeWrapped = this.isOpen || OPENS_WRAPPER.test(line.text);
+    if (!mayBeWrapped || !this.unwrap(line, source)) this.reader.readLoose(line, source);
+  }
+
+  /** Returns whether a wrapper took the line. */
+  private unwrap(line: Line, source: string): boolean {
+    let isWrapped = false;
+    this.hasOpenWrapper = false;
+    for (const wrapper of this.wrappers) {
+      isWrapped ||= wrapper.read(line, source, this.unwrapped);
+      this.hasOpenWrapper ||= wrapper.isOpen;
+    }
+    if (!isWrapped) this.inner?.flush();
+    return isWrapped;
   }
 
   private readonly unwrapped: Unwrapped = (content, envelope) => {

@@ -160,9 +160,9 @@ export class Assembler {
   }
 }
 
-function isUnfinished(line: LogRecord, kind: TraceLine['kind']): boolean {
-  const parts = [line, ...(line.continuation ?? [])];
-  if (!hasFixedTail(kind) || parts.length > MAX_TRACE_LINE_PARTS) return false;
-  const lastParts = parts.slice(-2).map((part) => part.text);
-  return tailEnd(kind, lastParts.join('')) < 0;
+function isUnfinished({ text, continuation = [] }: LogRecord, kind: TraceLine['kind']): boolean {
+  const { length } = continuation;
+  if (!hasFixedTail(kind) || length >= MAX_TRACE_LINE_PARTS) return false;
+  const end = length === 0 ? text : (length > 1 ? continuation[length - 2].text : text) + continuation[length - 1].text;
+  return !end.includes(')') || tailEnd(kind, end) < 0;
 }

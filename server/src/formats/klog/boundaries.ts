@@ -44,7 +44,10 @@ function findNextRecord(text: string, messageStart: number): number {
   if (anchorEnd < 0) return findEndOfMessage(text, messageStart, () => false);
   const ownAnchor = text.slice(messageStart, anchorEnd);
   let line = text.indexOf(ownAnchor, anchorEnd);
-  while (line >= 0 && !matchesAt(END_BODY, text, line + ownAnchor.length)) line = text.indexOf(ownAnchor, line + 1);
+  while (line >= 0 && !matchesAt(END_BODY, text, line + ownAnchor.length)) {
+    const startsNewBlock = text.startsWith(' "', line + ownAnchor.length);
+    line = startsNewBlock ? -1 : text.indexOf(ownAnchor, line + 1);
+  }
   return findKlogHeader(text, Math.max(line, anchorEnd));
 }
 

@@ -32,14 +32,21 @@ const CONTINUATION =
 const FOREIGN =
   /^(?:\[?\d{4}[-/]\d\d[-/]\d\d|\[?\d\d:\d\d:\d\d|[A-Z][a-z]{2} [ \d]\d |time=|level=|\[[A-Z]{4,7}\] |\{")/;
 
+const FLAG_ERROR = /(?<=\s)Error: (?:unknown (?:shorthand )?flag: |invalid argument "[^"]*" for "--)/;
+/** One test for the lines that are none of these, as most of another program's are. */
+const ANY_ROLE = new RegExp(
+  [FILLER, GO_LOG, CRASH, ERROR, CONTINUATION, FOREIGN].map(({ source }) => source).join('|'),
+);
+
 /** Where a wrong flag's error starts behind a prefix. It is all that its process prints, so no record has shown that prefix. */
 export function findFlagError(text: string): number {
-  return text.slice(0, 400).search(/(?<=\s)Error: (?:unknown (?:shorthand )?flag: |invalid argument "[^"]*" for "--)/);
+  return text.includes('Error: ') ? text.slice(0, 400).search(FLAG_ERROR) : -1;
 }
 
 /** `previous` is the first line of the record before it. */
 export function roleOfLooseLine(text: string, line: number, previous = ''): LooseRole {
   const start = text.slice(0, 1000);
+  if (line > 0 && !ANY_ROLE.test(start)) return 'unknown';
   if (FILLER.test(start) || GO_LOG.test(start) || (line === 0 && /message|log/i.test(start) && CSV_HEADING.test(start)))
     return 'filler';
   if (CRASH.test(start) || (ERROR.test(start) && EARLY_IN_START.test(previous))) return 'crash';

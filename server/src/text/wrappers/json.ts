@@ -152,6 +152,7 @@ export class JsonWrapper implements Wrapper {
     this.key = undefined;
     if (frame.entry && frame.path.length === 0) {
       const { members, extent, source } = frame.entry;
+      if (members.length === 0) return;
       const entry = { members, extent: { start: extent.start, end: extentOf(line, end, end).end }, source };
       if (!this.entries.readObject(entry, sliceLine(frame.line, frame.start), isCutOff, out))
         this.entries.read(entry, out);
@@ -164,7 +165,7 @@ export class JsonWrapper implements Wrapper {
   private closeAll(out: Unwrapped): void {
     this.sealed = 0;
     // A key whose value is lost still shows what the object was.
-    if (this.anchors.objects.marks.has(this.key ?? '')) this.value(this.top.line, 0, 0, out);
+    if (this.key !== undefined && this.anchors.objects.marks.has(this.key)) this.value(this.top.line, 0, 0, out);
     while (this.frames.length > 0) {
       const line = this.top.entry?.members.at(-1)?.line ?? this.top.line;
       this.close(line, line.text.length, out, true);

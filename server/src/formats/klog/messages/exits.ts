@@ -1,3 +1,4 @@
+import { firstLineOf } from '../../../common/strings';
 import type { Rule } from '../../../model/rule';
 
 const MAX_ERROR_CHARS = 320;
@@ -5,11 +6,10 @@ const MAX_ERROR_CHARS = 320;
 /** The error of a last line, without the words and the quoting around it. */
 function lastWordsOf(message: string): string {
   const quoted = /^"command failed" err=(?:"((?:[^"\\]|\\.)*)|<\s*([^]*?)(?:\n >|$))/.exec(message);
-  const error =
-    quoted?.[1]?.replace(/\\[nt]/g, ' ').replace(/\\(.)/g, '$1') ?? quoted?.[2] ?? message.split('\n', 1)[0];
+  const error = quoted?.[1]?.replace(/\\[nt]/g, ' ').replace(/\\(.)/g, '$1') ?? quoted?.[2] ?? firstLineOf(message);
   return error
     .replace(/^[Ee]rror: /, '')
-    .replace(/\s+/g, ' ')
+    .replace(/\s{2,}|[^\S ]/g, ' ')
     .trim()
     .slice(0, MAX_ERROR_CHARS);
 }

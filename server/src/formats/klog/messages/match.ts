@@ -31,6 +31,10 @@ export const KLOG_RULES: readonly Rule[] = [
   UNKNOWN_RULE,
 ];
 
+/** Rules differ in which fields they have, which makes reading one as dear as trying its pattern. */
+const TRIALS = KLOG_RULES.map((rule) => ({ rule, needle: rule.needle, pattern: rule.pattern }));
+const INFORMATION_TRIALS = TRIALS.filter(({ rule }) => rule.infoStart ?? rule.severity === 'harmless');
+
 const UNHANDLED = /^"Unhandled Error" err=(?:"((?:[^"\\]|\\.)*)|<\s*)/;
 
 /** The JSON format has no warnings: they look like information, and can be told only by their text. */
@@ -50,11 +54,8 @@ export function plainMessageOf(record: LogRecord): string {
 export function matchRule(record: LogRecord, wholeMessage: string): RuleMatch | undefined {
   const message = wholeMessage.slice(0, MAX_MATCHED_CHARS);
   if (record.level === 'F') return describeExit(record, message);
-  const isInformation = isSurelyInformation(record);
-  for (const rule of KLOG_RULES) {
-    if (isInformation && !rule.infoStart && rule.severity !== 'harmless') continue;
-    if (rule.needle && !message.includes(rule.needle)) continue;
-    const match = rule.pattern.exec(message);
+  for (const { rule, needle, pattern } of isSurelyInformation(record) ? INFORMATION_TRIALS : TRIALS) {
+    const match = needle === undefined || message.includes(needle) ? pattern.exec(message) : null;
     if (!match || rule.notFrom?.test(callerOf(record))) continue;
     if (rule === FATAL_RULE || rule === NEIGHBOUR_FATAL_RULE) return describeExit(record, message);
     if (rule !== UNKNOWN_RULE) return describeMatch(rule, match, message);

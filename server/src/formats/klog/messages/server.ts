@@ -1,3 +1,4 @@
+import { firstLineOf } from '../../../common/strings';
 import type { Rule } from '../../../model/rule';
 
 /** Messages about the apiserver process. */
@@ -85,7 +86,7 @@ function patternOf(message: string): string {
   if (unexpected) return patternOf(unexpected[1]);
   const structured = /^"[^"]{1,120}"/.exec(message);
   if (structured) return structured[0];
-  const firstLine = message.slice(0, 240).split('\n', 1)[0];
+  const firstLine = firstLineOf(message.slice(0, 240));
   const words = firstLine.replace(/"(?:[^"\\]|\\.)*"?/g, '"…"').split(/\s+/);
   return words
     .slice(0, 12)
