@@ -4,7 +4,7 @@ export type Severity = (typeof SEVERITIES)[number];
 
 /** Negative when `a` is the more serious. */
 export function compareSeverity(a: Severity, b: Severity): number {
-  return SEVERITIES.indexOf(a) - SEVERITIES.indexOf(b);
+  return a === b ? 0 : SEVERITIES.indexOf(a) - SEVERITIES.indexOf(b);
 }
 
 /** A row of one of the index's tables, and so a place in the log. */

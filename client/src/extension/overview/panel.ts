@@ -35,6 +35,8 @@ export class OverviewPanel implements Disposable {
   /** The text was replaced since the page was last told. */
   private wasReplaced = false;
   private isStatusUnsent = false;
+  /** VS Code keeps earlier messages for the page, which would then ask all its questions twice. */
+  private hasLoaded = false;
   private isDisposed = false;
 
   constructor(
@@ -87,6 +89,8 @@ export class OverviewPanel implements Disposable {
       case 'loaded':
         this.post({ type: 'save', saved: { log: this.log.toString() } });
         this.post({ type: 'name', name: this.name });
+        this.hasLoaded = true;
+        this.isStatusUnsent = this.wasReplaced = false;
         return this.post({ type: 'status', status: this.status, wasReplaced: false });
       case 'ask':
         return this.answer(message);
@@ -149,7 +153,7 @@ export class OverviewPanel implements Disposable {
 
   /** A hidden panel does not follow a growing log. It catches up when it is shown. */
   private sendStatus(): void {
-    if (this.isDisposed || !this.isStatusUnsent || !this.panel.visible) return;
+    if (this.isDisposed || !this.hasLoaded || !this.isStatusUnsent || !this.panel.visible) return;
     this.post({ type: 'status', status: this.status, wasReplaced: this.wasReplaced });
     this.isStatusUnsent = this.wasReplaced = false;
   }

@@ -49,8 +49,8 @@ export class Buckets<Event> {
     const column = columnOf(this.period, this.columns, fromMs);
     const bucket = (this.buckets[column] ??= { fromMs, toMs, count: 0, severity, lengthMs, event });
     bucket.count += count;
-    bucket.fromMs = Math.min(bucket.fromMs, fromMs);
-    bucket.toMs = Math.max(bucket.toMs, toMs);
+    if (fromMs < bucket.fromMs) bucket.fromMs = fromMs;
+    if (toMs > bucket.toMs) bucket.toMs = toMs;
     if ((compareSeverity(severity, bucket.severity) || bucket.lengthMs - lengthMs) < 0)
       Object.assign(bucket, { severity, lengthMs, event });
   }
