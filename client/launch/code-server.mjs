@@ -79,14 +79,15 @@ function whenListening(child) {
 /**
  * Starts code-server on a free loopback port, behind a new password, with a temporary profile.
  * @param {string} executable
- * @param {{ extensionRoot?: string, settings?: Record<string, unknown>, variables?: NodeJS.ProcessEnv }} options
- *   The extension, if one is given, is linked into the profile and so loads like any installed one.
+ * @param {{ extensionRoots?: string[], settings?: Record<string, unknown>, variables?: NodeJS.ProcessEnv }} options
+ *   The extensions are linked into the profile, and so load like any installed one.
  * @returns {Promise<CodeServer>}
  */
-export async function startCodeServer(executable, { extensionRoot, settings, variables } = {}) {
+export async function startCodeServer(executable, { extensionRoots = [], settings, variables } = {}) {
   const home = fs.mkdtempSync(path.join(os.tmpdir(), 'apiserver-log-'));
   const { userDataFolder, extensionsFolder } = createProfile(home, settings);
-  if (extensionRoot) fs.symlinkSync(extensionRoot, path.join(extensionsFolder, 'apiserver-log'), 'junction');
+  for (const [at, root] of extensionRoots.entries())
+    fs.symlinkSync(root, path.join(extensionsFolder, `extension-${at}`), 'junction');
   const password = randomBytes(12).toString('hex');
   fs.writeFileSync(path.join(home, 'config.yaml'), `auth: password\npassword: "${password}"\n`, { mode: 0o600 });
 

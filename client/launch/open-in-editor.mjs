@@ -55,7 +55,10 @@ async function openInDownload(executable, opening) {
  * @param {Opening} opening
  */
 async function serveToBrowser(executable, opening) {
-  const server = await startCodeServer(executable, { extensionRoot: PROJECT_ROOT, variables: variablesFor(opening) });
+  const server = await startCodeServer(executable, {
+    extensionRoots: [PROJECT_ROOT],
+    variables: variablesFor(opening),
+  });
   const { file, bundle = file } = opening;
   console.log(`\nTo see ${path.basename(bundle ?? '')} in VS Code, open this address in a browser on this machine:\n`);
   console.log(`  Address:  ${workbenchAddress(server.origin, file ? { openFile: file } : {})}`);

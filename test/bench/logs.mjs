@@ -62,6 +62,7 @@ const ODD_SHAPES = {
   panics: () => 'panic: x\n',
   'errors that never repeat': (at) => `E${HEADER.slice(1)}${at.toString(36).replace(/\d/g, 'z')}\n`,
   'empty JSON objects': () => '{}\n',
+  'JSON errors of one letter': (at) => `{"ts":${1_767_571_200_000 + at},"msg":"x","err":"y"}\n`,
 };
 
 export function oddLogs(megabytes) {

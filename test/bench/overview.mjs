@@ -1,53 +1,66 @@
 /* global window, requestAnimationFrame -- for the functions that run in the browser */
+import { join } from 'node:path';
 import { NoEditorError } from '../../client/launch/find-editor.mjs';
-import { dragTimeline, showOverview, whenDrawn } from '../editor/harness/overview.mjs';
+import { dragTimeline, findOverview, whenDrawn } from '../editor/harness/overview.mjs';
 import { openWorkbench } from '../editor/harness/workbench.mjs';
+import { median } from './server.mjs';
 
 const ANALYSIS_TIMEOUT_MS = 10 * 60_000;
+const ROUNDS = 3;
 const ZOOMS = 5;
 
 /**
- * Times the real panel once the log is analysed. `firstDrawMs` runs from the command to the first frame with every
- * answer drawn, and so includes VS Code's making of the webview. `zoomMs` runs from the end of a drag over 60% of the
- * log to the same, and is the median of five. Undefined where there is no editor.
+ * Times the real panel once the log is analysed, and an empty webview beside the same log. Each is the first webview of
+ * a new editor, and they take turns. A first draw runs from the command to the first frame with every answer drawn, and
+ * a zoom from the end of a drag over 60% of the log to the same. Undefined where there is no editor.
  * @param {string} logPath
- * @returns {Promise<{ firstDrawMs: number, zoomMs: number, largestMessageBytes: number } | undefined>}
+ * @returns {Promise<Record<'firstDrawMs' | 'emptyMs' | 'zoomMs' | 'largestMessageBytes', number> | undefined>}
  */
 export async function measureOverview(logPath) {
-  let workbench;
+  const rounds = [];
   try {
-    workbench = await openWorkbench({ file: logPath });
+    for (let round = 0; round < ROUNDS; round++) {
+      const empty = await measureWebview(logPath, 'Show Empty Webview');
+      const overview = await measureWebview(logPath, 'API Server Log: Show Overview', measureZooms);
+      rounds.push({ ...overview, emptyMs: empty.firstDrawMs });
+    }
   } catch (error) {
     if (error instanceof NoEditorError) return undefined;
     throw error;
   }
+  return Object.fromEntries(Object.keys(rounds[0]).map((key) => [key, median(rounds.map((round) => round[key]))]));
+}
+
+async function measureWebview(logPath, command, measureMore) {
+  const otherExtensions = [join(import.meta.dirname, 'empty-webview')];
+  const { page, runCommand, close } = await openWorkbench({ file: logPath, otherExtensions });
   try {
-    const { page } = workbench;
     await page.locator('.statusbar-item', { hasText: /\d incidents?/ }).waitFor({ timeout: ANALYSIS_TIMEOUT_MS });
     await page.evaluate(whenIdle);
     await page.evaluate(() => window.addEventListener('click', () => (window.commandAtMs = Date.now()), true));
-    const panel = await showOverview(workbench);
+    await runCommand(command);
+    const panel = await findOverview(page);
     const firstDrawMs = (await lastDrawnAtMs(panel)) - (await page.evaluate(() => window.commandAtMs));
-
-    await panel.evaluate(watchPanel);
-    const zoomsMs = [];
-    for (let round = 0; round < ZOOMS; round++) {
-      await dragTimeline(panel, 0.1 + round * 0.05, 0.7 + round * 0.05);
-      await panel.getByText('Open these lines').waitFor();
-      zoomsMs.push((await lastDrawnAtMs(panel)) - (await panel.evaluate(() => window.releasedAtMs)));
-      await panel.getByText('Reset zoom').click();
-      await whenDrawn(panel);
-    }
-    return {
-      firstDrawMs: Math.round(firstDrawMs),
-      zoomMs: Math.round(zoomsMs.sort((a, b) => a - b)[ZOOMS >> 1]),
-      largestMessageBytes: await panel.evaluate(() =>
-        Math.max(...window.messages.map((message) => new Blob([JSON.stringify(message)]).size)),
-      ),
-    };
+    return { firstDrawMs, ...(await measureMore?.(panel)) };
   } finally {
-    await workbench.close();
+    await close();
   }
+}
+
+async function measureZooms(panel) {
+  await panel.evaluate(watchPanel);
+  const zoomsMs = [];
+  for (let round = 0; round < ZOOMS; round++) {
+    await dragTimeline(panel, 0.1 + round * 0.05, 0.7 + round * 0.05);
+    await panel.getByText('Open these lines').waitFor();
+    zoomsMs.push((await lastDrawnAtMs(panel)) - (await panel.evaluate(() => window.releasedAtMs)));
+    await panel.getByText('Reset zoom').click();
+    await whenDrawn(panel);
+  }
+  const largestMessageBytes = await panel.evaluate(() =>
+    Math.max(...window.messages.map((message) => new Blob([JSON.stringify(message)]).size)),
+  );
+  return { zoomMs: median(zoomsMs), largestMessageBytes };
 }
 
 /** The editor is busy for a while yet with a large file that it has just opened. */

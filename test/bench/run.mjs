@@ -81,22 +81,24 @@ const [requests, lnav] = inTurns(
   () => runLnav(requestLog(100)),
 );
 printRatio('-v=3 log, 100 MB: report / lnav, CPU', requests.cpuMs, lnav.cpuMs, 0.6);
-measurePerByte(wrappedLogs(100), 2, 1);
-measurePerByte(oddLogs(5), 10, 1);
+measurePerByte(wrappedLogs(100), 2, 3);
+measurePerByte(oddLogs(10), 10, 3);
 
 const { firstMs, hoverMs, appendMs } = await measureDocument(variedLog(40));
 printRatio('Open 40 MB log: hover / first analysis', hoverMs, firstMs, 0.01);
 printRatio('Open 40 MB log: append and hover / first analysis', appendMs, firstMs, 0.15);
 
-measureAuditLog(quick ? 100 : 1000, 1);
+measureAuditLog(quick ? 100 : 1000, 3);
 if (!quick) {
-  await measureLog(1000, 1);
+  await measureLog(1000, 3);
   const appendedMs = await measureStreamedAppendMs(variedLog(100));
   if (appendedMs !== undefined)
     print('Append to a streamed 100 MB, CPU up to its diagnostics', appendedMs, undefined, ' ms');
   const overview = await measureOverview(variedLog(100));
   if (overview) {
-    print('Overview of 100 MB: first draw', overview.firstDrawMs, 500, ' ms');
+    const { firstDrawMs, emptyMs } = overview;
+    const detail = `${firstDrawMs.toFixed(0)} ms against ${emptyMs.toFixed(0)} ms`;
+    print("Overview of 100 MB: first draw, beyond an empty webview's", firstDrawMs - emptyMs, 500, ' ms', detail);
     print('Overview of 100 MB: zoom', overview.zoomMs, 100, ' ms');
     print('Overview of 100 MB: largest message', overview.largestMessageBytes / 1000, 1000, ' kB');
   } else console.log('There is no editor here, so the overview was not measured.');

@@ -55,7 +55,7 @@ test('the .vsix installs into a clean editor, and works there', options, async (
   const { page, server, close } = await startBrowserEditor({
     codeServer: executable,
     chromiumExecutable,
-    extensionRoot,
+    extensionRoots: [extensionRoot],
   });
   onTestFinished(close);
   const openFile = path.join(folder, '0.log');

@@ -52,7 +52,7 @@ test("code-server ignores the user's port and password; stopping it removes only
   );
   const manifest = sandbox.write('extension/package.json');
 
-  const server = await startCodeServer(executable, { extensionRoot: path.dirname(manifest) });
+  const server = await startCodeServer(executable, { extensionRoots: [path.dirname(manifest)] });
   server.stop();
   await server.ended;
 

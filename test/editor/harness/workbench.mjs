@@ -73,6 +73,7 @@ async function reload(page, origin, keepsAddress) {
  * @param {string} [options.file] The example log by default.
  * @param {string} [options.bundle] A folder or an archive to analyse, as `npm start` does.
  * @param {Record<string, unknown>} [options.settings] User settings.
+ * @param {string[]} [options.otherExtensions] Their folders.
  * @param {{ width: number, height: number }} [options.viewport] In CSS pixels.
  * @param {number} [options.deviceScaleFactor]
  */
@@ -80,6 +81,7 @@ export async function openWorkbench({
   file = EXAMPLE_LOG,
   bundle,
   settings,
+  otherExtensions = [],
   viewport = { width: 1400, height: 850 },
   deviceScaleFactor,
 } = {}) {
@@ -89,7 +91,7 @@ export async function openWorkbench({
   const { page, server, close } = await startBrowserEditor({
     codeServer: executable,
     chromiumExecutable,
-    extensionRoot: PROJECT_ROOT,
+    extensionRoots: [PROJECT_ROOT, ...otherExtensions],
     settings,
     variables: variablesFor({ bundle }),
     pageOptions: { viewport, deviceScaleFactor },
