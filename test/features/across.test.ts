@@ -9,7 +9,7 @@ import { counterparts, sameMoment } from '../../server/src/features/across';
 import { hover } from '../../server/src/features/hover';
 import { findTrace, incidentEvidence } from '../../server/src/features/navigation';
 import { buildView } from '../../server/src/features/views';
-import { caseUriOf } from '../../server/src/protocol/cases';
+import { caseUriOf } from '../../server/src/protocol/case-uris';
 import { CaseLog } from '../../server/src/sources/case-log';
 import { open, ROOT } from '../support/analyse';
 import { event, httpLine, idOf, jsonLines } from '../support/audit';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, it, onTestFinished } from 'vitest';
-import { caseUriOf } from '../../server/src/protocol/cases';
+import { caseUriOf } from '../../server/src/protocol/case-uris';
 import { ROOT } from '../support/analyse';
 import { startServer } from '../support/lsp-client.mjs';
 

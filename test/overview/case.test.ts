@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { finish } from '../../server/src/common/work';
-import { caseUriOf } from '../../server/src/protocol/cases';
+import { caseUriOf } from '../../server/src/protocol/case-uris';
 import { answerQuery } from '../../server/src/query/overview/answer';
 import { CaseLog } from '../../server/src/sources/case-log';
 import { event, httpLine, jsonLines, stampAt } from '../support/audit';

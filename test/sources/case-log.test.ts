@@ -4,7 +4,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { expect, it, onTestFinished } from 'vitest';
 import { finish } from '../../server/src/common/work';
-import { caseUriOf, memberSpecOf } from '../../server/src/protocol/cases';
+import { caseUriOf, memberSpecOf } from '../../server/src/protocol/case-uris';
 import { summaryOf } from '../../server/src/query/case-summary';
 import { CaseLog } from '../../server/src/sources/case-log';
 import { findNeighbours } from '../../server/src/sources/neighbours';

@@ -9,7 +9,7 @@ import {
   type TextDocumentChangeEvent,
   workspace,
 } from 'vscode';
-import { isCaseUri } from '../../../server/src/protocol/cases';
+import { isCaseUri } from '../../../server/src/protocol/case-uris';
 import { LANGUAGE_ID } from '../../../server/src/protocol/messages';
 import { RECOGNIZE_CHARS } from '../../../server/src/protocol/recognize';
 import { isOursToClaim } from './claims';

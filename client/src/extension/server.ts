@@ -1,6 +1,6 @@
 import { type CancellationToken, EventEmitter, type ExtensionContext, Uri } from 'vscode';
 import type { LanguageClient, NotificationType, RequestParam, RequestType } from 'vscode-languageclient/node';
-import { isCaseUri } from '../../../server/src/protocol/cases';
+import { isCaseUri } from '../../../server/src/protocol/case-uris';
 import {
   type InitializationOptions,
   LANGUAGE_ID,

@@ -1,7 +1,7 @@
 // Logs that the server reads from disk: cases, and files above 50 MiB, which VS Code hands to no extension.
 import { stat } from 'node:fs/promises';
 import { commands, Disposable, languages, type Uri, window, workspace } from 'vscode';
-import { isCaseUri, MEMBER_SCHEME } from '../../../server/src/protocol/cases';
+import { isCaseUri, MEMBER_SCHEME } from '../../../server/src/protocol/case-uris';
 import { CloseFileNotification, LANGUAGE_ID, OpenFileNotification } from '../../../server/src/protocol/messages';
 import { VIEW_SCHEME } from '../../../server/src/protocol/views';
 import { startsLikeLog } from './file-head';

@@ -9,7 +9,7 @@ import {
   window,
   workspace,
 } from 'vscode';
-import { memberSpecOf } from '../../../server/src/protocol/cases';
+import { memberSpecOf } from '../../../server/src/protocol/case-uris';
 import { keyOfUri } from '../../../server/src/protocol/uris';
 import { viewSpecOf } from '../../../server/src/protocol/views';
 

@@ -1,5 +1,5 @@
 import { Disposable, RelativePattern, type TextDocument, Uri, workspace } from 'vscode';
-import { MEMBER_SCHEME } from '../../../server/src/protocol/cases';
+import { MEMBER_SCHEME } from '../../../server/src/protocol/case-uris';
 import { LANGUAGE_ID } from '../../../server/src/protocol/messages';
 import { VIEW_SCHEME } from '../../../server/src/protocol/views';
 

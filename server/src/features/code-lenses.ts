@@ -2,7 +2,7 @@ import type { CodeLens } from 'vscode-languageserver-types';
 import { keyOf, offsetOfIncident } from '../case/evidence';
 import { printable } from '../common/words';
 import { incidentTitle } from '../incidents/kinds';
-import { isCaseUri } from '../protocol/cases';
+import { isCaseUri } from '../protocol/case-uris';
 import { SHOW_EVIDENCE_COMMAND } from '../protocol/messages';
 import { viewSpecOf } from '../protocol/views';
 import type { AnalysedLog } from '../sources/analysed-log';

@@ -9,7 +9,7 @@ import {
 } from 'vscode-languageserver/node';
 import type { Work } from '../common/work';
 import { readSettings, type Settings } from '../features/settings';
-import { isCaseUri } from '../protocol/cases';
+import { isCaseUri } from '../protocol/case-uris';
 import { CancelNotification, CloseFileNotification, OpenFileNotification } from '../protocol/messages';
 import { keyOfUri } from '../protocol/uris';
 import { AnalysedCase } from '../sources/analysed-case';

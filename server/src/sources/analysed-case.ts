@@ -3,7 +3,7 @@ import type { Diagnosis } from '../diagnosis/diagnose';
 import { fileIdAt } from '../index/files';
 import type { FileId } from '../model/place';
 import type { Span } from '../model/source';
-import { type MemberSpec, memberSpecOf, memberUriOf } from '../protocol/cases';
+import { type MemberSpec, memberSpecOf, memberUriOf } from '../protocol/case-uris';
 import { distinctNameOf, keyOfUri } from '../protocol/uris';
 import { AnalysedLog, type TextPosition } from './analysed-log';
 import { CaseText } from './case-text';

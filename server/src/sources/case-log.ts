@@ -1,5 +1,5 @@
 import type { Diagnosis } from '../diagnosis/diagnose';
-import { inputsOfCase } from '../protocol/cases';
+import { inputsOfCase } from '../protocol/case-uris';
 import { AnalysedCase } from './analysed-case';
 import { type Bundle, bundleOfFile, isBundle, openBundle } from './bundle/bundle';
 import { diagnoseBundle, joinBundles, readBundle } from './bundle/read';

@@ -1,6 +1,6 @@
 import { basename, sep } from 'node:path';
 import { Disposable, EventEmitter, type Memento, Uri, window } from 'vscode';
-import { inputsOfCase, isCaseUri } from '../../../../server/src/protocol/cases';
+import { inputsOfCase, isCaseUri } from '../../../../server/src/protocol/case-uris';
 import { closeOverviewOf, logOfActiveOverview, onOverviewsChanged } from '../overview/open-panels';
 import type { Server } from '../server';
 import type { StreamedFiles } from '../streamed-files';

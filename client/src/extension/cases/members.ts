@@ -1,5 +1,6 @@
 import { Disposable, EventEmitter, languages, Uri, workspace } from 'vscode';
-import { MEMBER_SCHEME, memberSpecOf, MemberTextRequest } from '../../../../server/src/protocol/cases';
+import { MEMBER_SCHEME, memberSpecOf } from '../../../../server/src/protocol/case-uris';
+import { MemberTextRequest } from '../../../../server/src/protocol/cases';
 import { LANGUAGE_ID } from '../../../../server/src/protocol/messages';
 import type { Server } from '../server';
 import type { StreamedFiles } from '../streamed-files';

@@ -1,5 +1,5 @@
 import { commands, type Disposable, type ExtensionContext, Uri, window } from 'vscode';
-import { caseUriOf } from '../../../../server/src/protocol/cases';
+import { caseUriOf } from '../../../../server/src/protocol/case-uris';
 import { say } from '../plain-text';
 import type { Server } from '../server';
 import type { StreamedFiles } from '../streamed-files';

@@ -1,5 +1,5 @@
 import { commands, Disposable, type Memento, Range, Uri, type ViewColumn, window } from 'vscode';
-import { isCaseUri } from '../../../../server/src/protocol/cases';
+import { isCaseUri } from '../../../../server/src/protocol/case-uris';
 import { VIEW_SCHEME } from '../../../../server/src/protocol/views';
 import { editorOf, keyOf, ownerOf, uriOfTab, urisInTabs } from '../uris';
 import type { Cases } from './cases';

@@ -1,5 +1,6 @@
 import { commands, Range, type TextDocumentShowOptions, TextEditorRevealType, Uri } from 'vscode';
-import { CaseLocationRequest, isCaseUri } from '../../../../server/src/protocol/cases';
+import { isCaseUri } from '../../../../server/src/protocol/case-uris';
+import { CaseLocationRequest } from '../../../../server/src/protocol/cases';
 import { type Offset, RangeOfPlaceRequest } from '../../../../server/src/protocol/overview';
 import { say } from '../plain-text';
 import { type Point, rangeOf, type Span } from '../positions';

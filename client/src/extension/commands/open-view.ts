@@ -1,5 +1,5 @@
 import { commands, type Disposable, type Uri, window } from 'vscode';
-import { isCaseUri } from '../../../../server/src/protocol/cases';
+import { isCaseUri } from '../../../../server/src/protocol/case-uris';
 import { CheckPeriodRequest, ViewChoicesRequest } from '../../../../server/src/protocol/messages';
 import type { ViewFilter } from '../../../../server/src/protocol/view-filter';
 import { logOfCommand } from '../active-log';

@@ -9,7 +9,7 @@ import {
   window,
   workspace,
 } from 'vscode';
-import { isCaseUri, MEMBER_SCHEME } from '../../../../server/src/protocol/cases';
+import { isCaseUri, MEMBER_SCHEME } from '../../../../server/src/protocol/case-uris';
 import { LANGUAGE_ID } from '../../../../server/src/protocol/messages';
 import { revealInCase } from '../cases/reveal';
 import { nameOfLog } from '../log-names';

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { type CancellationToken, ProgressLocation, Uri, window, workspace } from 'vscode';
-import { inputsOfCase, isCaseUri } from '../../../../server/src/protocol/cases';
+import { inputsOfCase, isCaseUri } from '../../../../server/src/protocol/case-uris';
 import { commandLineOf } from '../command-line';
 import { asPlainMessage } from '../plain-text';
 import { documentOf, isSameUri } from '../uris';

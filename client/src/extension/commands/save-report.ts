@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { Uri, window, workspace } from 'vscode';
-import { isCaseUri } from '../../../../server/src/protocol/cases';
+import { isCaseUri } from '../../../../server/src/protocol/case-uris';
 import { say } from '../plain-text';
 import { pathsOf, runOnLog, wouldReplace } from './run-on-log';
 

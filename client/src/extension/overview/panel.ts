@@ -1,5 +1,5 @@
 import { CancellationTokenSource, commands, Disposable, Uri, type WebviewPanel, window } from 'vscode';
-import { isCaseUri, MEMBER_SCHEME } from '../../../../server/src/protocol/cases';
+import { isCaseUri, MEMBER_SCHEME } from '../../../../server/src/protocol/case-uris';
 import { CancelNotification, type LogStatus } from '../../../../server/src/protocol/messages';
 import { OverviewRequest } from '../../../../server/src/protocol/overview';
 import type { FromPanel, PanelStatus, ToPanel } from '../../shared/panel-messages';

@@ -1,7 +1,8 @@
 // A view's lines lead to the records that they were made of.
 import { type Disposable, Hover, languages, MarkdownString, Range, type TextDocument, Uri } from 'vscode';
 import { HoverRequest, type MarkupContent } from 'vscode-languageserver-protocol';
-import { CaseLocationRequest, isCaseUri } from '../../../../server/src/protocol/cases';
+import { isCaseUri } from '../../../../server/src/protocol/case-uris';
+import { CaseLocationRequest } from '../../../../server/src/protocol/cases';
 import { VIEW_SCHEME } from '../../../../server/src/protocol/views';
 import { type Point, rangeOf } from '../positions';
 import type { Server } from '../server';
