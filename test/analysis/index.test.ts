@@ -31,6 +31,16 @@ it('tells the same words apart by their caller and their level', () => {
   expect(findings.map(({ code }) => code)).toEqual(['fatal', 'unknown-message']);
 });
 
+it('does so in the JSON format too, where the caller stands apart from the words', () => {
+  const entry = (second, caller, msg) =>
+    `${JSON.stringify({ ts: Date.UTC(2026, 0, 5, 0, 0, second), caller, msg, v: 0 })}\n`;
+  const { versions, incidents } = analyse(
+    entry(0, 'app/server.go:148', 'Version: v1.29.4\n') +
+      entry(60, 'app/controllermanager.go:187', 'Version: v1.29.4\n'),
+  );
+  expect([versions, incidents]).toEqual([['v1.29.4'], []]);
+});
+
 it('notices another pod in a long JSON export whose entries are otherwise alike', () => {
   const entries = Array.from({ length: 400 }, (_, at) => {
     const log = failure(at * 1000, { policy: 'closed' });

@@ -26,11 +26,12 @@ export class MessageReader {
   constructor(private readonly names: { words: Names; subjects: Names; services: Names }) {}
 
   idsOf(record: LogRecord): MessageIds {
-    const { level, text, messageStart } = record;
-    if (level === undefined || messageStart === 0 || record.continuation) return this.read(record);
+    const { level, text, messageStart, caller } = record;
+    if (level === undefined || record.continuation) return this.read(record);
     // A rule can depend on the caller, but not on the time or the pid before it.
-    const words = text.slice(text.lastIndexOf(' ', messageStart - '] '.length) + 1);
-    return this.memo.find(level, words) ?? this.memo.keep(level, words, this.read(record));
+    const tag = messageStart > 0 ? level : `${level} ${caller ?? ''}`;
+    const words = messageStart > 0 ? text.slice(text.lastIndexOf(' ', messageStart - '] '.length) + 1) : text;
+    return this.memo.find(tag, words) ?? this.memo.keep(tag, words, this.read(record));
   }
 
   private read(record: LogRecord): MessageIds {
