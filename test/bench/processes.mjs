@@ -14,6 +14,8 @@ function runNode(script, ...args) {
   const startMs = performance.now();
   const run = spawnSync(process.execPath, ['--require', join(import.meta.dirname, 'usage.cjs'), script, ...args], {
     stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
+    // With this set, Node spends 0.1 s on certificates before it runs any script.
+    env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
   });
   if (run.status !== 0)
     throw new Error(`${script} ${args.join(' ')} ended with ${run.status ?? run.signal}: ${run.stderr}`);
