@@ -52,6 +52,8 @@ export function rotatedAuditLog(megabytes) {
 }
 
 const HEADER = 'I0105 00:00:00.000000       1 trace.go:236] ';
+/** A word of its own for each number. A rule would take one with digits for a value that varies. */
+const wordOf = (number) => number.toString(36).replace(/\d/g, (digit) => 'ABCDEFGHIJ'[digit]);
 /** What costs most for each byte. */
 const ODD_SHAPES = {
   'blank lines': () => '\n',
@@ -59,10 +61,10 @@ const ODD_SHAPES = {
   'headers that never end': () => `${HEADER}Trace[1]: "Get" url:/a\n`,
   'the same on one line': () => `${HEADER}Trace[1]: "Get" url:/a `,
   'steps without a header': (at) => `Trace[${at}]: ---"a" 1ms (00:00:00.000)\n`,
-  panics: () => 'panic: x\n',
-  'errors that never repeat': (at) => `E${HEADER.slice(1)}${at.toString(36).replace(/\d/g, 'z')}\n`,
+  'one-word panics': (at) => `panic: ${wordOf(at)}\n`,
+  'one-word errors': (at) => `E${HEADER.slice(1)}${wordOf(at)}\n`,
+  'one-word errors in JSON': (at) => `{"ts":${1_767_571_200_000 + at},"msg":"${wordOf(at)}","err":"y"}\n`,
   'empty JSON objects': () => '{}\n',
-  'JSON errors of one letter': (at) => `{"ts":${1_767_571_200_000 + at},"msg":"x","err":"y"}\n`,
 };
 
 export function oddLogs(megabytes) {

@@ -13,7 +13,7 @@ function print(measure, value, target, unit = '', detail = '') {
   const goal =
     target === undefined ? '' : `target ${`${target}${unit}`.padEnd(7)} ${value <= target ? 'met' : 'MISSED'}`;
   console.log(
-    `${measure.padEnd(60)} ${`${value.toFixed(value < 20 ? 2 : 0)}${unit}`.padStart(9)}  ${goal.padEnd(22)} ${detail}`,
+    `${measure.padEnd(60)} ${`${value < 0.01 ? value.toPrecision(1) : value.toFixed(value < 20 ? 2 : 0)}${unit}`.padStart(9)}  ${goal.padEnd(22)} ${detail}`,
   );
 }
 
