@@ -28,9 +28,9 @@ export class Examples {
 
   /** `sort` comes from `sortOf`. */
   wants(sort: string, timeMs: number): boolean {
+    if (this.size >= MAX_EXAMPLES) return false;
     const kept = this.bySort.get(sort);
-    if (!kept) return this.size < MAX_EXAMPLES;
-    return !this.isFull(kept) && Math.abs(timeMs - kept[kept.length - 1].timeMs) >= APART_MS;
+    return !kept || (!this.isFull(kept) && Math.abs(timeMs - kept[kept.length - 1].timeMs) >= APART_MS);
   }
 
   offer(sort: string, timeMs: number, record: LogRecord): void {
