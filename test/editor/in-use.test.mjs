@@ -126,12 +126,14 @@ describe('the editor in use', { timeout: 240_000 }, () => {
 
   test('offers the readable view for blocks that cannot fold', async () => {
     await workbench.runCommand('View: Close All Editors');
-    await workbench.openFile(write('newest-first.log', logOf(2).split('\n').reverse().join('\n')));
-    await eventually(status).toContain('2 traces');
+    // A count that the last test's log does not have, as the status bar may still show that log.
+    await workbench.openFile(write('newest-first.log', logOf(5).split('\n').reverse().join('\n')));
+    await eventually(status).toContain('5 traces');
     await workbench.runCommand('API Server Log: Fold All Traces');
-    const offer = page.locator('.notification-toast', { hasText: '2 blocks cannot fold' });
+    const offer = page.locator('.notification-toast', { hasText: '5 blocks cannot fold' });
     await offer.getByText('Open Readable View').click();
     await page.locator('.tab.active', { hasText: 'readable' }).waitFor();
+    await page.locator('.editor-instance .codicon-folding-expanded').first().waitFor({ state: 'attached' });
   });
 
   test('refuses a reversed time range', async () => {

@@ -1,10 +1,14 @@
 import { Disposable, TabInputWebview, type TextEditor, type Uri, window, workspace } from 'vscode';
+import { MEMBER_SCHEME } from '../../../server/src/protocol/case-uris';
 import { type CursorParams, LANGUAGE_ID } from '../../../server/src/protocol/messages';
+import { VIEW_SCHEME } from '../../../server/src/protocol/views';
 import { logOfActiveOverview, onOverviewsChanged } from './overview/open-panels';
 import type { Server } from './server';
 import { sourceOf, uriOfTab } from './uris';
 
 export const NO_LOG_MESSAGE = 'Open a kube-apiserver log first, or use "Analyze Log File…".';
+/** These documents are always logs, and have their tab before they have a text, a language or a status. */
+const OWN_SCHEMES = [VIEW_SCHEME, MEMBER_SCHEME];
 
 /** The log in the active tab: a document, a view of one, an overview, or a file too large to be a document. */
 export function activeLog(server: Server): Uri | undefined {
@@ -12,7 +16,7 @@ export function activeLog(server: Server): Uri | undefined {
   if (tab?.input instanceof TabInputWebview) return logOfActiveOverview();
   const document = window.activeTextEditor?.document;
   const uri = uriOfTab(tab);
-  if (uri && server.statusOf(uri)) return sourceOf(uri);
+  if (uri && (OWN_SCHEMES.includes(uri.scheme) || server.statusOf(uri))) return sourceOf(uri);
   return document?.languageId === LANGUAGE_ID ? sourceOf(document.uri) : undefined;
 }
 

@@ -1,5 +1,8 @@
 import assert from 'node:assert/strict';
+import { gzipSync } from 'node:zlib';
 import { commands, env, languages, Position, Uri, ViewColumn, window } from 'vscode';
+import { isSameUri, uriOfTab } from '../../../client/src/extension/uris';
+import { caseUriOf, memberUriOf } from '../../../server/src/protocol/case-uris';
 import { viewUriOf } from '../../../server/src/protocol/views';
 import { clockOf } from '../../overview/write-log.mjs';
 import {
@@ -15,7 +18,7 @@ import {
   runCommand,
   whenAnalysed,
 } from './editor';
-import { lineOf, linesWith, LOG, ONE_LINE_LOG, placeOf, traceIdsIn, WEBHOOK } from './logs';
+import { lineOf, linesWith, LOG, ONE_LINE_LOG, placeOf, traceIdsIn, WEBHOOK, writeLog } from './logs';
 import { eventually, test } from './runner';
 
 const openView = (source, filter) => openFile(Uri.parse(viewUriOf({ source: source.toString(), filter })));
@@ -106,6 +109,44 @@ test('a view repeats its log in Problems only while it is on screen', async () =
   assert.deepEqual(problemLines(log, 'slow-txn'), linesWith('Txn call'));
   await openFile(view);
   await eventually(() => assert.deepEqual(problemLines(view, 'slow-txn'), linesWith('Txn call')));
+});
+
+/** What Copy Report gives at the moment when `uri` has its tab and the editor before it is gone. Polling would miss it. */
+async function reportWhileOpening(uri) {
+  await env.clipboard.writeText('');
+  let copied;
+  const copyOnce = () => {
+    const hasTab = isSameUri(uri, uriOfTab(window.tabGroups.activeTabGroup.activeTab));
+    if (hasTab && window.activeTextEditor?.document.uri.scheme !== 'file')
+      copied ??= runCommand('copyReportAsMarkdown');
+  };
+  const listeners = [window.onDidChangeActiveTextEditor(copyOnce), window.tabGroups.onDidChangeTabs(copyOnce)];
+  await openFile(uri);
+  for (const listener of listeners) listener.dispose();
+  await copied;
+  return env.clipboard.readText();
+}
+
+test('a command acts on the log of a view that is still being made', async () => {
+  const { uri } = (await openLog('slow-view.log')).document;
+  const view = Uri.parse(viewUriOf({ source: uri.toString(), filter: { kind: 'readable' } }));
+  assert.match(await reportWhileOpening(view), /failed closed/);
+});
+
+test("a command acts on the case of a gzipped file's text that is still being made", async () => {
+  const packed = writeLog('slow-member.log.gz', gzipSync(LOG));
+  await runCommand('analyzeFolder', packed);
+  await eventually(async () => {
+    await env.clipboard.writeText('');
+    await runCommand('copyReportAsMarkdown');
+    assert.match(await env.clipboard.readText(), /failed closed/);
+  });
+  const member = memberUriOf({ source: caseUriOf([packed.fsPath]), path: packed.fsPath, part: 0 });
+  try {
+    assert.match(await reportWhileOpening(Uri.parse(member)), /failed closed/);
+  } finally {
+    await runCommand('closeCase');
+  }
 });
 
 test('Open Filtered View offers the most serious incident first', async () => {
