@@ -123,7 +123,8 @@ describe('a case', { timeout: 240_000 }, () => {
       .click();
     await panel.locator('.sentences li', { hasText: 'sync-agent' }).getByText('Evidence').first().click();
     await eventually(cursor).toMatchObject({ name: 'audit.log', text: expect.stringContaining('sync-agent') });
-    await page.locator('[id="status.editor.mode"]', { hasText: 'API Server Log' }).waitFor();
+    // The status bar names no language while the overview has the focus.
+    await page.locator('.editor-instance[data-mode-id="apiserver-log"]').waitFor();
   });
 
   test('comes back after a reload, with its overview and its open member', async () => {
