@@ -12,14 +12,13 @@ import type { Period } from '../protocol/overview';
 import { htmlReport } from '../query/overview/report/html';
 import { REDACTION_CAVEAT, redactBundles } from '../query/redacted';
 import { AnalysedCase } from '../sources/analysed-case';
-import { BundleRefusal } from '../sources/bundle/limits';
 import { diagnoseBundle, joinBundles, readBundle } from '../sources/bundle/read';
 import { type LogFile, STANDARD_INPUT } from '../sources/input';
 import { KeptText } from '../sources/kept-text';
 import { applyGate, gateOf, type GateOptions } from './gate';
 import { Output, ProgressLine, refuse, warn } from './output';
-import { casesOf, MOST_NAMED_INPUTS } from './read-inputs';
-import { attempt, type Opened, openInputs, writeMapping } from './redacted-inputs';
+import { casesOf, diagnosisOrRefusal, MOST_NAMED_INPUTS } from './read-inputs';
+import { attempt, type Opened, openInputs, renamerOf, writeMapping } from './redacted-inputs';
 
 // The build puts the report's page here.
 declare const REPORT_SCRIPT: string;
@@ -58,20 +57,13 @@ export async function reportAsHtml(
     }).finally(() => progress.clear());
     const areFiles = opened.every(({ isFile }) => isFile);
     if (areFiles) for (const { path, error } of read.passedOver) if (error) refuse(path, error);
-    const diagnosis = finish(areFiles ? diagnose(read.indexes) : diagnoseBundle(read));
-    if (diagnosis.objection) throw new BundleRefusal(diagnosis.objection.reason);
-    return diagnosis;
+    return diagnosisOrRefusal(areFiles ? diagnose(read.indexes) : diagnoseBundle(read));
   });
   if (!whole || (redactor && options.mapping && !(await writeMapping(options.mapping, redactor)))) return;
   if (redactor) warn('redacted', REDACTION_CAVEAT);
 
   const diagnosis = asAsked(whole);
-  const subjects = new Set([...whole.incidents, ...whole.findings].map(({ subject }) => subject));
-  const rename =
-    redactor &&
-    ((name: string): string =>
-      subjects.has(redactor.text(name)) ? redactor.text(name) : redactor.text(name, 'subject'));
-  const judgement = applyGate(diagnosis, gateOf(options, rename));
+  const judgement = applyGate(diagnosis, gateOf(options, redactor && renamerOf([whole], redactor)));
   const gate = judgement && describeGate(diagnosis.theCase, judgement, MOST_CHANGES);
   // An archive can hold two members of one name.
   const unplaced = [...kept.values()];

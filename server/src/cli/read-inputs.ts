@@ -2,7 +2,7 @@
 import { stat } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { listOf } from '../common/words';
-import { finish } from '../common/work';
+import { finish, type Work } from '../common/work';
 import type { Diagnosis } from '../diagnosis/diagnose';
 import type { ReportedLog } from '../export/facts';
 import type { IndexOptions } from '../index/log-index';
@@ -80,15 +80,20 @@ async function readBundles(
     }
     const read = await readBundle(joinBundles(bundles), { index, onProgress: (fraction) => progress.show(fraction) });
     progress.clear();
-    const diagnosis = finish(diagnoseBundle(read));
-    if (diagnosis.objection) throw new BundleRefusal(diagnosis.objection.reason);
-    return diagnosis;
+    return diagnosisOrRefusal(diagnoseBundle(read));
   } catch (error) {
     if (!isReadError(error)) throw error;
     progress.clear();
     refuse(name, describeReadError(error));
     return undefined;
   }
+}
+
+/** Throws a `BundleRefusal` if the case is not one to report on. */
+export function diagnosisOrRefusal(work: Work<Diagnosis>): Diagnosis {
+  const diagnosis = finish(work);
+  if (diagnosis.objection) throw new BundleRefusal(diagnosis.objection.reason);
+  return diagnosis;
 }
 
 /** A process that a signal kills leaves its temporary files behind. */

@@ -1,15 +1,14 @@
 // `report --redact`: the cases, read from redacted copies.
 import { open } from 'node:fs/promises';
 import { listOf } from '../common/words';
-import { finish } from '../common/work';
+import type { Diagnosis } from '../diagnosis/diagnose';
 import type { ReportedLog } from '../export/facts';
 import { REDACTION_CAVEAT, redactBundles, type Redactor } from '../query/redacted';
 import { type Bundle, bundleOfFile, isBundle, openBundle } from '../sources/bundle/bundle';
-import { BundleRefusal } from '../sources/bundle/limits';
 import { diagnoseBundle, joinBundles, readBundle } from '../sources/bundle/read';
 import { describeReadError, isReadError } from '../sources/bytes';
 import { ProgressLine, refuse, warn } from './output';
-import { casesOf, exitOnSignals, MOST_NAMED_INPUTS } from './read-inputs';
+import { casesOf, diagnosisOrRefusal, exitOnSignals, MOST_NAMED_INPUTS } from './read-inputs';
 import { readTogether } from './read-log';
 
 export interface Opened {
@@ -41,13 +40,14 @@ export async function readRedacted(
   }
   if (logs.length === 0 || (mapping && !(await writeMapping(mapping, redactor)))) return { logs: [] };
   warn('redacted', REDACTION_CAVEAT);
-  return { logs, rename: renamerOf(logs, redactor) };
+  const diagnoses = logs.map(({ diagnosis }) => diagnosis);
+  return { logs, rename: renamerOf(diagnoses, redactor) };
 }
 
 /** For the subjects of a baseline and of `--ignore`. The report can quote one that the logs never name. */
-function renamerOf(logs: ReportedLog[], redactor: Redactor): (subject: string) => string {
+export function renamerOf(diagnoses: Diagnosis[], redactor: Redactor): (subject: string) => string {
   const subjects = new Set(
-    logs.flatMap(({ diagnosis }) => [...diagnosis.incidents, ...diagnosis.findings].map(({ subject }) => subject)),
+    diagnoses.flatMap(({ incidents, findings }) => [...incidents, ...findings].map(({ subject }) => subject)),
   );
   return (subject) => {
     const asInLogs = redactor.text(subject);
@@ -63,11 +63,10 @@ async function readCopies(copies: Opened[], redactor: Redactor): Promise<Reporte
     MOST_NAMED_INPUTS,
   );
   if (!copies.every(({ isFile }) => isFile))
-    return attempt(listOf(inputs, MOST_NAMED_INPUTS), async () => {
-      const diagnosis = finish(diagnoseBundle(await readBundle(bundle)));
-      if (diagnosis.objection) throw new BundleRefusal(diagnosis.objection.reason);
-      return { path, diagnosis };
-    });
+    return attempt(listOf(inputs, MOST_NAMED_INPUTS), async () => ({
+      path,
+      diagnosis: diagnosisOrRefusal(diagnoseBundle(await readBundle(bundle))),
+    }));
   for (const copy of copies) for (const { error = '' } of copy.bundle.passedOver) refuse(copy.input, error);
   const diagnosis = await readTogether(bundle.logs, { forEditor: false });
   return diagnosis && { path, diagnosis };
