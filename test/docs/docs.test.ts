@@ -13,7 +13,7 @@ const all = (text, pattern) => Array.from(text.matchAll(pattern), (match) => mat
 const { contributes } = JSON.parse(read('package.json'));
 const diagnostics = read('docs', 'diagnostics.md');
 
-it('has a section for every diagnostic code, and for no other', () => {
+it('has one section for every diagnostic code, and for no other', () => {
   const rules = RULES.filter(({ severity }) => severity !== 'harmless' && severity !== 'marker');
   const notices = new Set(
     ['notices.ts', 'request-notices.ts', 'objection.ts', 'period.ts'].flatMap((file) =>
@@ -23,7 +23,7 @@ it('has a section for every diagnostic code, and for no other', () => {
   const others = ['diagnostics.ts', 'problem-selection.ts', 'request-problems.ts'].flatMap((file) =>
     all(read('server', 'src', 'features', file), /(?:code: |offer\(\s*)'([a-z-]+)'/g),
   );
-  const codes = [...rules.map(({ code }) => code), ...notices, ...new Set(others)];
+  const codes = [...new Set([...rules.map(({ code }) => code), ...notices, ...others])];
   const isKindAlone = (heading) => KINDS.some(({ name }) => name === heading) && !codes.includes(heading);
   expect(all(diagnostics, /^### (.*)/gm).filter((heading) => !isKindAlone(heading))).toEqual(codes.sort());
   const words = { error: 'Error', warning: 'Warning', info: 'Information' };
