@@ -1,5 +1,11 @@
 import { type CancellationToken, EventEmitter, type ExtensionContext, Uri } from 'vscode';
-import type { LanguageClient, NotificationType, RequestParam, RequestType } from 'vscode-languageclient/node';
+import type {
+  ErrorHandler,
+  LanguageClient,
+  NotificationType,
+  RequestParam,
+  RequestType,
+} from 'vscode-languageclient/node';
 import { isCaseUri } from '../../../server/src/protocol/case-uris';
 import {
   type InitializationOptions,
@@ -75,7 +81,8 @@ export class Server {
 
   private async launch(): Promise<LanguageClient> {
     // Loaded only now, as the extension also wakes for every text file that turns out to be no log.
-    const { LanguageClient, RevealOutputChannelOn, State, TransportKind } = await import('vscode-languageclient/node');
+    const { ErrorAction, LanguageClient, RevealOutputChannelOn, State, TransportKind } =
+      await import('vscode-languageclient/node');
     const run = { module: this.context.asAbsolutePath('dist/server.js'), transport: TransportKind.stdio };
     const client = new LanguageClient(
       'apiserverLog',
@@ -87,8 +94,16 @@ export class Server {
         // A hover that a crash cut short is no reason for a notification. A server that stays down still gets one.
         revealOutputChannelOn: RevealOutputChannelOn.Never,
         middleware: createMiddleware(this.context, (uri) => this.statusOf(uri)),
+        errorHandler: {
+          // A message on its way to a server that has just crashed fails with a system error. The library would stop for
+          // good at that, before the closing of the pipe could bring the restart.
+          error: (error, message, count) =>
+            'code' in error ? { action: ErrorAction.Continue, handled: true } : usual.error(error, message, count),
+          closed: () => usual.closed(),
+        },
       },
     );
+    const usual: ErrorHandler = client.createDefaultErrorHandler();
     client.onNotification(StatusNotification, (status) => this.useStatus(status));
     let hasStopped = false;
     client.onDidChangeState(({ newState }) => {
