@@ -17,7 +17,8 @@ import { type LogFile, STANDARD_INPUT } from '../sources/input';
 import { KeptText } from '../sources/kept-text';
 import { applyGate, gateOf, type GateOptions } from './gate';
 import { Output, ProgressLine, refuse, warn } from './output';
-import { casesOf, diagnosisOrRefusal, MOST_NAMED_INPUTS } from './read-inputs';
+import { casesOf, MOST_NAMED_INPUTS } from './read-inputs';
+import { diagnosisOrRefusal } from './read-log';
 import { attempt, type Opened, openInputs, renamerOf, writeMapping } from './redacted-inputs';
 
 // The build puts the report's page here.

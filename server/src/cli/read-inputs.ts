@@ -2,19 +2,17 @@
 import { stat } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { listOf } from '../common/words';
-import { finish, type Work } from '../common/work';
 import type { Diagnosis } from '../diagnosis/diagnose';
 import type { ReportedLog } from '../export/facts';
 import type { IndexOptions } from '../index/log-index';
 import { type Bundle, bundleOfFile, isBundle, openBundle } from '../sources/bundle/bundle';
 import { contentOf } from '../sources/bundle/content';
 import { HEAD_BYTES, readHead, textOfHead } from '../sources/bundle/head';
-import { BundleRefusal } from '../sources/bundle/limits';
 import { diagnoseBundle, joinBundles, readBundle } from '../sources/bundle/read';
 import { describeReadError, isReadError } from '../sources/bytes';
 import { LogFeed } from '../sources/feed';
 import { ProgressLine, refuse } from './output';
-import { readLog, readTogether } from './read-log';
+import { diagnosisOrRefusal, readLog, readTogether } from './read-log';
 
 export const MOST_NAMED_INPUTS = 3;
 
@@ -87,13 +85,6 @@ async function readBundles(
     refuse(name, describeReadError(error));
     return undefined;
   }
-}
-
-/** Throws a `BundleRefusal` if the case is not one to report on. */
-export function diagnosisOrRefusal(work: Work<Diagnosis>): Diagnosis {
-  const diagnosis = finish(work);
-  if (diagnosis.objection) throw new BundleRefusal(diagnosis.objection.reason);
-  return diagnosis;
 }
 
 /** A process that a signal kills leaves its temporary files behind. */

@@ -1,8 +1,9 @@
 import { countOf } from '../common/words';
-import { finish } from '../common/work';
+import { finish, type Work } from '../common/work';
 import { diagnose, type Diagnosis } from '../diagnosis/diagnose';
 import { isRecognized } from '../diagnosis/objection';
 import type { IndexOptions } from '../index/log-index';
+import { BundleRefusal } from '../sources/bundle/limits';
 import { describeReadError, isReadError } from '../sources/bytes';
 import type { LogFeed } from '../sources/feed';
 import { type LogFile, readInput } from '../sources/input';
@@ -26,17 +27,22 @@ export async function readLog(
       feed.push(chunk);
       await afterChunk?.(progress, isRecognized(feed.index));
     }
+    const diagnosis = diagnosisOrRefusal(feed.diagnose());
+    progress.clear();
+    return diagnosis;
   } catch (error) {
     if (!isReadError(error)) throw error;
     progress.clear();
     refuse(path, describeReadError(error));
     return undefined;
   }
-  const diagnosis = finish(feed.diagnose());
-  progress.clear();
-  const objection = diagnosis.objection?.reason;
-  if (objection) refuse(path, objection);
-  return objection ? undefined : diagnosis;
+}
+
+/** Throws a `BundleRefusal` if the case is not one to report on. */
+export function diagnosisOrRefusal(work: Work<Diagnosis>): Diagnosis {
+  const diagnosis = finish(work);
+  if (diagnosis.objection) throw new BundleRefusal(diagnosis.objection.reason);
+  return diagnosis;
 }
 
 /** Reads files as one case. A log that gives no result is left out, with the reason. */

@@ -8,8 +8,8 @@ import { type Bundle, bundleOfFile, isBundle, openBundle } from '../sources/bund
 import { diagnoseBundle, joinBundles, readBundle } from '../sources/bundle/read';
 import { describeReadError, isReadError } from '../sources/bytes';
 import { ProgressLine, refuse, warn } from './output';
-import { casesOf, diagnosisOrRefusal, exitOnSignals, MOST_NAMED_INPUTS } from './read-inputs';
-import { readTogether } from './read-log';
+import { casesOf, exitOnSignals, MOST_NAMED_INPUTS } from './read-inputs';
+import { diagnosisOrRefusal, readTogether } from './read-log';
 
 export interface Opened {
   input: string;
