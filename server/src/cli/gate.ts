@@ -8,7 +8,7 @@ import { KINDS } from '../incidents/kinds';
 import { matcherOf } from '../query/requests/filter';
 import { describeReadError, isReadError } from '../sources/bytes';
 import { readInput } from '../sources/input';
-import { ExitStatus, refuse } from './output';
+import { ExitStatus, refuse, warn } from './output';
 
 const MAX_BASELINE_CHARS = 200e6;
 
@@ -90,5 +90,10 @@ export function applyGate(diagnosis: Diagnosis, gate: Gate): Judgement | undefin
   if (!isShown && failOn.length === 0) return undefined;
   const judgement = judge(diagnosis, gate);
   if (judgement.met.length > 0) process.exitCode ||= ExitStatus.GateFailed;
+  if (judgement.cannotJudge !== undefined) {
+    warn('the gate cannot judge', judgement.cannotJudge);
+    // A condition that a later input meets still gives its own status.
+    process.once('exit', () => (process.exitCode ||= ExitStatus.Unreadable));
+  }
   return isShown ? judgement : undefined;
 }

@@ -40,7 +40,9 @@ export function limitsOf(theCase: Case, notices: readonly Notice[], span: Span):
     lives.isFinal(last);
   const mayHaveServed = last === undefined || lives.all.some((life) => !life.wasNeverReady);
   const hasNoOutcome = has('no-latency') && !last && index.traffic.witnesses.every(({ requests }) => requests === 0);
+  const lost = notices.find((notice) => notice.lost)?.lost;
   const doubts: [boolean, string][] = [
+    [lost !== undefined, lost ?? ''],
     [counts.records === 0, 'no apiserver record was found'],
     [!span.includes(theCase.firstMs, theCase.lastMs - theCase.firstMs), 'the log does not cover that period'],
     [has('origin-uncertain'), "this may not be an apiserver's log"],

@@ -18,12 +18,13 @@ export interface GateWords {
 
 /** `most` caps the list of changes. */
 export function describeGate(theCase: Case, judgement: Judgement, most: number): GateWords {
-  const { failOn, met, health, ignored, changes } = judgement;
-  const outcome = met.length > 0 ? `failed (--fail-on ${met.join(',')})` : `passed (--fail-on ${failOn.join(',')})`;
+  const { failOn, met, health, cannotJudge, ignored, changes } = judgement;
+  const unmet = cannotJudge === undefined ? 'passed' : 'cannot judge';
+  const outcome = met.length > 0 ? `failed (--fail-on ${met.join(',')})` : `${unmet} (--fail-on ${failOn.join(',')})`;
   const shown = changes?.slice(0, most || BRIEF_MOST) ?? [];
   const hidden = (changes?.length ?? 0) - shown.length;
   const items = [
-    `Health is ${health}${ignored.length > 0 ? ' without what is ignored' : ''}${health === 'unknown' ? ', which fails no gate' : ''}.`,
+    `Health is ${health}${ignored.length > 0 ? ' without what is ignored' : ''}${cannotJudge === undefined ? '' : `, and ${cannotJudge}`}.`,
     changes?.length === 0 && 'Nothing is new or clearly worse than in the baseline.',
     ...shown.map((change) => describeChange(theCase, change)),
     hidden > 0 && `And ${countOf(hidden, 'more change')}; --all lists them.`,

@@ -29,6 +29,8 @@ export interface Finding {
 export interface Notice {
   code: string;
   message: string;
+  /** Set if a log that matters was lost: which and why, as a clause. The case then cannot be called healthy. */
+  lost?: string;
   /** The first place that it is about, if it is about any. */
   at?: { offset: number; line: number };
 }

@@ -23,6 +23,8 @@ export interface Judgement {
   met: Condition[];
   /** Without what is ignored. */
   health: Health;
+  /** Set if no condition is met, but only for want of logs: what is missing, as a clause. */
+  cannotJudge: string | undefined;
   ignored: Ignored[];
   /** Undefined without a baseline. */
   changes: Change[] | undefined;
@@ -39,7 +41,16 @@ export function judge(diagnosis: Diagnosis, { failOn, ignore, baseline }: Gate):
     if (condition === 'degraded' || condition === 'down') return compareHealth(health, condition) <= 0;
     return severitiesOf(diagnosis, rest, isAnyIgnored).some((severity) => compareSeverity(severity, condition) <= 0);
   };
-  return { failOn, met: failOn.filter(isMet), health, ignored, changes };
+  const met = failOn.filter(isMet);
+  const { doubt } = limitsOf(diagnosis.theCase, diagnosis.notices, diagnosis.span);
+  return {
+    failOn,
+    met,
+    health,
+    cannotJudge: failOn.length > 0 && met.length === 0 ? doubt : undefined,
+    ignored,
+    changes,
+  };
 }
 
 /** Setting trouble aside makes a case no worse, and one that could not be read whole no healthier than `unknown`. */
