@@ -11,7 +11,7 @@ it.each([...failures, ...reports])('judges $name rightly, in the editor as on th
   const report = analyse(textOf(one));
   expect(one.judge(report)).toEqual([]);
   const { diagnosis } = (await open(textOf(one))).log;
-  expect(diagnosis.objection).toBeUndefined();
+  expect(diagnosis.refusal).toBeUndefined();
   expect({ ...reportOf(diagnosis), traces: report.traces }).toEqual(report);
 });
 

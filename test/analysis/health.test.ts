@@ -34,7 +34,7 @@ const serious = ({ incidents }) =>
   incidents.filter(({ severity }) => severity !== 'info').map(({ kind, cause, causedBy }) => [kind, cause, causedBy]);
 const endings = ({ processes }) => processes.map(({ ended }) => ended);
 
-describe("a process's life", () => {
+describe("a process's run", () => {
   it('tells a crash loop in a container as one story, across its back-off', () => {
     const attempt = (atMs) => [
       version(atMs),
@@ -301,7 +301,7 @@ describe('health', () => {
 });
 
 describe('whose log it is', () => {
-  const objectionTo = async (text) => (await open(text)).log.diagnosis.objection?.kind;
+  const refusalOf = async (text) => (await open(text)).log.diagnosis.refusal?.kind;
   const etcdctl = logOf(
     '{"level":"warn","ts":"2026-03-05T10:00:05.1Z","logger":"etcd-client","caller":"v3/retry_interceptor.go:62","msg":"retrying of unary invoker failed","target":"etcd-endpoints://0xc0/127.0.0.1:2379","attempt":0,"error":"rpc error: code = DeadlineExceeded desc = context deadline exceeded"}',
     'Error: context deadline exceeded',
@@ -319,7 +319,7 @@ describe('whose log it is', () => {
     ['Mar 05 10:00:01 cp kubelet[812]: Error: unknown flag: --a-b\n', 'other-component'],
     [manager, 'other-component'],
   ])('objects to %j, and does not claim it', async (text, kind) => {
-    expect([await objectionTo(text), isApiserverLog(text)]).toEqual([kind, false]);
+    expect([await refusalOf(text), isApiserverLog(text)]).toEqual([kind, false]);
   });
 
   it('reads klog that could be anyone, says so, and judges no health', async () => {
@@ -328,7 +328,7 @@ describe('whose log it is', () => {
       klog('F', 1, 'goodbye', { caller: 'main.go:2' }),
     );
     const { health, notices, headline } = analyse(text);
-    expect([await objectionTo(text), health, notices[0].code]).toEqual([undefined, 'unknown', 'origin-uncertain']);
+    expect([await refusalOf(text), health, notices[0].code]).toEqual([undefined, 'unknown', 'origin-uncertain']);
     expect(headline).toContain("may not be an apiserver's log");
   });
 });

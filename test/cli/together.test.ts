@@ -68,11 +68,11 @@ describe('the parts of a rotated log', () => {
 });
 
 describe('the logs of two apiservers', () => {
-  const life = (fromMs, id) => logOf(version(fromMs), write({ id, startMs: 60_000 + id }), routine(120_000 + id));
+  const serverLog = (fromMs, id) => logOf(version(fromMs), write({ id, startMs: 60_000 + id }), routine(120_000 + id));
 
   it.each([
-    ['at the same time', life(0, 1), life(7000, 2)],
-    ['one after the other', life(0, 1), logOf(version(125_000), routine(200_000))],
+    ['at the same time', serverLog(0, 1), serverLog(7000, 2)],
+    ['one after the other', serverLog(0, 1), logOf(version(125_000), routine(200_000))],
   ])('make no restart when they ran %s', (_, first, second) => {
     expect(kindsOf(caseOf(file('f/a.log', first), file('f/b.log', second)))).not.toContain('restart');
     const inFolders = caseOf(file('cp-1/api.log', first), file('cp-2/api.log', second));
@@ -82,7 +82,10 @@ describe('the logs of two apiservers', () => {
 
   it('make one incident of a stall that both saw, and name both in it', () => {
     const alone = write({ id: 9, startMs: 130_000 });
-    const { incidents } = caseOf(file('cp-1/api.log', life(0, 1)), file('cp-2/api.log', life(7000, 2) + logOf(alone)));
+    const { incidents } = caseOf(
+      file('cp-1/api.log', serverLog(0, 1)),
+      file('cp-2/api.log', serverLog(7000, 2) + logOf(alone)),
+    );
     expect(incidents).toMatchObject([
       {
         id: 'storage-stall-1',
@@ -99,8 +102,8 @@ describe('the logs of two apiservers', () => {
   });
 
   it('keep the restart of each', () => {
-    const restarted = life(0, 1) + logOf(version(130_000));
-    const { incidents } = caseOf(file('cp-1/api.log', life(7000, 2)), file('cp-2/api.log', restarted));
+    const restarted = serverLog(0, 1) + logOf(version(130_000));
+    const { incidents } = caseOf(file('cp-1/api.log', serverLog(7000, 2)), file('cp-2/api.log', restarted));
     expect(incidents.filter(({ kind }) => kind === 'restart')).toMatchObject([
       { subject: 'cp-2', evidence: [{ file: 'cp-2/api.log', line: 7 }] },
     ]);

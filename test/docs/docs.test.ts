@@ -15,7 +15,7 @@ const diagnostics = read('docs', 'diagnostics.md');
 
 it('has one section for every diagnostic code, and for no other', () => {
   const rules = RULES.filter(({ severity }) => severity !== 'harmless' && severity !== 'marker');
-  const notices = ['notices.ts', 'request-notices.ts', 'objection.ts', 'period.ts'].flatMap((file) =>
+  const notices = ['notices.ts', 'request-notices.ts', 'refusal.ts', 'period.ts'].flatMap((file) =>
     all(read('server', 'src', 'diagnosis', file), /(?:code: |add\(\s*)'([a-z-]+)'/g),
   );
   const others = ['diagnostics.ts', 'problem-selection.ts', 'request-problems.ts'].flatMap((file) =>

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { finish } from '../../server/src/common/work';
 import { hover } from '../../server/src/features/hover';
 import { references } from '../../server/src/features/navigation';
-import { objectionToPeriod } from '../../server/src/features/period';
+import { refusalOfPeriod } from '../../server/src/features/period';
 import { readSettings } from '../../server/src/features/settings';
 import { unpackedPart, unpackedParts } from '../../server/src/features/unpacked';
 import { viewChoices } from '../../server/src/features/view-choices';
@@ -29,9 +29,9 @@ it.each([
   ['13-05 10:05', '11:00', 1, 'There is no such date.'],
   ['10:05:30', '10:05', 1, null],
   ['23:50', '00:10', 15, null],
-])('judges the range %s to %s in a log of %i hours', async (from, to, hours, objection) => {
+])('judges the range %s to %s in a log of %i hours', async (from, to, hours, refusal) => {
   const { log } = await open(logOf(routine(0), routine(hours * HOUR_MS)));
-  expect(objectionToPeriod(log.diagnosis.theCase, from, to)).toBe(objection);
+  expect(refusalOfPeriod(log.diagnosis.theCase, from, to)).toBe(refusal);
 });
 
 it('finds and offers a webhook that only denies', async () => {

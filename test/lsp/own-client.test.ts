@@ -50,7 +50,7 @@ it.each([
   const uri = pathToFileURL(createSandbox().write('a.log', contents)).href;
   const { connection, ask, tell, status, published } = await start();
   await tell('openFile', uri);
-  await status().toMatchObject({ state: 'ready', health: 'unknown', objection: { kind } });
+  await status().toMatchObject({ state: 'ready', health: 'unknown', refusal: { kind } });
   await expect.poll(() => published.at(-1)?.diagnostics.map(({ code }) => code), patiently).toEqual(codes);
   expect(await ask('codeLens', uri)).toEqual([]);
   expect(await connection.sendRequest('apiserverLog/reportMarkdown', { uri })).toBeNull();

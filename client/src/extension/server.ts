@@ -14,7 +14,7 @@ import {
   type LogStatus,
   StatusNotification,
 } from '../../../server/src/protocol/messages';
-import { explainObjection } from '../shared/objections';
+import { explainRefusal } from '../shared/refusals';
 import { createMiddleware } from './middleware';
 import { keyOf } from './uris';
 
@@ -61,8 +61,8 @@ export class Server {
     const isCase = isCaseUri(log.toString());
     if (isCase && status?.state === 'cancelled') return 'The analysis was cancelled. "Read Case Again" starts it anew.';
     if (status?.state === 'failed') return `This ${isCase ? 'case' : 'log'} could not be analysed: ${status.message}.`;
-    if (status?.state === 'ready' && status.objection) {
-      const { title, advice } = explainObjection(status.objection);
+    if (status?.state === 'ready' && status.refusal) {
+      const { title, advice } = explainRefusal(status.refusal);
       return `${title}. ${advice}`;
     }
     return status?.state === 'cancelled'

@@ -2,7 +2,7 @@ import { type Disposable, MarkdownString, StatusBarAlignment, ThemeColor, window
 import type { LogStatus } from '../../../server/src/protocol/messages';
 import { countOf, formatCount } from '../shared/counts';
 import { HEALTH_LABELS } from '../shared/health';
-import { explainObjection } from '../shared/objections';
+import { explainRefusal } from '../shared/refusals';
 import { followActiveLog } from './active-log';
 import type { Server } from './server';
 
@@ -16,7 +16,7 @@ export function showStatus(server: Server): Disposable[] {
     const status = log && server.statusOf(log);
     if (!log || !status) return item.hide();
     const tooltip = new MarkdownString();
-    if (status.state === 'ready' && !status.objection) {
+    if (status.state === 'ready' && !status.refusal) {
       const headline = `**${HEALTH_LABELS[status.health]}:** ${status.headlineMarkdown}`;
       tooltip.appendMarkdown([headline, '---', ...status.verdictMarkdown].join('\n\n'));
     } else if (status.state !== 'analysing') tooltip.appendText(server.explainNoAnswer(log));
@@ -32,7 +32,7 @@ export function showStatus(server: Server): Disposable[] {
 function textOf(status: LogStatus): string {
   if (status.state === 'analysing') return '$(sync~spin) Analysing log';
   if (status.state !== 'ready') return '$(circle-slash) Log not analysed';
-  if (status.objection) return `$(circle-slash) ${explainObjection(status.objection).title}`;
+  if (status.refusal) return `$(circle-slash) ${explainRefusal(status.refusal).title}`;
   const { error, warning, info } = status.incidents;
   const hasNoTraces = status.notices.some(({ code }) => code.startsWith('traces-')) && status.traces === 0;
   const parts = [

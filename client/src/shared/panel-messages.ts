@@ -1,11 +1,11 @@
 // What the page and the extension say to each other.
-import type { Objection } from '../../../server/src/protocol/objection';
+import type { Refusal } from '../../../server/src/protocol/refusal';
 import type { Answer, Offset, Period, Query } from '../../../server/src/protocol/overview';
 import type { ViewFilter } from '../../../server/src/protocol/view-filter';
 
 export type PanelStatus =
   | { state: 'analysing'; percent?: number }
-  | { state: 'ready'; objection?: Objection }
+  | { state: 'ready'; refusal?: Refusal }
   | { state: 'cancelled' | 'closed' }
   /** `isQuestion`: the log is analysed, and it was one of the page's questions that failed. */
   | { state: 'failed'; message: string; isQuestion?: boolean };

@@ -98,7 +98,7 @@ export class Store {
   }
 
   private async load(): Promise<void> {
-    if (this.state.status.state !== 'ready' || this.state.status.objection) return;
+    if (this.state.status.state !== 'ready' || this.state.status.refusal) return;
     const startMs = performance.now();
     const isFollowing = this.hasChangedLog && this.state.headline !== undefined;
     this.loads++;

@@ -14,11 +14,11 @@ import { AuditIdLookup } from './audit-id-lookup';
 import { Calendar } from './calendar';
 import { alignClocks, type Alignment } from './common-clock';
 import { type EtcdRun, findEtcdRuns } from './etcd-runs';
-import { LIFE_MARKS, Lives } from './lives';
+import { RUN_MARKS, Runs } from './runs';
 import { mergeIndexes } from './merge';
 import { linkParts, type RequestParts } from './request-parts';
 import { type CaseRequests, joinRequests } from './requests/case-requests';
-import { type Roster, rosterOf } from './roster';
+import { type Components, componentsOf } from './components';
 import { StartUps } from './start-ups';
 import { WebhookFailures } from './webhook-failures';
 
@@ -47,16 +47,16 @@ export class Case {
     readonly index: LogIndex,
     /** By log: how its times became those of the case. Empty if they are its own. */
     readonly alignments: Alignment[],
-    readonly roster: Roster,
+    readonly components: Components,
     readonly startUps: StartUps,
-    readonly lives: Lives,
+    readonly runs: Runs,
     /** For each etcd member, its processes. */
     readonly etcdRuns: EtcdRun[][],
     readonly failures: WebhookFailures,
     private readonly parts: RequestParts,
     private readonly messagesByRule: Map<number, number[]>,
   ) {
-    const read = [...roster.own, ...roster.etcd];
+    const read = [...components.own, ...components.etcd];
     const firstMs = Math.min(...read.map((writer) => writer.firstMs));
     const lastMs = Math.max(...read.map((writer) => writer.lastMs));
     [this.firstMs, this.lastMs] = firstMs <= lastMs ? [firstMs, lastMs] : [NaN, NaN];
@@ -79,31 +79,31 @@ export class Case {
     const isAsWritten = logs.length === 1 && (logs[0].files.length === 1 || !logs[0].clock.zone?.aheadMs);
     const common = isAsWritten ? undefined : alignClocks(logs);
     const index = common ? yield* mergeIndexes(logs, common) : logs[0];
-    const roster = rosterOf(index);
+    const components = componentsOf(index);
     const { writer, rule, timeMs, length } = index.messages;
     const isEtcds = (row: number): boolean => index.writers.list[writer[row]].format === 'etcd';
-    const etcd = yield* findEtcdRuns(index, roster, yield* selectByTime(length, timeMs, isEtcds));
+    const etcd = yield* findEtcdRuns(index, components, yield* selectByTime(length, timeMs, isEtcds));
     const rows = yield* selectByTime(length, timeMs, (row) =>
-      isEtcds(row) ? !etcd.excused.has(row) : !roster.isForeign[writer[row]],
+      isEtcds(row) ? !etcd.excused.has(row) : !components.isForeign[writer[row]],
     );
     const byRule = yield* groupBy(rows, (row) => rule[row]);
-    const marks = LIFE_MARKS.map((code) => byRule.get(ruleIdOf(code)) ?? []);
+    const marks = RUN_MARKS.map((code) => byRule.get(ruleIdOf(code)) ?? []);
     return new Case(
       index,
       common?.alignments ?? [],
-      roster,
-      yield* StartUps.of(index, roster),
-      yield* Lives.of(index, roster, rows, marks),
+      components,
+      yield* StartUps.of(index, components),
+      yield* Runs.of(index, components, rows, marks),
       etcd.byMember,
       yield* WebhookFailures.of(index),
-      yield* linkParts(index, roster),
+      yield* linkParts(index, components),
       byRule,
     );
   }
 
   /** Audit events, HTTP lines and traces as requests, each once. They are joined when they are first asked for. */
   *joinRequests(): Work<CaseRequests> {
-    return (this.joined ??= yield* joinRequests(this.index, this.roster));
+    return (this.joined ??= yield* joinRequests(this.index, this.components));
   }
 
   get requests(): CaseRequests {
@@ -131,7 +131,7 @@ export class Case {
   /** False for an informer's trace, and for another component's. */
   isOwnTrace(row: number): boolean {
     const { role, writer } = this.index.traces;
-    return role[row] !== TraceRole.Background && !this.roster.isForeign[writer[row]];
+    return role[row] !== TraceRole.Background && !this.components.isForeign[writer[row]];
   }
 
   /** Made when it is first asked for, which only an editor does. */

@@ -3,7 +3,7 @@ import { groupBy } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
 import type { LogIndex } from '../index/log-index';
 import { RULES } from '../index/rules';
-import type { Roster } from './roster';
+import type { Components } from './components';
 
 /** The members of a new cluster come up within this of each other. */
 const MAX_START_UP_MS = 300_000;
@@ -30,12 +30,12 @@ export interface EtcdRuns {
 }
 
 /** `rows` are etcd's own messages, oldest first. */
-export function* findEtcdRuns(index: LogIndex, roster: Roster, rows: ArrayLike<number>): Work<EtcdRuns> {
+export function* findEtcdRuns(index: LogIndex, components: Components, rows: ArrayLike<number>): Work<EtcdRuns> {
   const { rule, writer, timeMs } = index.messages;
   const runs: EtcdRuns = { byMember: [], excused: new Set() };
   const handoversMs: number[] = [];
   const losses: number[] = [];
-  for (const own of (yield* groupBy(rows, (row) => roster.hostOf[writer[row]])).values()) {
+  for (const own of (yield* groupBy(rows, (row) => components.hostOf[writer[row]])).values()) {
     runs.byMember.push(yield* runsOfMember(index, own, runs.excused));
     yield* eachRow(own.length, (at) => {
       const { code } = RULES[rule[own[at]]];
@@ -47,14 +47,14 @@ export function* findEtcdRuns(index: LogIndex, roster: Roster, rows: ArrayLike<n
   yield* eachRow(losses.length, (at) => {
     if (handoversMs.some((ms) => Math.abs(timeMs[losses[at]] - ms) <= HANDOVER_MS)) runs.excused.add(losses[at]);
   });
-  yield* excuseTearDown(index, roster, rows, runs.excused);
+  yield* excuseTearDown(index, components, rows, runs.excused);
   return runs;
 }
 
 /** When a whole control plane is killed, its members see each other go in the moment in which its apiservers fall silent. */
 function* excuseTearDown(
   index: LogIndex,
-  { own, etcd }: Roster,
+  { own, etcd }: Components,
   rows: ArrayLike<number>,
   excused: Set<number>,
 ): Work<void> {

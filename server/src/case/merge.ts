@@ -41,7 +41,7 @@ function* addLog(merged: LogIndex, log: LogIndex, number: number, shiftMs: numbe
   yield* mergeRequests(merged, log, record, yield* renumber(log.traffic.names, merged.traffic.names));
 
   merged.examples.adopt(log.examples, shiftMs);
-  for (const [id, voice] of log.voices.entries()) merged.voices[record.writer(id)] = voice;
+  for (const [id, hints] of log.componentHints.entries()) merged.componentHints[record.writer(id)] = hints;
 
   for (const file of structuredClone(log.files)) {
     for (const part of Object.values(file.formats))

@@ -5,7 +5,7 @@ import { hasAuditId } from '../index/audit-ids';
 import type { LogIndex } from '../index/log-index';
 import { TraceRole, TRUNCATION_MS } from '../model/trace';
 import { AuditIdLookup } from './audit-id-lookup';
-import type { Roster } from './roster';
+import type { Components } from './components';
 
 /** How many requests that started before a part are tried as its owner. */
 const MAX_CANDIDATES = 512;
@@ -22,7 +22,7 @@ export interface RequestParts {
   linked: number;
 }
 
-export function* linkParts(index: LogIndex, roster: Roster): Work<RequestParts> {
+export function* linkParts(index: LogIndex, components: Components): Work<RequestParts> {
   const { traces } = index;
   const { length } = traces;
   const links = {
@@ -41,7 +41,7 @@ export function* linkParts(index: LogIndex, roster: Roster): Work<RequestParts> 
   const byAuditId = parts.some((part) => hasAuditId(traces, part)) ? yield* AuditIdLookup.of(traces) : undefined;
   const mayHold = (request: number, part: number): boolean =>
     (traces.totalMs[request] || 0) - (traces.totalMs[part] || 0) - (traces.timeMs[part] - traces.timeMs[request]) >=
-      -TRUNCATION_MS && roster.processOf[traces.writer[request]] === roster.processOf[traces.writer[part]];
+      -TRUNCATION_MS && components.processOf[traces.writer[request]] === components.processOf[traces.writer[part]];
 
   /** A request makes one store call of a kind, so the first part to start takes it. */
   const storeCallOf = new Uint16Array(length);

@@ -10,11 +10,11 @@ export interface Source extends Coverage {
 }
 
 /** In the order of the case's files. Other components' lines in etcd's log do not make it an apiserver's. */
-export function sourcesOf({ index, roster }: Case): Source[] {
+export function sourcesOf({ index, components }: Case): Source[] {
   return index.files.flatMap(({ path, log, formats }) => {
-    const hasApiserver = roster.own.some((writer) => writer.log === log && writer.format === 'apiserver');
+    const hasApiserver = components.own.some((writer) => writer.log === log && writer.format === 'apiserver');
     return (Object.entries(formats) as [LogFormat, Coverage][])
       .filter(([format]) => format !== 'apiserver' || hasApiserver)
-      .map(([format, coverage]) => ({ path, format, node: roster.nodeOfLog[log], ...coverage }));
+      .map(([format, coverage]) => ({ path, format, node: components.nodeOfLog[log], ...coverage }));
   });
 }

@@ -2,7 +2,7 @@ import { partitionPoint, sortRows } from '../common/rows';
 import { eachMatch, eachRow, type Work } from '../common/work';
 import type { LogIndex } from '../index/log-index';
 import { ruleIdOf } from '../index/rules';
-import type { Roster } from './roster';
+import type { Components } from './components';
 
 /** Bootstrapping of RBAC and the default objects goes on for about this long after the last line that marks progress. */
 const TAIL_MS = 3000;
@@ -20,22 +20,22 @@ export class StartUps {
   /** By host, oldest first. */
   private readonly byHost: StartUp[][];
 
-  private constructor(private readonly roster: Roster) {
-    this.byHost = roster.hostOf.map(() => []);
+  private constructor(private readonly components: Components) {
+    this.byHost = components.hostOf.map(() => []);
   }
 
-  static *of({ messages }: LogIndex, roster: Roster): Work<StartUps> {
+  static *of({ messages }: LogIndex, components: Components): Work<StartUps> {
     const { writer, timeMs, subject } = messages;
     const rule = messages.rule.subarray(0, messages.length);
     const [start, progress] = ['process-start', 'start-up-progress'].map(ruleIdOf);
     const marks: number[] = [];
     for (const id of [start, progress]) {
       yield* eachMatch(rule, id, (row) => {
-        if (!roster.isForeign[writer[row]] && !Number.isNaN(timeMs[row])) marks.push(row);
+        if (!components.isForeign[writer[row]] && !Number.isNaN(timeMs[row])) marks.push(row);
       });
     }
     const rows = yield* sortRows(new Uint32Array(marks), timeMs);
-    const startUps = new StartUps(roster);
+    const startUps = new StartUps(components);
     yield* eachRow(rows.length, (at) => {
       const row = rows[at];
       startUps.add(writer[row], timeMs[row], subject[row], rule[row] === start);
@@ -44,13 +44,13 @@ export class StartUps {
   }
 
   includes(writer: number, timeMs: number, graceMs = 0): boolean {
-    const startUps = this.byHost[this.roster.hostOf[writer]];
+    const startUps = this.byHost[this.components.hostOf[writer]];
     const begun = partitionPoint(startUps.length, (at) => startUps[at].startMs <= timeMs);
     return begun > 0 && timeMs <= startUps[begun - 1].endMs + graceMs;
   }
 
   private add(writer: number, timeMs: number, mark: number, isStart: boolean): void {
-    const startUps = this.byHost[this.roster.hostOf[writer]];
+    const startUps = this.byHost[this.components.hostOf[writer]];
     const latest = startUps.at(-1);
     // A process reaches each mark once. Reaching one again is another start, whose first lines are missing.
     if (!isStart && latest && !latest.marks.includes(mark) && timeMs - latest.startMs < MAX_START_UP_MS) {

@@ -1,7 +1,7 @@
 import { countOf } from '../common/words';
 import { finish, type Work } from '../common/work';
 import { diagnose, type Diagnosis } from '../diagnosis/diagnose';
-import { isRecognized } from '../diagnosis/objection';
+import { isRecognized } from '../diagnosis/refusal';
 import type { IndexOptions } from '../index/log-index';
 import { BundleRefusal } from '../sources/bundle/limits';
 import { describeReadError, isReadError } from '../sources/bytes';
@@ -41,7 +41,7 @@ export async function readLog(
 /** Throws a `BundleRefusal` if the case is not one to report on. */
 export function diagnosisOrRefusal(work: Work<Diagnosis>): Diagnosis {
   const diagnosis = finish(work);
-  if (diagnosis.objection) throw new BundleRefusal(diagnosis.objection.reason);
+  if (diagnosis.refusal) throw new BundleRefusal(diagnosis.refusal.reason);
   return diagnosis;
 }
 
@@ -60,9 +60,9 @@ export async function readTogether(files: LogFile[], index: IndexOptions): Promi
   });
   progress.clear();
   const apiservers = logs.filter((log) => {
-    const objection = isRecognized(log) ? undefined : finish(diagnose([log])).objection?.reason;
-    if (objection) for (const { path } of log.files) refuse(path, objection);
-    return !objection;
+    const refusal = isRecognized(log) ? undefined : finish(diagnose([log])).refusal?.reason;
+    if (refusal) for (const { path } of log.files) refuse(path, refusal);
+    return !refusal;
   });
   return apiservers.length === 0 ? undefined : finish(diagnose(apiservers));
 }

@@ -17,7 +17,7 @@ import type { Health } from './health';
 import { limitsOf } from './limits';
 import { linkEffects } from './links';
 import { findNotices } from './notices';
-import { findObjection, noticeOfDoubt, type Objection } from './objection';
+import { findRefusal, noticeOfDoubt, type Refusal } from './refusal';
 import { findingsIn, incidentsIn, noticeOfSpan, type Span, WHOLE_CASE } from './period';
 import { mostSeriousFirst } from './rank';
 import { writeVerdict } from './verdict';
@@ -26,7 +26,7 @@ import { writeVerdict } from './verdict';
 export interface Diagnosis {
   theCase: Case;
   /** Set if the file is not one to report on. Then the rest must not be shown. */
-  objection: Objection | undefined;
+  refusal: Refusal | undefined;
   health: Health;
   /** One sentence of at most 30 words. It can quote the log. */
   headline: string;
@@ -73,17 +73,17 @@ export function* narrow(
   });
 }
 
-function* conclude(found: Omit<Diagnosis, 'objection' | 'health' | 'headline' | 'verdict'>): Work<Diagnosis> {
+function* conclude(found: Omit<Diagnosis, 'refusal' | 'health' | 'headline' | 'verdict'>): Work<Diagnosis> {
   const { theCase, notices, findings, clientFindings, incidents, span } = found;
   const candidates = yield* findCandidates(theCase, incidents, findings, clientFindings, span);
   const limits = limitsOf(theCase, notices, span);
-  const objection = findObjection(theCase, notices);
+  const refusal = findRefusal(theCase, notices);
   return {
     ...found,
-    objection,
-    health: objection ? 'unknown' : judgeHealth(candidates, limits),
-    headline: objection
-      ? `${capitalize(objection.reason).replace(/\.$/, '')}.`
+    refusal,
+    health: refusal ? 'unknown' : judgeHealth(candidates, limits),
+    headline: refusal
+      ? `${capitalize(refusal.reason).replace(/\.$/, '')}.`
       : writeHeadline(theCase, candidates, limits),
     verdict: writeVerdict(theCase, candidates, limits),
   };

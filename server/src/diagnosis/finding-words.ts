@@ -54,7 +54,7 @@ function* withoutExplained(theCase: Case, findings: Finding[], incidents: Incide
   const faultAt = latestBefore(faults.sort((a, b) => a.startMs - b.startMs));
   const isEcho = (row: number): boolean =>
     timeMs[row] <= (faultAt(timeMs[row] + ECHO_MS.before)?.endMs ?? NaN) + ECHO_MS.after ||
-    theCase.lives.at(writer[row], timeMs[row])?.wasNeverReady === true;
+    theCase.runs.at(writer[row], timeMs[row])?.wasNeverReady === true;
   const left: Finding[] = [];
   yield* eachRow(
     findings.length,

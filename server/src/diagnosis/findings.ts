@@ -46,7 +46,7 @@ function isAftermath(theCase: Case, code: string, row: number): boolean {
     const next = partitionPoint(timeouts.length, (at) => timeMs[timeouts[at]] < timeMs[row] - SAME_REQUEST_MS);
     if (timeMs[timeouts[next]] <= timeMs[row] + SAME_REQUEST_MS) return true;
   }
-  if (!theCase.lives.isStopping(writer[row], timeMs[row], code === 'etcd-unreachable' ? SHUTDOWN_LEAD_MS : 0))
+  if (!theCase.runs.isStopping(writer[row], timeMs[row], code === 'etcd-unreachable' ? SHUTDOWN_LEAD_MS : 0))
     return false;
-  return code !== 'fatal' || !theCase.lives.at(writer[row], timeMs[row])?.wasNeverReady;
+  return code !== 'fatal' || !theCase.runs.at(writer[row], timeMs[row])?.wasNeverReady;
 }

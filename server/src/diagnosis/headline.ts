@@ -29,7 +29,7 @@ export function writeHeadline(theCase: Case, candidates: Candidate[], limits: Li
   const blips = told
     .filter(({ incident, evidence }) => incident ?? evidence?.table !== 'messages')
     .map(({ brief }) => brief);
-  const read = sumOf([...theCase.roster.own, ...theCase.roster.etcd], ({ records }) => records);
+  const read = sumOf([...theCase.components.own, ...theCase.components.etcd], ({ records }) => records);
   const forms = [
     `Nothing serious was found${blips.length > 0 ? `, only ${listOf(blips, 3)}` : limits.period || ` in ${countOf(read, 'record')}`}${blindSpot}`,
     `Nothing serious was found${blindSpot}`,
@@ -37,8 +37,11 @@ export function writeHeadline(theCase: Case, candidates: Candidate[], limits: Li
   return sentence(forms.find((form) => wordCount(form) <= MAX_WORDS) ?? forms[1]);
 }
 
-function blindSpotOf({ index, roster }: Case, { traces, lacksLatency }: Limits): string {
-  if (index.writers.list.every(({ format, records }) => format === 'etcd' || records === 0) && roster.etcd.length > 0)
+function blindSpotOf({ index, components }: Case, { traces, lacksLatency }: Limits): string {
+  if (
+    index.writers.list.every(({ format, records }) => format === 'etcd' || records === 0) &&
+    components.etcd.length > 0
+  )
     return "; etcd's log cannot show the apiserver";
   if (lacksLatency) return '; the audit log gives no latency, so slow requests cannot be seen';
   return traces === undefined ? '' : `; ${traces.toLowerCase()}, so slow requests cannot be seen`;

@@ -26,19 +26,19 @@ export interface Limits {
 
 export function limitsOf(theCase: Case, notices: readonly Notice[], span: Span): Limits {
   const has = (...codes: string[]): boolean => notices.some(({ code }) => codes.includes(code));
-  const { counts, lives, index } = theCase;
+  const { counts, runs, index } = theCase;
   const unread = sumOf(
-    index.writers.list.filter((writer) => writer.format !== 'apiserver' || theCase.roster.own.includes(writer)),
+    index.writers.list.filter((writer) => writer.format !== 'apiserver' || theCase.components.own.includes(writer)),
     ({ skipped }) => (skipped['not-understood']?.count ?? 0) + (skipped['cut-off']?.count ?? 0),
   );
-  const last = lives.all.at(-1);
+  const last = runs.all.at(-1);
   const isStarting =
     last?.ended === null &&
     Object.keys(last.rows).join() === 'start' &&
     last.endMs - last.startMs < MAX_START_UP_MS &&
     counts.traces === 0 &&
-    lives.isFinal(last);
-  const mayHaveServed = last === undefined || lives.all.some((life) => !life.wasNeverReady);
+    runs.isFinal(last);
+  const mayHaveServed = last === undefined || runs.all.some((run) => !run.wasNeverReady);
   const hasNoOutcome = has('no-latency') && !last && index.traffic.witnesses.every(({ requests }) => requests === 0);
   const lost = notices.find((notice) => notice.lost)?.lost;
   const doubts: [boolean, string][] = [

@@ -169,8 +169,8 @@ export function* effectsByRoot(incidents: readonly Incident[]): Work<Map<string,
 
 /** What begins after a signal to stop is part of the shutdown. */
 function* excuseAftermath(theCase: Case, incidents: Incident[]): Work<void> {
-  const { lives } = theCase;
-  if (lives.all.every((life) => life.rows.signal === undefined)) return;
+  const { runs } = theCase;
+  if (runs.all.every((run) => run.rows.signal === undefined)) return;
   const stopOfRow = new Map<number | undefined, Incident>();
   for (const incident of incidents)
     if (OF_THE_END.has(incident.kind))
@@ -178,11 +178,11 @@ function* excuseAftermath(theCase: Case, incidents: Incident[]): Work<void> {
   yield* eachRow(incidents.length, (at) => {
     const incident = incidents[at];
     const writer = writerOf(theCase, incident);
-    if (writer === undefined || OF_THE_END.has(incident.kind) || !lives.isStopping(writer, incident.startMs)) return;
-    const life = lives.at(writer, incident.startMs);
-    if (!life || incident.endMs > life.endMs + LEAD_MS) return;
+    if (writer === undefined || OF_THE_END.has(incident.kind) || !runs.isStopping(writer, incident.startMs)) return;
+    const run = runs.at(writer, incident.startMs);
+    if (!run || incident.endMs > run.endMs + LEAD_MS) return;
     incident.severity = 'info';
-    incident.causedBy = stopOfRow.get(life.rows.signal)?.id ?? null;
+    incident.causedBy = stopOfRow.get(run.rows.signal)?.id ?? null;
   });
 }
 
@@ -192,5 +192,5 @@ function writerOf({ index }: Case, { evidence: { traces, messages, webhookLines 
 }
 
 function hostOf(theCase: Case, incident: Incident): number {
-  return theCase.roster.hostOf[writerOf(theCase, incident) ?? -1] ?? -1;
+  return theCase.components.hostOf[writerOf(theCase, incident) ?? -1] ?? -1;
 }

@@ -94,7 +94,7 @@ function* findSidecarExits(theCase: Case): Work<Candidate[]> {
   const sourceOf = (row: number): string => writers.list[messages.writer[row]].source;
   let last: number | undefined;
   yield* eachMatch(messages.rule.subarray(0, messages.length), ruleIdOf('fatal'), (row) => {
-    if (theCase.roster.isForeign[messages.writer[row]] && sourceOf(row).includes('kube-apiserver')) last = row;
+    if (theCase.components.isForeign[messages.writer[row]] && sourceOf(row).includes('kube-apiserver')) last = row;
   });
   if (last === undefined) return [];
   const name = /^\[(\S+) of pod |([\w-]+)\W*$/.exec(sourceOf(last))?.slice(1).find(Boolean);

@@ -17,7 +17,9 @@ export function findNotices(theCase: Case): Notice[] {
     reason: keyof Writer['skipped'],
     words: (count: number, where: string) => string,
   ): void => {
-    const all = [...theCase.roster.own, ...theCase.roster.etcd].flatMap((writer) => writer.skipped[reason] ?? []);
+    const all = [...theCase.components.own, ...theCase.components.etcd].flatMap(
+      (writer) => writer.skipped[reason] ?? [],
+    );
     if (all.length === 0) return;
     const first = all.reduce((a, b) => (b.offset < a.offset ? b : a));
     const count = all.reduce((sum, skipped) => sum + skipped.count, 0);
@@ -103,19 +105,19 @@ export function noticeOnTraces(notices: readonly Notice[]): Notice | undefined {
 
 /** From 1.31 a log without traces proves nothing, and `--vmodule` leaves no mark by which to tell. */
 function findTraceNotices(theCase: Case): Notice[] {
-  const { index, roster } = theCase;
+  const { index, components } = theCase;
   const { messages } = index;
   const hosts = new Map<number, { writers: Writer[]; label: string; lastStart?: number }>();
   index.writers.list.forEach((writer, id) => {
-    if (roster.isForeign[id] || writer.records === 0 || writer.format === 'audit') return;
-    const host = hosts.get(roster.hostOf[id]) ?? { writers: [], label: roster.labelOf[id] };
+    if (components.isForeign[id] || writer.records === 0 || writer.format === 'audit') return;
+    const host = hosts.get(components.hostOf[id]) ?? { writers: [], label: components.labelOf[id] };
     host.writers.push(writer);
-    hosts.set(roster.hostOf[id], host);
+    hosts.set(components.hostOf[id], host);
   });
   const starts = theCase.messagesOf('process-start');
-  for (const row of starts) Object.assign(hosts.get(roster.hostOf[messages.writer[row]]) ?? {}, { lastStart: row });
+  for (const row of starts) Object.assign(hosts.get(components.hostOf[messages.writer[row]]) ?? {}, { lastStart: row });
 
-  const hasAnyTrace = roster.own.some((writer) => writer.lastTraceMs > -Infinity);
+  const hasAnyTrace = components.own.some((writer) => writer.lastTraceMs > -Infinity);
   const wasUpgraded = starts.some((row) => theCase.tracesByDefault(row));
   for (const { writers, label, lastStart } of hosts.values()) {
     const isRecent =
@@ -132,7 +134,8 @@ function findTraceNotices(theCase: Case): Notice[] {
       lastStart === undefined ? undefined : { offset: messages.offset[lastStart], line: messages.line[lastStart] };
     return [{ code: 'traces-disabled', message, at }];
   }
-  if (hosts.size === 0 || hasAnyTrace || starts.length > 0 || roster.own.some((writer) => writer.isVerbose)) return [];
+  if (hosts.size === 0 || hasAnyTrace || starts.length > 0 || components.own.some((writer) => writer.isVerbose))
+    return [];
   const message =
     'Traces may be off, or nothing took 500 ms: the log holds none and does not give its version, and from 1.31 ' +
     `they are not logged by default. ${HOW_TO_TURN_ON}`;

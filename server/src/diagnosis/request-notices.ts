@@ -7,9 +7,9 @@ import { hasLatency } from '../index/requests/tables';
 import type { Notice } from '../model/finding';
 
 /** Whether audit events or HTTP lines give the latency of requests, so that traces are not needed to see a slow one. */
-export function seesEveryLatency({ index, roster }: Case): boolean {
+export function seesEveryLatency({ index, components }: Case): boolean {
   return index.traffic.witnesses.some(
-    (witness) => witness.requests > 0 && hasLatency(witness) && !roster.isForeign[witness.writer],
+    (witness) => witness.requests > 0 && hasLatency(witness) && !components.isForeign[witness.writer],
   );
 }
 

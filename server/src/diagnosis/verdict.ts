@@ -75,15 +75,15 @@ function describeLimits({ traces, lacksLatency, isPartial, isOriginUncertain }: 
 
 function describeQuiet(theCase: Case, limits: Limits): Sentence {
   const { doubt, traces, isPartial } = limits;
-  const { roster, lives, calendar, firstMs, lastMs } = theCase;
+  const { components, runs, calendar, firstMs, lastMs } = theCase;
   if (theCase.counts.records === 0) return plain('No apiserver record was found, so nothing can be said of this log.');
   if (doubt !== undefined) return plain(`Nothing here shows trouble, but ${doubt}.`);
   if (limits.period !== '') return plain(`No incident or serious error was found${limits.period}.`);
   const period = lastMs > firstMs ? `${calendar.during(firstMs, lastMs)} (${formatDuration(lastMs - firstMs)})` : '';
-  const [own, etcds] = [roster.own, roster.etcd].map((writers) => sumOf(writers, ({ records }) => records));
+  const [own, etcds] = [components.own, components.etcd].map((writers) => sumOf(writers, ({ records }) => records));
   if (etcds > 0 && etcds === theCase.counts.records)
     return plain(`etcd's log shows no slow sync, election, alarm or restart in ${countOf(etcds, 'record')}${period}.`);
-  if (lives.all.length === 0)
+  if (runs.all.length === 0)
     return plain(
       `No ${limits.lacksLatency ? '' : 'storage stall, overload, '}throttling or run of server errors was found in the ${countOf(theCase.counts.records, 'record')} read${period}.`,
     );

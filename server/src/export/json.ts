@@ -65,8 +65,8 @@ function fileFacts({ path, diagnosis, judgement }: ReportedLog): Record<string, 
       start: index.clock.format(firstMs),
       end: index.clock.format(lastMs),
     })),
-    processes: diagnosis.theCase.lives.all.map(({ label, log, version, startMs, endMs, ended }) => ({
-      node: label || diagnosis.theCase.roster.nodeOfLog[log],
+    processes: diagnosis.theCase.runs.all.map(({ label, log, version, startMs, endMs, ended }) => ({
+      node: label || diagnosis.theCase.components.nodeOfLog[log],
       version,
       start: index.clock.format(startMs),
       end: index.clock.format(endMs),

@@ -126,7 +126,7 @@ function hoverInRecord(log: AnalysedLog, { record }: RecordHit, offset: number):
   const { rule } = matchRecord(record) ?? {};
   const row = rowOfRecord(index.messages, record);
   const isForeign = row !== undefined && !diagnosis.theCase.messagesOf(rule?.code ?? 'routine').includes(row);
-  if (!rule || isForeign || diagnosis.objection) return undefined;
+  if (!rule || isForeign || diagnosis.refusal) return undefined;
   const isFinding = diagnosis.findings.some(
     (finding) => finding.code === rule.code && finding.rows.includes(row ?? -1),
   );

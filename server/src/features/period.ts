@@ -12,7 +12,7 @@ export function readPeriod(
 }
 
 /** Only the log can tell a range that is reversed from one that crosses midnight. */
-export function objectionToPeriod(theCase: Case, from: string, to: string): string | null {
+export function refusalOfPeriod(theCase: Case, from: string, to: string): string | null {
   if (Number.isNaN(theCase.firstMs)) return 'This log has no times.';
   const { fromMs, toMs } = readPeriod(theCase, from, to);
   if (Number.isNaN(fromMs + toMs)) return 'There is no such date.';

@@ -16,7 +16,7 @@ export function statusOf(log: AnalysedLog, uri: string, isAppend: boolean, isCom
     uri,
     state: 'ready',
     isAppend,
-    objection: diagnosis.objection,
+    refusal: diagnosis.refusal,
     health: diagnosis.health,
     headlineMarkdown: escapeMarkdown(diagnosis.headline),
     traces: diagnosis.theCase.counts.traces,

@@ -56,11 +56,13 @@ export class ViewBuilder {
 
   add({ content, event, format, offset, loggedMs, writer }: Entry): void {
     if (this.isFull) return;
-    const { roster, calendar } = this.log.diagnosis.theCase;
+    const { components, calendar } = this.log.diagnosis.theCase;
     const lines = event ? [{ text: requestLine(event, calendar.timeOf(loggedMs)), offset }] : readableLines(content);
     // The writer's name keeps several apiservers apart, once their prefixes are gone.
     const program = this.log.index.writers.list[writer]?.format ?? format;
-    const label = `${this.isMerged ? program : ''} ${roster.labelOf[writer] ?? ''}`.replace(/[^\w .:/-]/g, '').trim();
+    const label = `${this.isMerged ? program : ''} ${components.labelOf[writer] ?? ''}`
+      .replace(/[^\w .:/-]/g, '')
+      .trim();
     const item = { lines, offset, timeMs: loggedMs, label, stage: STAGES.indexOf(event?.stage ?? '') };
     if (event && this.joinsEarlierEvent(event, item)) return;
     this.entries.push(item);

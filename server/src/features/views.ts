@@ -68,7 +68,7 @@ function isRemarkable(event: LoggedRequest): boolean {
 
 /** Each of `spans` is of one log. */
 function* addScanned(log: AnalysedLog, view: ViewBuilder, spans: Span[], keep: (entry: Entry) => boolean): Work<void> {
-  const { isForeign } = log.diagnosis.theCase.roster;
+  const { isForeign } = log.diagnosis.theCase.components;
   const isOfCase = ({ writer, format }: Entry): boolean =>
     !isForeign[writer] || format !== 'apiserver' || log.index.writers.list[writer].format === 'etcd';
   // What the short ones leave of their share goes to the long ones.

@@ -52,18 +52,18 @@ function describe({ subject, facts: { error, component } }: Incident<Exit>, when
 }
 
 function* findCrashes(theCase: Case): Work<Found<Exit>[]> {
-  const { lives, index } = theCase;
+  const { runs, index } = theCase;
   const found: Found<Exit>[] = [];
-  yield* eachRow(lives.all.length, (at) => {
-    const life = lives.all[at];
-    const row = life.rows.exit;
+  yield* eachRow(runs.all.length, (at) => {
+    const run = runs.all[at];
+    const row = run.rows.exit;
     if (row === undefined) return;
     const isOwn = theCase.codeOf(row) === 'fatal';
-    if (isOwn && life.wasNeverReady) return;
+    if (isOwn && run.wasNeverReady) return;
     const [subject, detail] = [theCase.subjectOf(row), theCase.detailOf(row)];
     found.push({
       severity: 'error',
-      subject: life.label || null,
+      subject: run.label || null,
       startMs: index.messages.timeMs[row],
       endMs: index.messages.timeMs[row],
       evidence: { traces: [], messages: [row] },
@@ -71,7 +71,7 @@ function* findCrashes(theCase: Case): Work<Found<Exit>[]> {
         error: isOwn ? subject : detail,
         component: isOwn ? '' : subject,
         isUndated: detail === 'runtime',
-        isFinal: lives.isFinal(life),
+        isFinal: runs.isFinal(run),
       },
     });
   });

@@ -90,13 +90,13 @@ function* describeEach(theCase: Case, all: Uint32Array, cause: string): Work<Fou
     const window = windowOf(theCase, rows);
     const telling = rows.filter((row) => theCase.subjectOf(row) === subject);
     const { cause: reason, row } = yield* mainCauseOf(theCase, telling);
-    const life = theCase.lives.at(writer[row], timeMs[row]);
-    const ready = life?.rows.ready;
+    const run = theCase.runs.at(writer[row], timeMs[row]);
+    const ready = run?.rows.ready;
     const wasOnlyLate =
       cause === 'kms-unreachable' &&
       ready !== undefined &&
       window.endMs < timeMs[ready] + PLUGIN_START_MS &&
-      (life?.endMs ?? 0) > window.endMs + 6 * PLUGIN_START_MS;
+      (run?.endMs ?? 0) > window.endMs + 6 * PLUGIN_START_MS;
     found.push({
       ...window,
       severity: wasOnlyLate ? 'info' : 'error',

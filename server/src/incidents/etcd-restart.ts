@@ -58,7 +58,7 @@ function describeRestart(theCase: Case, before: EtcdRun, start: number, ready: n
   const ended = before.fatal !== undefined ? 'error' : before.stop !== undefined ? 'stop' : 'unknown';
   return {
     severity: ended === 'stop' ? 'info' : 'warning',
-    subject: theCase.roster.labelOf[writer[start]] || null,
+    subject: theCase.components.labelOf[writer[start]] || null,
     startMs: timeMs[start],
     endMs: timeMs[ready ?? start],
     evidence: { traces: [], messages: [before.fatal ?? before.stop, start, ready].filter((row) => row !== undefined) },

@@ -15,7 +15,7 @@ export const SHUTDOWN_LEAD_MS = 2000;
 export function* failuresOf(theCase: Case, codes: readonly string[], leadMs = 0): Work<Uint32Array> {
   const { writer, timeMs } = theCase.index.messages;
   const rows = joinRows(codes.map((code) => theCase.messagesOf(code))).sort();
-  const kept = yield* filterRows(rows, (row) => !theCase.lives.isStopping(writer[row], timeMs[row], leadMs));
+  const kept = yield* filterRows(rows, (row) => !theCase.runs.isStopping(writer[row], timeMs[row], leadMs));
   return yield* sortRows(kept, timeMs);
 }
 

@@ -52,7 +52,7 @@ function* findEpisodes(theCase: Case): Work<Found<Timeouts>[]> {
   const { timeMs, writer } = theCase.index.messages;
   const byProcess = yield* groupBy(
     theCase.messagesOf('request-timeout'),
-    (row) => theCase.roster.processOf[writer[row]],
+    (row) => theCase.components.processOf[writer[row]],
   );
   const found: Found<Timeouts>[] = [];
   for (const rows of byProcess.values())

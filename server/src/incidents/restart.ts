@@ -62,16 +62,19 @@ export const RESTART: IncidentKind<Restart> = {
 
 function* findRestarts(theCase: Case): Work<Found<Restart>[]> {
   const { writer } = theCase.index.messages;
-  const runsByHost = yield* groupBy(theCase.lives.all, (life) => life.host);
-  const startsByHost = yield* groupBy(theCase.messagesOf('process-start'), (row) => theCase.roster.hostOf[writer[row]]);
+  const runsByHost = yield* groupBy(theCase.runs.all, (run) => run.host);
+  const startsByHost = yield* groupBy(
+    theCase.messagesOf('process-start'),
+    (row) => theCase.components.hostOf[writer[row]],
+  );
   const found: Found<Restart>[] = [];
   for (const [host, starts] of startsByHost) {
-    const lives = activityOn(theCase, host);
+    const activity = activityOn(theCase, host);
     const runs = runsByHost.get(host) ?? [];
     const earlier = new Map(runs.map((run, at) => [run.rows.start, runs[at - 1]?.rows]));
     for (const [at, row] of starts.entries()) {
       const previous = at > 0 ? starts[at - 1] : undefined;
-      if (!followsEarlierProcess(theCase, row, previous, lives)) continue;
+      if (!followsEarlierProcess(theCase, row, previous, activity)) continue;
       const { signal, exit } = earlier.get(row) ?? {};
       found.push(describeRestart(theCase, row, previous, signal, exit));
       yield;
@@ -81,31 +84,31 @@ function* findRestarts(theCase: Case): Work<Found<Restart>[]> {
 }
 
 /** By process, in the order in which they fell silent. */
-function activityOn({ index, roster }: Case, host: number): Map<number, Activity> {
-  const lives = new Map<number, Activity>();
+function activityOn({ index, components }: Case, host: number): Map<number, Activity> {
+  const activity = new Map<number, Activity>();
   for (const [id, { firstMs, lastSureMs: lastMs, pid, records }] of index.writers.list.entries()) {
-    if (roster.hostOf[id] !== host || records === 0) continue;
-    const process = roster.processOf[id];
-    const known = lives.get(process) ?? { firstMs, lastMs };
-    lives.set(process, {
+    if (components.hostOf[id] !== host || records === 0) continue;
+    const process = components.processOf[id];
+    const known = activity.get(process) ?? { firstMs, lastMs };
+    activity.set(process, {
       process,
       firstMs: Math.min(firstMs, known.firstMs),
       lastMs: Math.max(lastMs, known.lastMs),
       hasPid: pid !== 0,
     });
   }
-  return new Map([...lives].sort(([, a], [, b]) => a.lastMs - b.lastMs));
+  return new Map([...activity].sort(([, a], [, b]) => a.lastMs - b.lastMs));
 }
 
 /** False for the log's first process, and for a second apiserver whose log was put into the same file. */
 function followsEarlierProcess(
-  { index, roster }: Case,
+  { index, components }: Case,
   start: number,
   previousStart: number | undefined,
-  lives: Map<number, Activity>,
+  activity: Map<number, Activity>,
 ): boolean {
   const { timeMs, writer, offset } = index.messages;
-  const process = roster.processOf[writer[start]];
+  const process = components.processOf[writer[start]];
   const { rises, falls, firstResetOffset, pid } = index.writers.list[writer[start]];
   // Nothing names the two, but the clock runs back where one log ends and the next begins.
   if (
@@ -113,12 +116,13 @@ function followsEarlierProcess(
     firstResetOffset <= Math.max(offset[start], offset[previousStart ?? start])
   )
     return false;
-  if (previousStart !== undefined && roster.processOf[writer[previousStart]] === process)
+  if (previousStart !== undefined && components.processOf[writer[previousStart]] === process)
     return pid <= MAX_CONTAINER_PID;
-  if (pid <= MAX_CONTAINER_PID && (lives.get(process)?.firstMs ?? Infinity) < timeMs[start] - BEFORE_VERSION_MS)
+  if (pid <= MAX_CONTAINER_PID && (activity.get(process)?.firstMs ?? Infinity) < timeMs[start] - BEFORE_VERSION_MS)
     return true;
   // A process with another pid that goes on writing is a second apiserver.
-  for (const life of lives.values()) if (life.hasPid && life.process !== process) return life.lastMs <= timeMs[start];
+  for (const other of activity.values())
+    if (other.hasPid && other.process !== process) return other.lastMs <= timeMs[start];
   return false;
 }
 
@@ -134,7 +138,7 @@ function describeRestart(
   const end = fatal ?? shutdown;
   return {
     severity: isClean ? 'info' : 'error',
-    subject: theCase.roster.labelOf[writer[start]] || null,
+    subject: theCase.components.labelOf[writer[start]] || null,
     startMs: timeMs[fatal === undefined ? (shutdown ?? start) : start],
     endMs: timeMs[start],
     evidence: { traces: [], messages: end === undefined ? [start] : [end, start] },

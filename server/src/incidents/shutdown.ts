@@ -19,8 +19,8 @@ export const SHUTDOWN: IncidentKind<null> = {
   nameGroup: (count) => (count === 1 ? 'an orderly shutdown' : countOf(count, 'orderly shutdown')),
 };
 
-function* findShutdowns({ lives, index }: Case): Work<Found<null>[]> {
-  return yield* mapGroups(yield* groupBy(lives.all, (life) => life.host), (_, onHost): Found<null> | undefined => {
+function* findShutdowns({ runs, index }: Case): Work<Found<null>[]> {
+  return yield* mapGroups(yield* groupBy(runs.all, (run) => run.host), (_, onHost): Found<null> | undefined => {
     const { rows, wasNeverReady, label, endMs } = onHost[onHost.length - 1];
     if (rows.signal === undefined || wasNeverReady) return undefined;
     const evidence = { traces: [], messages: [rows.signal] };

@@ -115,7 +115,7 @@ function* findTraced(theCase: Case): Work<Found<SlowCalls>[]> {
       calls.durationMs[row] >= TRACE_THRESHOLD_MS &&
       calls.webhook[row] !== 0 &&
       isAnswered(row) &&
-      !theCase.roster.isForeign[traces.writer[calls.trace[row]]],
+      !theCase.components.isForeign[traces.writer[calls.trace[row]]],
   );
   const byWebhook = yield* groupBy(slow, (row) => subjects.nameOf(calls.webhook[row]));
   return yield* mapGroups(byWebhook, (subject, rows): Found<Durations> => {

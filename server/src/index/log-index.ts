@@ -27,7 +27,7 @@ import { RequestReader } from './requests/reader';
 import { type Citation, citationAt, type Tagger, Traffic } from './requests/traffic';
 import { isSlowEtcdRequest, ruleIdOf } from './rules';
 import { addRecordRow, Tables } from './tables';
-import { hearRecord, hearTrace, silentVoice, type Voice } from './voices';
+import { hearRecord, hearTrace, noHints, type ComponentHints } from './component-hints';
 import { countRecord, countSkipped, cover, Writers } from './writers';
 
 export interface IndexOptions {
@@ -59,11 +59,11 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
   clock = new Clock();
   writers = new Writers();
   /** By writer. */
-  voices: Voice[] = [];
+  componentHints: ComponentHints[] = [];
   /** Its text starts with what no text file holds. */
   isBinary = false;
   readonly examples = new Examples();
-  private latestVoice = silentVoice();
+  private latestHints = noHints();
   readonly traffic = new Traffic(this.requests, this.auditIds, () => !this.options.withoutSums);
   private readonly requestReader = new RequestReader(this);
   private readonly messageReader = new MessageReader(this);
@@ -85,9 +85,9 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     countRecord(writer, record.pid, timeMs, offset);
     this.countInFile(fileIdAt(this.files, offset), 1, timeMs, timeMs, format);
     const { level, text, messageStart } = record;
-    const voice = this.voiceOf(writerId);
-    if (!voice.isSure && format === 'apiserver')
-      hearRecord(voice, record, mayMatchRule(record) ? this.messageReader.idsOf(record) : undefined);
+    const hints = this.hintsOf(writerId);
+    if (!hints.isSure && format === 'apiserver')
+      hearRecord(hints, record, mayMatchRule(record) ? this.messageReader.idsOf(record) : undefined);
     if (format === 'etcd') this.addEtcdMessage(record, timeMs, writerId);
     else if (messageStart === 0 || !isUnremarkable(level, text, messageStart, text.length, writer.isVerbose)) {
       writer.isVerbose ||= isVerboseMessage(record);
@@ -120,7 +120,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     const isSameFile = this.latestFile === this.files.length - 1;
     const writer = this.writers.latest;
     if (!isSameFile || writer.format !== 'apiserver' || startsHttpLine(text, start)) return false;
-    return this.latestVoice.isSure && isUnremarkable(level, text, start, end, writer.isVerbose);
+    return this.latestHints.isSure && isUnremarkable(level, text, start, end, writer.isVerbose);
   }
 
   quietRecords(count: number, earliest: Stamp, latest: Stamp): void {
@@ -142,7 +142,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     const writerId = this.writers.idOf(source, pid);
     const writer = this.writers.list[writerId];
     const startMs = this.clock.placeTrace(trace);
-    if (!this.voiceOf(writerId).isSure) hearTrace(this.latestVoice, trace);
+    if (!this.hintsOf(writerId).isSure) hearTrace(this.latestHints, trace);
     writer.records++;
     cover(writer, pid, startMs, startMs + (trace.totalMs ?? 0));
     this.countInFile(fileIdAt(this.files, footprint.offset), 1, startMs, startMs + (trace.totalMs ?? 0));
@@ -199,7 +199,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     const clock = this.clock.copy();
     const writers = this.writers.copy();
     const files = structuredClone(this.files);
-    const voices = structuredClone(this.voices);
+    const componentHints = structuredClone(this.componentHints);
     const examples = this.examples.size;
     return () => {
       this.tables.forEach((table, at) => table.truncate(lengths[at]));
@@ -207,15 +207,15 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
       this.clock = clock;
       this.writers = writers;
       this.files = files;
-      this.voices = voices;
-      this.latestVoice = silentVoice();
+      this.componentHints = componentHints;
+      this.latestHints = noHints();
       this.examples.truncate(examples);
     };
   }
 
-  private voiceOf(writerId: number): Voice {
-    while (this.voices.length <= writerId) this.voices.push(silentVoice());
-    return (this.latestVoice = this.voices[writerId]);
+  private hintsOf(writerId: number): ComponentHints {
+    while (this.componentHints.length <= writerId) this.componentHints.push(noHints());
+    return (this.latestHints = this.componentHints[writerId]);
   }
 
   private countInFile(

@@ -3,7 +3,7 @@ import { markdownReport } from '../export/markdown';
 import { routineFolds, traceFolds } from '../features/folding';
 import { locate } from '../features/locate';
 import { findTrace, incidentEvidence } from '../features/navigation';
-import { objectionToPeriod } from '../features/period';
+import { refusalOfPeriod } from '../features/period';
 import { traceAsMarkdown } from '../features/trace-markdown';
 import { viewChoices } from '../features/view-choices';
 import { buildView } from '../features/views';
@@ -35,7 +35,7 @@ export function serveCommands(connection: Connection, logs: OpenLogs): void {
 
   connection.onRequest(messages.ReportMarkdownRequest, ({ uri, name }) =>
     logs.answer(uri, ({ diagnosis }) =>
-      diagnosis.objection ? null : markdownReport([{ path: name ?? fileNameOf(uri), diagnosis }]),
+      diagnosis.refusal ? null : markdownReport([{ path: name ?? fileNameOf(uri), diagnosis }]),
     ),
   );
 
@@ -51,7 +51,7 @@ export function serveCommands(connection: Connection, logs: OpenLogs): void {
   );
 
   connection.onRequest(messages.CheckPeriodRequest, ({ uri, from, to }) =>
-    logs.answer(uri, ({ diagnosis }) => objectionToPeriod(diagnosis.theCase, from, to)),
+    logs.answer(uri, ({ diagnosis }) => refusalOfPeriod(diagnosis.theCase, from, to)),
   );
 
   connection.onRequest(messages.ViewChoicesRequest, ({ uri, kind }) =>

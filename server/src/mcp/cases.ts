@@ -76,7 +76,7 @@ export class Cases {
       const index = { forEditor: false, tagOf: requests.tagOf };
       const read = await readBundle(joinBundles(bundles), { index, onProgress });
       const diagnosis = finish(diagnoseBundle(read));
-      if (diagnosis.objection) throw new Refusal(diagnosis.headline);
+      if (diagnosis.refusal) throw new Refusal(diagnosis.headline);
       return { diagnosis, requests, logs: read.logs, fate, close };
     } catch (error) {
       close();

@@ -1,6 +1,6 @@
 // What the extension and the server say to each other beyond LSP. Any other client gets by without these.
 import { NotificationType, type Position, type Range, RequestType } from 'vscode-languageserver-protocol';
-import type { Objection } from './objection';
+import type { Refusal } from './refusal';
 import type { Health } from './overview';
 import type { ViewSpec } from './views';
 
@@ -29,7 +29,7 @@ export type LogStatus =
       state: 'ready';
       /** It grew, and everything known of it before still holds. */
       isAppend: boolean;
-      objection?: Objection;
+      refusal?: Refusal;
       health: Health;
       headlineMarkdown: string;
       traces: number;

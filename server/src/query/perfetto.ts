@@ -114,7 +114,7 @@ export class PerfettoExport {
 
   private placeOtherTrace(theCase: Case, row: number): Placed {
     const { writers, traces } = theCase.index;
-    const node = theCase.roster.nodeOfLog[writers.list[traces.writer[row]].log];
+    const node = theCase.components.nodeOfLog[writers.list[traces.writer[row]].log];
     const slice = { ...this.sliceOf(theCase, row), children: this.phasesOf(theCase, row) };
     return { process: [APISERVER, node].filter(Boolean).join(' '), name: 'other traces', slice };
   }
@@ -174,6 +174,6 @@ function isEtcds({ index }: Case, messageRow: number): boolean {
 
 function placeEtcdEvent(theCase: Case, row: number): Placed {
   const slice = sliceOfEtcdEvent(theCase, row);
-  const member = theCase.roster.labelOf[theCase.index.messages.writer[row]];
+  const member = theCase.components.labelOf[theCase.index.messages.writer[row]];
   return { process: `etcd ${member}`.trim(), name: slice.endMs > slice.startMs ? slice.name : 'events', slice };
 }

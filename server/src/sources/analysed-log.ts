@@ -45,7 +45,7 @@ export class AnalysedLog {
     diagnosis: Diagnosis,
   ) {
     // What the rules make of another program's log is not true of any apiserver.
-    const isForeign = diagnosis.objection?.kind === 'other-component';
+    const isForeign = diagnosis.refusal?.kind === 'other-component';
     this.diagnosis = isForeign ? { ...diagnosis, incidents: [], findings: [], notices: [], verdict: [] } : diagnosis;
     this.index = diagnosis.theCase.index;
   }

@@ -1,6 +1,6 @@
 // Reads files as one case. The parts of a rotated log go through one parser, so a block that crosses a cut stays whole.
 import { alignClocks } from '../case/common-clock';
-import { formatsOf } from '../case/roster';
+import { formatsOf } from '../case/components';
 import { orLast } from '../common/rows';
 import type { IndexOptions, LogIndex } from '../index/log-index';
 import { ruleIdOf } from '../index/rules';

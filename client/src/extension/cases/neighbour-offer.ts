@@ -34,7 +34,7 @@ export function offerNeighbours(state: Memento, server: Server, cases: Cases): D
   }
 
   return server.onStatus((status) => {
-    if (status.state !== 'ready' || status.objection || !status.uri.startsWith('file:')) return;
+    if (status.state !== 'ready' || status.refusal || !status.uri.startsWith('file:')) return;
     if (looked.has(keyOf(status.uri))) return;
     looked.add(keyOf(status.uri));
     // Nobody asked for it, so its failure is nothing to report.

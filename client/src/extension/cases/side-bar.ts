@@ -68,7 +68,7 @@ export class SideBar implements TreeDataProvider<Row>, Disposable {
       const description = status?.percent === undefined ? undefined : `${status.percent}%`;
       return [{ label: 'Analysing…', description, icon: new ThemeIcon('sync~spin'), opensOverview: true }];
     }
-    const isAnalysed = status.state === 'ready' && !status.objection;
+    const isAnalysed = status.state === 'ready' && !status.refusal;
     const summary = isAnalysed ? await server.ask(CaseSummaryRequest, { uri: log.toString() }) : null;
     return summary ? rowsOf(summary) : [{ label: 'Not analysed', icon: new ThemeIcon('circle-slash') }];
   }
@@ -85,7 +85,7 @@ export class SideBar implements TreeDataProvider<Row>, Disposable {
     const status = log && server.statusOf(log);
     if ((log ? isSameUri(log, shown.log) : !shown.log) && status === shown.status) return;
     this.shown = { log, status };
-    const hasNoAnswer = status && status.state !== 'analysing' && (status.state !== 'ready' || status.objection);
+    const hasNoAnswer = status && status.state !== 'analysing' && (status.state !== 'ready' || status.refusal);
     // The only view of a side bar shows no description.
     view.title = log ? nameOfLog(log) : 'Case';
     view.message = log && hasNoAnswer ? server.explainNoAnswer(log) : undefined;

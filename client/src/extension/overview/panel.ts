@@ -138,7 +138,7 @@ export class OverviewPanel implements Disposable {
 
   private useStatus(status: LogStatus): void {
     this.wasReplaced ||= status.state === 'ready' && !status.isAppend;
-    this.setStatus(status.state === 'ready' ? { state: 'ready', objection: status.objection } : status);
+    this.setStatus(status.state === 'ready' ? { state: 'ready', refusal: status.refusal } : status);
   }
 
   private fail({ message }: Error): undefined {

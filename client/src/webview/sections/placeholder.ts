@@ -1,5 +1,5 @@
 // What stands in for the overview while there is none.
-import { explainObjection } from '../../shared/objections';
+import { explainRefusal } from '../../shared/refusals';
 import { button, type Child, element, redraw } from '../dom';
 import { send } from '../host';
 import type { State } from '../state';
@@ -8,13 +8,13 @@ import { withCode } from './incidents';
 
 /** For the analysis, or for its first answer. */
 export function isWaiting({ status, headline }: State): boolean {
-  return status.state === 'analysing' || (status.state === 'ready' && !status.objection && !headline);
+  return status.state === 'analysing' || (status.state === 'ready' && !status.refusal && !headline);
 }
 
 /** A log that is read again keeps its overview, unless that takes long enough to have a progress. */
 export function needsPlaceholder({ status, headline }: State): boolean {
   if (status.state === 'analysing') return !headline || status.percent !== undefined;
-  return status.state !== 'ready' || status.objection !== undefined || !headline;
+  return status.state !== 'ready' || status.refusal !== undefined || !headline;
 }
 
 export function drawPlaceholder(root: HTMLElement, { status }: State, store: Store): void {
@@ -31,8 +31,8 @@ export function drawPlaceholder(root: HTMLElement, { status }: State, store: Sto
       return say('The analysis was cancelled', 'It can go on from where it stopped.', 'Resume');
     if (status.state === 'closed')
       return say('This log is no longer open', 'It has no file on disk to read. Open it again to see its overview.');
-    if (status.state === 'ready' && status.objection) {
-      const { title, advice } = explainObjection(status.objection);
+    if (status.state === 'ready' && status.refusal) {
+      const { title, advice } = explainRefusal(status.refusal);
       return say(title, advice);
     }
     return [

@@ -10,7 +10,7 @@ import { MAX_KEPT } from '../../index/requests/traffic';
 import type { Evidence } from '../../model/finding';
 import { REQUEST_PHASES, type RequestKind, Trait } from '../../model/request';
 import { TRACE_THRESHOLD_MS } from '../../model/trace';
-import type { Roster } from '../roster';
+import type { Components } from '../components';
 import { joinAccounts } from './join';
 import { findServers, type RequestServer } from './servers';
 import { addTraces } from './traced';
@@ -50,7 +50,7 @@ export function evidenceOfRequest({ rows }: CaseRequests, row: number): Evidence
     : { table: 'requests', row: rows.record[row] };
 }
 
-export function* joinRequests(index: LogIndex, roster: Roster): Work<CaseRequests> {
+export function* joinRequests(index: LogIndex, components: Components): Work<CaseRequests> {
   const { traffic, requests: kept } = index;
   const witnesses = [...traffic.witnesses];
   const accounts = createTable(ACCOUNT);
@@ -61,7 +61,7 @@ export function* joinRequests(index: LogIndex, roster: Roster): Work<CaseRequest
   });
   const traced = yield* addTraces(index, accounts, witnesses);
   const { order, best } = yield* joinAccounts(accounts, witnesses);
-  const servers = yield* findServers(witnesses, accounts, best, index, roster);
+  const servers = yield* findServers(witnesses, accounts, best, index, components);
 
   const rows = createTable(ROWS);
   const rowOf = new Int32Array(accounts.length).fill(-1);

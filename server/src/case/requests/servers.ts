@@ -3,7 +3,7 @@ import type { LogIndex } from '../../index/log-index';
 import { type Accounts, hasLatency, rankOf, type Witness } from '../../index/requests/tables';
 import { secondOf } from '../../index/requests/tally';
 import { eachRow, type Work } from '../../common/work';
-import type { Roster } from '../roster';
+import type { Components } from '../components';
 
 export interface RequestServer {
   /** Empty if nothing names it. */
@@ -34,16 +34,18 @@ export function* findServers(
   accounts: Accounts,
   best: Uint32Array,
   { files, writers }: LogIndex,
-  roster: Roster,
+  components: Components,
 ): Work<Servers> {
   const nodes = witnesses.map(({ writer }) => {
     const { log } = writers.list[writer];
-    return files.find((file) => file.log === log)?.node ?? (roster.labelOf[writer] || roster.nodeOfLog[log]) ?? '';
+    return (
+      files.find((file) => file.log === log)?.node ?? (components.labelOf[writer] || components.nodeOfLog[log]) ?? ''
+    );
   });
   const groups = new Groups(witnesses.length);
   const firstOf = new Map<string | number, number>();
   witnesses.forEach(({ writer }, id) => {
-    for (const key of [roster.hostOf[writer], nodes[id]].filter((key) => key !== '')) {
+    for (const key of [components.hostOf[writer], nodes[id]].filter((key) => key !== '')) {
       groups.unite(id, firstOf.get(key) ?? id);
       firstOf.set(key, id);
     }
@@ -58,7 +60,7 @@ export function* findServers(
 
   const members = new Map<number, number[]>();
   for (const [id, { writer }] of witnesses.entries()) {
-    if (!roster.isForeign[writer]) members.set(groups.rootOf(id), [...(members.get(groups.rootOf(id)) ?? []), id]);
+    if (!components.isForeign[writer]) members.set(groups.rootOf(id), [...(members.get(groups.rootOf(id)) ?? []), id]);
   }
   const roots = [...members.keys()];
   const peersOf = (id: number): number[] => members.get(groups.rootOf(id)) ?? [];

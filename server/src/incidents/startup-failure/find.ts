@@ -1,5 +1,5 @@
 import type { Case } from '../../case/case';
-import type { Life } from '../../case/life';
+import type { Run } from '../../case/run';
 import { groupBy, partitionPoint } from '../../common/rows';
 import type { Work } from '../../common/work';
 import { causeOf } from '../../formats/causes';
@@ -26,7 +26,7 @@ export interface FailedStarts {
   isFinal: boolean;
 }
 
-function causeOfEnd(theCase: Case, { rows: { exit, serving } }: Life): string | null {
+function causeOfEnd(theCase: Case, { rows: { exit, serving } }: Run): string | null {
   if (exit === undefined) return 'stopped';
   const [error, how] = [theCase.subjectOf(exit), theCase.detailOf(exit)];
   if (error.includes('address already in use')) return 'port-in-use';
@@ -38,15 +38,15 @@ function causeOfEnd(theCase: Case, { rows: { exit, serving } }: Life): string | 
 
 export function* findFailedStarts(theCase: Case): Work<Found<FailedStarts>[]> {
   const found: Found<FailedStarts>[] = [];
-  for (const lives of (yield* groupBy(theCase.lives.all, (life) => life.host)).values()) {
-    let run: Life[] = [];
-    for (const [at, life] of lives.entries()) {
-      if (!hasFailedToStart(theCase, life)) continue;
-      run.push(life);
-      const next = lives[at + 1];
-      if (next && hasFailedToStart(theCase, next) && causeOfEnd(theCase, next) === causeOfEnd(theCase, life)) continue;
-      found.push(describeRun(theCase, run, next));
-      run = [];
+  for (const runs of (yield* groupBy(theCase.runs.all, (run) => run.host)).values()) {
+    let streak: Run[] = [];
+    for (const [at, run] of runs.entries()) {
+      if (!hasFailedToStart(theCase, run)) continue;
+      streak.push(run);
+      const next = runs[at + 1];
+      if (next && hasFailedToStart(theCase, next) && causeOfEnd(theCase, next) === causeOfEnd(theCase, run)) continue;
+      found.push(describeStreak(theCase, streak, next));
+      streak = [];
       yield;
     }
   }
@@ -54,14 +54,14 @@ export function* findFailedStarts(theCase: Case): Work<Found<FailedStarts>[]> {
 }
 
 /** Where a neighbour ended the process, the apiserver's start is not what failed. */
-function hasFailedToStart(theCase: Case, { wasNeverReady, rows: { exit } }: Life): boolean {
+function hasFailedToStart(theCase: Case, { wasNeverReady, rows: { exit } }: Run): boolean {
   return wasNeverReady && (exit === undefined || theCase.codeOf(exit) === 'fatal');
 }
 
-function describeRun(theCase: Case, run: Life[], next: Life | undefined): Found<FailedStarts> {
+function describeStreak(theCase: Case, streak: Run[], next: Run | undefined): Found<FailedStarts> {
   const { timeMs, writer } = theCase.index.messages;
-  const last = run[run.length - 1];
-  const rows = run.flatMap((life) => life.rows.exit ?? life.rows.signal ?? []);
+  const last = streak[streak.length - 1];
+  const rows = streak.flatMap((run) => run.rows.exit ?? run.rows.signal ?? []);
   const cause = causeOfEnd(theCase, last);
   // A crash loop is usually caught in the middle of its next attempt.
   const isRetrying =
@@ -72,7 +72,7 @@ function describeRun(theCase: Case, run: Life[], next: Life | undefined): Found<
   const latestOf = (code: string): number | undefined => {
     const all = theCase.messagesOf(code);
     const row = all[partitionPoint(all.length, (at) => timeMs[all[at]] <= last.endMs) - 1];
-    return row !== undefined && theCase.lives.at(writer[row], timeMs[row]) === last ? row : undefined;
+    return row !== undefined && theCase.runs.at(writer[row], timeMs[row]) === last ? row : undefined;
   };
   const wasAdmissionUnready = cause === 'hook' && latestOf('admission-not-ready') !== undefined;
   const clue =
@@ -87,12 +87,12 @@ function describeRun(theCase: Case, run: Life[], next: Life | undefined): Found<
     evidence: { traces: [], messages: rows },
     example,
     facts: {
-      starts: run.length,
+      starts: streak.length,
       error: last.rows.exit === undefined ? '' : theCase.subjectOf(last.rows.exit),
       wasAdmissionUnready,
       lastError: clue === undefined ? '' : withoutWrapping(theCase.exampleOf({ table: 'messages', row: clue }) ?? ''),
       isUndated: /^(?:panic|fatal error|[Ee]rror): /.test(example ?? ''),
-      isFinal: theCase.lives.isFinal(isRetrying ? next : last),
+      isFinal: theCase.runs.isFinal(isRetrying ? next : last),
     },
   };
 }

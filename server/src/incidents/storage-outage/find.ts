@@ -1,5 +1,5 @@
 import type { Case } from '../../case/case';
-import type { Life } from '../../case/life';
+import type { Run } from '../../case/run';
 import { append, filterRows, groupBy, joinRows, partitionPoint, sortRows, splitAtGaps } from '../../common/rows';
 import type { Work } from '../../common/work';
 import { failuresOf, mainCauseOf, SHUTDOWN_LEAD_MS } from '../failures';
@@ -88,16 +88,16 @@ function etcdStartIn(theCase: Case, { startMs, endMs }: { startMs: number; endMs
   return startedMs <= endMs + BRIEF_MS ? startedMs : NaN;
 }
 
-function lifeOf({ index: { messages }, lives }: Case, row: number): Life | undefined {
-  return lives.at(messages.writer[row], messages.timeMs[row]);
+function runOf({ index: { messages }, runs }: Case, row: number): Run | undefined {
+  return runs.at(messages.writer[row], messages.timeMs[row]);
 }
 
 function isOfStorage(theCase: Case, row: number): boolean {
   if (theCase.codeOf(row) !== 'grpc-unreachable')
     return theCase.detailOf(row) !== '' || ALARMS.has(theCase.codeOf(row));
   // An apiserver needs no other TCP peer in order to start.
-  const life = lifeOf(theCase, row);
-  return !NOT_STORAGE.test(theCase.subjectOf(row)) && life?.ended === 'error' && life.wasNeverReady;
+  const run = runOf(theCase, row);
+  return !NOT_STORAGE.test(theCase.subjectOf(row)) && run?.ended === 'error' && run.wasNeverReady;
 }
 
 /** What storage answered, or else the endpoint that could not be reached, or else nothing. */
@@ -113,11 +113,11 @@ function* splitIntoEpisodes(theCase: Case, rows: number[], topic: string): Work<
   const gapMs =
     topic === 'leader-election' ? BRIEF_MS : topic === 'no-space' || topic === 'corrupt' ? LASTING_GAP_MS : GAP_MS;
   const episodes: number[][] = [];
-  for (const run of yield* splitAtGaps(rows, theCase.index.messages.timeMs, gapMs)) {
+  for (const streak of yield* splitAtGaps(rows, theCase.index.messages.timeMs, gapMs)) {
     const last = episodes.at(-1);
-    const [before, now] = [last && lifeOf(theCase, last[last.length - 1]), lifeOf(theCase, run[0])];
-    if (last && before?.wasNeverReady && now?.rows.serving === undefined) append(last, run);
-    else episodes.push(run);
+    const [before, now] = [last && runOf(theCase, last[last.length - 1]), runOf(theCase, streak[0])];
+    if (last && before?.wasNeverReady && now?.rows.serving === undefined) append(last, streak);
+    else episodes.push(streak);
   }
   return episodes;
 }
@@ -134,20 +134,20 @@ function* describeOutage(theCase: Case, topic: string, rows: number[]): Work<Fou
   const { timeMs } = theCase.index.messages;
   const { cause: told, row } = yield* mainCauseOf(theCase, rows);
   const window = windowOf(theCase, rows);
-  const [first, life] = [lifeOf(theCase, rows[0]), lifeOf(theCase, rows[rows.length - 1])];
+  const [first, run] = [runOf(theCase, rows[0]), runOf(theCase, rows[rows.length - 1])];
   const calls = yield* filterRows(rows, (row) => !DIALS.includes(theCase.codeOf(row)));
   const cause = (told === null || told === 'dropped') && wasRejected(theCase, window) ? 'certificate-rejected' : told;
   const isRefusal = REFUSALS.includes(topic);
   const isCutOff = calls.some((row) => theCase.detailOf(row).endsWith('cut-off'));
-  const neverServed = [first, life].some((one) => one?.wasNeverReady && one.rows.serving === undefined);
-  const serving = life?.rows.serving;
+  const neverServed = [first, run].some((one) => one?.wasNeverReady && one.rows.serving === undefined);
+  const serving = run?.rows.serving;
   const wasWaitedOut = !neverServed && serving !== undefined && window.endMs <= timeMs[serving] && calls.length === 0;
   const isBrief = !(window.endMs - window.startMs >= BRIEF_MS);
   const isBlocking = !wasWaitedOut && (isRefusal || isCutOff || neverServed || LOOPBACK.test(topic));
-  const lastMs = life?.rows.signal === undefined ? (life?.endMs ?? theCase.lastMs) : timeMs[life.rows.signal];
+  const lastMs = run?.rows.signal === undefined ? (run?.endMs ?? theCase.lastMs) : timeMs[run.rows.signal];
   const example = theCase.exampleOf({ table: 'messages', row });
   // The lines just before a signal are left out as part of the shutdown, which makes a silence that is none.
-  const isDialling = !isRefusal && !neverServed && life?.rows.signal === undefined;
+  const isDialling = !isRefusal && !neverServed && run?.rows.signal === undefined;
   const quietMs = isDialling ? quietAfter(theCase, rows) : ONGOING_MS;
   return {
     ...window,
@@ -167,10 +167,10 @@ function* describeOutage(theCase: Case, topic: string, rows: number[]): Work<Fou
       isOngoing:
         window.endMs >= lastMs - quietMs &&
         !theCase.messagesOf('etcd-alarm-cleared').some((cleared) => timeMs[cleared] > window.endMs) &&
-        (life === undefined || theCase.lives.isFinal(life)) &&
+        (run === undefined || theCase.runs.isFinal(run)) &&
         (!isBrief || neverServed || topic === 'no-space' || topic === 'corrupt'),
       wasWaitedOut,
-      hasEtcdLog: theCase.roster.etcd.some(({ firstMs }) => firstMs <= window.endMs),
+      hasEtcdLog: theCase.components.etcd.some(({ firstMs }) => firstMs <= window.endMs),
       etcdStartedMs: etcdStartIn(theCase, window),
       isKine: topic === 'kine.sock' || (theCase.codeOf(row) === 'database-error' && !example?.includes('etcdserver')),
     },

@@ -10,18 +10,19 @@ const MIN_OTHER_RESOURCES = 3;
 
 /** Whether others were released with `slow[at]` in a way that only storage explains. `slow` is sorted by `endMs`. */
 export function hasCompany(theCase: Case, slow: Uint32Array, endMs: Float64Array, at: number): boolean {
-  const { index, roster } = theCase;
+  const { index, components } = theCase;
   const { trace, kind, startMs } = index.waits;
   const wait = slow[at];
   const { writer, resource } = index.traces;
-  const process = roster.processOf[writer[trace[wait]]];
+  const process = components.processOf[writer[trace[wait]]];
   const request = theCase.requestOf(trace[wait]);
   let resources: number[] | undefined;
   for (let direction = -1; direction <= 1; direction += 2) {
     for (let step = 1; step <= MAX_NEIGHBOURS; step++) {
       const other = slow[at + step * direction];
       if (!(Math.abs(endMs[other] - endMs[wait]) <= RELEASE_MS)) break;
-      if (roster.processOf[writer[trace[other]]] !== process || theCase.requestOf(trace[other]) === request) continue;
+      if (components.processOf[writer[trace[other]]] !== process || theCase.requestOf(trace[other]) === request)
+        continue;
       if (kind[wait] === WaitKind.List || kind[other] === WaitKind.List) {
         resources ??= [resource[trace[wait]]];
         if (!resources.includes(resource[trace[other]])) resources.push(resource[trace[other]]);

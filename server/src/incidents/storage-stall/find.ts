@@ -45,22 +45,22 @@ export interface StallFacts {
 }
 
 export function* findStalls(theCase: Case): Work<Found<StallFacts>[]> {
-  const { roster, startUps, counts } = theCase;
+  const { components, startUps, counts } = theCase;
   const windows = yield* findWindows(theCase);
   const mayHaveTracesOff =
     counts.traces === 0 &&
     !hasTraffic(theCase) &&
     !theCase.messagesOf('process-start').some((row) => theCase.tracesByDefault(row));
-  const ownNodes = roster.labelOf.map((label) => (label === '' ? [] : [label]));
+  const ownNodes = components.labelOf.map((label) => (label === '' ? [] : [label]));
   const isJoined = hasSeveralLogs(theCase);
   const withoutEtcd = theCase.messagesOf('slow-sql').length > 0 ? 'kine' : null;
-  const etcdFromMs = Math.min(...roster.etcd.map(({ firstMs }) => firstMs));
+  const etcdFromMs = Math.min(...components.etcd.map(({ firstMs }) => firstMs));
 
   const share = sharingEqualFacts();
   const found: Found<StallFacts>[] = [];
   const addStall = (window: StallWindow, undatedMs = 0): void => {
     const { writer, startMs, endMs, txns, failedTxns, isApproximate, messages } = window;
-    const shown = roster.etcd.length > 0 ? findCause(theCase, window) : undefined;
+    const shown = components.etcd.length > 0 ? findCause(theCase, window) : undefined;
     const evidence = evidenceOfWindow(theCase, window, shown?.rows);
     const { requests, internal, renewals } = countCaught(theCase, evidence);
     const failedRequests = window.requests ? countFailed(theCase, window.requests) : 0;
@@ -165,12 +165,12 @@ export function victimsOf(theCase: Case, { traces, requests = [] }: EvidenceRows
 }
 
 function nodesOf(theCase: Case, { traces, messages, requests }: StallWindow): string[] {
-  const { index, roster } = theCase;
+  const { index, components } = theCase;
   const writers = new Set([
     ...traces.map((row) => index.traces.writer[row]),
     ...messages.map((row) => index.messages.writer[row]),
   ]);
-  let labels = [...writers].map((writer) => (roster.isForeign[writer] ? '' : roster.labelOf[writer]));
+  let labels = [...writers].map((writer) => (components.isForeign[writer] ? '' : components.labelOf[writer]));
   if (requests) {
     const { servers, rows } = theCase.requests;
     labels = servers.length > 1 ? requests.map((row) => servers[rows.server[row]].node) : [];

@@ -31,12 +31,12 @@ interface Proofs {
 export function* findTracedStalls(theCase: Case): Work<StallWindow[][]> {
   const proofs = yield* joinProofs(theCase);
   yield* addCaughtTraces(theCase, proofs);
-  const { index, roster } = theCase;
+  const { index, components } = theCase;
   const { byProcess, endMs, retries } = proofs;
   const grown = new Set<StallWindow>();
   yield* eachRow(retries.length, (at) => {
     const { request, wait, next } = retries[at];
-    const window = windowAt(byProcess[roster.processOf[index.traces.writer[request]]], endMs[wait]);
+    const window = windowAt(byProcess[components.processOf[index.traces.writer[request]]], endMs[wait]);
     if (!window || endMs[next] <= window.endMs) return;
     window.traces.push(request);
     grown.add(window);
@@ -48,7 +48,7 @@ export function* findTracedStalls(theCase: Case): Work<StallWindow[][]> {
 /** The slow Txns of blocks that have lost their header, and with it their time. */
 export function* findUndatedStall({
   index,
-  roster,
+  components,
 }: Case): Work<{ window: StallWindow; longestMs: number } | undefined> {
   const { trace, kind, startMs, durationMs, length } = index.waits;
   const waits = yield* selectRows(
@@ -57,7 +57,7 @@ export function* findUndatedStall({
       Number.isNaN(startMs[wait]) &&
       durationMs[wait] >= SLOW_WAIT_MS &&
       isTxn(kind[wait]) &&
-      !roster.isForeign[index.traces.writer[trace[wait]]],
+      !components.isForeign[index.traces.writer[trace[wait]]],
   );
   if (waits.length === 0) return undefined;
   const window = openWindow(index.traces.writer[trace[waits[0]]], NaN, NaN);
@@ -78,10 +78,10 @@ function isTxn(kind: number): boolean {
 
 /** A slow Txn proves a stall, and so does any other slow wait that has company. */
 function* joinProofs(theCase: Case): Work<Proofs> {
-  const { index, roster } = theCase;
+  const { index, components } = theCase;
   const { trace, kind, startMs, durationMs, length } = index.waits;
   const { writer } = index.traces;
-  const { isForeign, processOf } = roster;
+  const { isForeign, processOf } = components;
   const endMs = new Float64Array(length);
   const lastOf = new Uint32Array(index.traces.length);
   const proofs: Proofs = { byProcess: processOf.map(() => []), endMs, lastOf, retries: [] };
@@ -123,7 +123,7 @@ function* joinProofs(theCase: Case): Work<Proofs> {
  */
 function addCaughtTraces(theCase: Case, { byProcess, lastOf, endMs: proofEndMs }: Proofs): Work<void> {
   const { role, dominant, timeMs, totalMs, writer, length } = theCase.index.traces;
-  const { processOf } = theCase.roster;
+  const { processOf } = theCase.components;
   const isCaught = (window: StallWindow, request: number): boolean => {
     const endMs = timeMs[request] + totalMs[request];
     const insideMs = Math.min(endMs, window.endMs) - Math.max(timeMs[request], window.startMs);

@@ -19,13 +19,13 @@ const SLOW_MS = 500;
 
 /** Adds error lines to the exact windows that they fall in, and returns windows for the rest. */
 export function* findUntracedStalls(theCase: Case, traced: StallWindow[][]): Work<StallWindow[]> {
-  const { index, roster } = theCase;
+  const { index, components } = theCase;
   const { messages } = index;
   const startOf = (row: number): number => messages.timeMs[row] - (messages.durationMs[row] || 0);
   const isEtcds = (row: number): boolean => messages.durationMs[row] > 0 && OF_STORAGE.includes(theCase.codeOf(row));
   // etcd's own lines speak for every apiserver in the file, so with them in it the errors are not kept apart.
   const byProcess = yield* groupBy(yield* sortRowsBy(yield* findErrors(theCase), startOf), (row) =>
-    roster.hasSlowEtcd ? -1 : roster.processOf[messages.writer[row]],
+    components.hasSlowEtcd ? -1 : components.processOf[messages.writer[row]],
   );
   const untraced: StallWindow[] = [];
   const allTraced = traced.filter((list) => list.length > 0);
@@ -71,7 +71,7 @@ function* findErrors(theCase: Case): Work<Uint32Array> {
 /** A call that fails prints no step, so its trace shows no wait. One that ends with an error line says when the wait began. */
 function* addTimedOutTraces(theCase: Case, untraced: StallWindow[]): Work<void> {
   const { traces, messages } = theCase.index;
-  const { roster } = theCase;
+  const { components } = theCase;
   const windowOfError = new Uint32Array(messages.length);
   for (const [window, { messages: rows }] of untraced.entries())
     yield* eachRow(rows.length, (at) => (windowOfError[rows[at]] = window));
@@ -81,7 +81,7 @@ function* addTimedOutTraces(theCase: Case, untraced: StallWindow[]): Work<void> 
     if (
       traces.role[request] === TraceRole.Background ||
       IS_EXPLAINED[traces.dominant[request]] ||
-      roster.isForeign[traces.writer[row]]
+      components.isForeign[traces.writer[row]]
     )
       return;
     const endMs = traces.timeMs[request] + traces.totalMs[request];

@@ -42,13 +42,14 @@ export function* eventsOf({ theCase, findings }: Diagnosis): Work<EventSeries[]>
 }
 
 function* etcdEvents(theCase: Case): Work<EventSeries[]> {
-  const { index, roster } = theCase;
-  if (roster.etcd.length === 0) return [];
+  const { index, components } = theCase;
+  if (components.etcd.length === 0) return [];
   const { writer, rule, timeMs, durationMs, offset } = index.messages;
   const byNode = new Map<string, number[]>();
   const rowsOfWriter = index.writers.list.map(({ format, log }, id) => {
     if (format !== 'etcd') return undefined;
-    const node = index.files.find((file) => file.log === log)?.node ?? (roster.labelOf[id] || roster.nodeOfLog[log]);
+    const node =
+      index.files.find((file) => file.log === log)?.node ?? (components.labelOf[id] || components.nodeOfLog[log]);
     if (!byNode.has(node ?? '')) byNode.set(node ?? '', []);
     return byNode.get(node ?? '');
   });

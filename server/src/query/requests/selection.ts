@@ -28,10 +28,10 @@ export function* selectRequests(
   filter: RequestFilter,
   isWanted: (tag: number) => boolean,
 ): Work<Selection> {
-  const { index, roster } = theCase;
+  const { index, components } = theCase;
   const { ledger, witnesses } = index.traffic;
   const { order, best } = yield* joinAccounts(ledger, witnesses);
-  const servers = yield* findServers(witnesses, ledger, best, index, roster);
+  const servers = yield* findServers(witnesses, ledger, best, index, components);
   const nodes = [...new Set(servers.list.map(({ node }) => node))];
   const nodeOfWitness = servers.serverOf.map((server) => nodes.indexOf(servers.list[server]?.node));
   const isSlowOnly = witnesses.map((witness) => witness.basis === 'trace' || !hasLatency(witness));

@@ -1,5 +1,5 @@
 // What a file is, by its first text. The parser decides, so whatever wrapper it reads is found in a bundle too.
-import { formatsOf } from '../../case/roster';
+import { formatsOf } from '../../case/components';
 import type { LogFormat } from '../../model/record';
 import { isApiserverLog } from '../../protocol/recognize';
 import { LogFeed } from '../feed';
@@ -26,5 +26,5 @@ export function contentOf(head: string): Content {
   const formats = formatsOf(index);
   const other = formats.find((format) => format !== 'apiserver');
   if (!formats.includes('apiserver')) return other ?? 'other';
-  return index.voices.some(({ isSure }) => isSure) || isApiserverLog(head) ? 'apiserver' : (other ?? 'klog');
+  return index.componentHints.some(({ isSure }) => isSure) || isApiserverLog(head) ? 'apiserver' : (other ?? 'klog');
 }

@@ -12,7 +12,7 @@ import { MARKER_RULES } from './markers';
 import { REQUEST_RULES } from './requests';
 import { SERVER_RULES, UNKNOWN_RULE } from './server';
 import { STORAGE_RULES } from './storage';
-import { callerOf, isOtherComponents } from './voice';
+import { callerOf, isOtherComponents } from './hint';
 
 /** In the order in which they are tried: an error that can quote another comes before it, and a cause before its echo. */
 export const KLOG_RULES: readonly Rule[] = [

@@ -1,11 +1,11 @@
-import type { Objection } from '../../../server/src/protocol/objection';
+import type { Refusal } from '../../../server/src/protocol/refusal';
 
 interface Explanation {
   title: string;
   advice: string;
 }
 
-const EXPLANATIONS: Record<Objection['kind'], Explanation> = {
+const EXPLANATIONS: Record<Refusal['kind'], Explanation> = {
   empty: {
     title: 'The file is empty',
     advice: 'This fills in if the file grows. After a restart, `kubectl logs --previous` has the earlier run.',
@@ -25,7 +25,7 @@ const EXPLANATIONS: Record<Objection['kind'], Explanation> = {
 };
 
 /** What a file that gives no result is, and what to do about it. */
-export function explainObjection({ kind, reason }: Objection): Explanation {
+export function explainRefusal({ kind, reason }: Refusal): Explanation {
   const { title, advice } = EXPLANATIONS[kind];
   // Only then can the reason say more than the title, such as which limit a record passed.
   return { title, advice: kind === 'unknown' ? `The reason: ${reason.replace(/\.$/, '')}. ${advice}` : advice };

@@ -1,5 +1,5 @@
 /** Why a file gives no result. */
-export interface Objection {
+export interface Refusal {
   kind: 'empty' | 'binary' | 'other-component' | 'unknown';
   reason: string;
 }

@@ -1,64 +1,62 @@
 import { groupBy, joinRows, partitionPoint, sortRows } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
 import type { LogIndex } from '../index/log-index';
-import { type Life, splitIntoLives } from './life';
-import type { Roster } from './roster';
+import { type Run, splitIntoRuns } from './run';
+import type { Components } from './components';
 
-export const LIFE_MARKS = ['process-start', 'start-up-progress', 'shutdown', 'fatal', 'component-fatal'];
+export const RUN_MARKS = ['process-start', 'start-up-progress', 'shutdown', 'fatal', 'component-fatal'];
 
 /** Each run of an apiserver in the case. */
-export class Lives {
+export class Runs {
   /** Oldest first. */
-  readonly all: Life[];
-  private readonly lastByHost: Map<number, Life>;
+  readonly all: Run[];
+  private readonly lastByHost: Map<number, Run>;
   private latest = 0;
 
   private constructor(
-    private readonly byProcess: Map<number, Life[]>,
+    private readonly byProcess: Map<number, Run[]>,
     private readonly processOf: number[],
     private readonly timeMs: Float64Array,
   ) {
     this.all = [...byProcess.values()].flat().sort((a, b) => a.startMs - b.startMs || 0);
-    this.lastByHost = new Map(this.all.map((life) => [life.host, life]));
+    this.lastByHost = new Map(this.all.map((run) => [run.host, run]));
   }
 
-  /** `messages` are the apiserver's rows, oldest first, and `marks` those of them that LIFE_MARKS names. */
-  static *of(index: LogIndex, roster: Roster, messages: ArrayLike<number>, marks: number[][]): Work<Lives> {
+  /** `messages` are the apiserver's rows, oldest first, and `marks` those of them that RUN_MARKS names. */
+  static *of(index: LogIndex, components: Components, messages: ArrayLike<number>, marks: number[][]): Work<Runs> {
     const { writer, timeMs } = index.messages;
-    const processOf = joinNameless(index, roster);
+    const processOf = joinNameless(index, components);
     const inOrder = joinRows(marks).sort();
     const isDated = inOrder.every((row) => !Number.isNaN(timeMs[row]));
     const marksOf = yield* groupBy(
       isDated ? yield* sortRows(inOrder, timeMs) : inOrder,
       (row) => processOf[writer[row]],
     );
-    const byProcess = new Map<number, Life[]>();
+    const byProcess = new Map<number, Run[]>();
     for (const [process, writers] of yield* groupBy(
-      speakers(index, roster, processOf, marksOf.keys()),
+      speakers(index, components, processOf, marksOf.keys()),
       (id) => processOf[id],
     )) {
-      byProcess.set(process, splitIntoLives(index, roster, writers, marksOf.get(process) ?? []));
+      byProcess.set(process, splitIntoRuns(index, components, writers, marksOf.get(process) ?? []));
       yield;
     }
-    const lives = new Lives(byProcess, processOf, timeMs);
+    const runs = new Runs(byProcess, processOf, timeMs);
     // Where runs share a pid, only the records that have a row can tell when one fell silent.
-    if (lives.all.length > byProcess.size) {
-      yield* eachRow(messages.length, (at) => lives.cover(writer[messages[at]], timeMs[messages[at]]));
+    if (runs.all.length > byProcess.size) {
+      yield* eachRow(messages.length, (at) => runs.cover(writer[messages[at]], timeMs[messages[at]]));
       const { traces } = index;
-      yield* eachRow(traces.length, (row) => lives.cover(traces.writer[row], traces.timeMs[row] + traces.totalMs[row]));
+      yield* eachRow(traces.length, (row) => runs.cover(traces.writer[row], traces.timeMs[row] + traces.totalMs[row]));
     }
-    return lives;
+    return runs;
   }
 
-  at(writer: number, timeMs: number): Life | undefined {
-    const lives = this.byProcess.get(this.processOf[writer]) ?? [];
+  at(writer: number, timeMs: number): Run | undefined {
+    const runs = this.byProcess.get(this.processOf[writer]) ?? [];
     const { latest } = this;
     // Rows are asked about in their order, so most are in the same run as the one before.
     const isSame =
-      latest < lives.length && timeMs <= lives[latest].untilMs && (latest === 0 || timeMs > lives[latest - 1].untilMs);
-    return lives[
-      isSame ? latest : (this.latest = partitionPoint(lives.length - 1, (at) => lives[at].untilMs < timeMs))
-    ];
+      latest < runs.length && timeMs <= runs[latest].untilMs && (latest === 0 || timeMs > runs[latest - 1].untilMs);
+    return runs[isSame ? latest : (this.latest = partitionPoint(runs.length - 1, (at) => runs[at].untilMs < timeMs))];
   }
 
   /** Whether it had been told to stop, or would be within `leadMs`. */
@@ -68,23 +66,23 @@ export class Lives {
   }
 
   /** No run of any apiserver is known to have outlasted this one. */
-  isFinal(life: Life): boolean {
-    if (this.lastByHost.get(life.host) !== life) return false;
+  isFinal(run: Run): boolean {
+    if (this.lastByHost.get(run.host) !== run) return false;
     return ![...this.lastByHost.values()].some(
-      (other) => other !== life && other.ended === null && other.endMs >= life.endMs,
+      (other) => other !== run && other.ended === null && other.endMs >= run.endMs,
     );
   }
 
   private cover(writer: number, timeMs: number): void {
-    const life = this.at(writer, timeMs);
-    if (!life) return;
-    if (timeMs > life.endMs) life.endMs = timeMs;
-    if (life.rows.start === undefined && timeMs < life.startMs) life.startMs = timeMs;
+    const run = this.at(writer, timeMs);
+    if (!run) return;
+    if (timeMs > run.endMs) run.endMs = timeMs;
+    if (run.rows.start === undefined && timeMs < run.startMs) run.startMs = timeMs;
   }
 }
 
 /** By writer: its process. Records without a pid that come before any with one belong to the first that has one. */
-function joinNameless({ writers: { list } }: LogIndex, { hostOf, processOf }: Roster): number[] {
+function joinNameless({ writers: { list } }: LogIndex, { hostOf, processOf }: Components): number[] {
   const firstOnHost = new Map<number, number>();
   for (const [id, { pid, records }] of list.entries())
     if (pid !== 0 && records > 0 && !firstOnHost.has(hostOf[id])) firstOnHost.set(hostOf[id], processOf[id]);
@@ -92,11 +90,11 @@ function joinNameless({ writers: { list } }: LogIndex, { hostOf, processOf }: Ro
 }
 
 /** A paste can hold a line of kubectl's, with a pid of its own. That is no run of the apiserver. */
-function speakers(index: LogIndex, { isForeign }: Roster, processOf: number[], marked: Iterable<number>): number[] {
+function speakers(index: LogIndex, { isForeign }: Components, processOf: number[], marked: Iterable<number>): number[] {
   const own = index.writers.list.flatMap(({ records, format }, id) =>
     records > 0 && format === 'apiserver' && !isForeign[id] ? id : [],
   );
-  const heard = own.filter((id) => index.voices[id]?.isSure || index.voices[id]?.likely > 0);
+  const heard = own.filter((id) => index.componentHints[id]?.isSure || index.componentHints[id]?.likely > 0);
   const processes = new Set([...marked, ...heard.map((id) => processOf[id])]);
   return processes.size > 0 ? own.filter((id) => processes.has(processOf[id])) : own;
 }

@@ -32,7 +32,7 @@ export function isOtherComponents(record: LogRecord): boolean {
 }
 
 /** `sure` if only an apiserver prints it. Undefined if its words and its caller could be anyone's. */
-export function voiceOf(record: LogRecord): 'sure' | 'likely' | 'other' | undefined {
+export function hintsOf(record: LogRecord): 'sure' | 'likely' | 'other' | undefined {
   const message = record.text.slice(record.messageStart, record.messageStart + 3000);
   if (isApiserverMessage(message) || (/^Version: v1\./.test(message) && /server\.go:1\d\d\b/.test(callerOf(record))))
     return 'sure';

@@ -5,28 +5,31 @@ import type { LogIndex } from '../index/log-index';
 import type { Notice } from '../model/finding';
 
 /** Why a file gives no result. */
-export interface Objection {
+export interface Refusal {
   kind: 'empty' | 'binary' | 'other-component' | 'unknown';
   reason: string;
 }
 
 /** It holds a line that only an apiserver prints, or records of another format that is read. */
-export function isRecognized({ voices, writers }: LogIndex): boolean {
+export function isRecognized({ componentHints, writers }: LogIndex): boolean {
   return (
-    voices.some((voice) => voice.isSure) ||
+    componentHints.some((hints) => hints.isSure) ||
     writers.list.some(({ format, records }) => format !== 'apiserver' && records > 0)
   );
 }
 
 /** A file that the user named is read unless it is plainly another program's. */
 function judgeOrigin({ index }: Case): 'known' | 'doubtful' | 'other' {
-  const { voices } = index;
+  const { componentHints } = index;
   if (isRecognized(index) || index.traffic.isOfApiserver) return 'known';
-  const [likely, other] = [sumOf(voices, (voice) => voice.likely), sumOf(voices, (voice) => voice.other)];
+  const [likely, other] = [
+    sumOf(componentHints, (hints) => hints.likely),
+    sumOf(componentHints, (hints) => hints.other),
+  ];
   return other > likely ? 'other' : likely > 0 && other === 0 ? 'known' : 'doubtful';
 }
 
-export function findObjection(theCase: Case, notices: readonly Notice[]): Objection | undefined {
+export function findRefusal(theCase: Case, notices: readonly Notice[]): Refusal | undefined {
   const { index, counts } = theCase;
   const none = 'no apiserver record found';
   if (counts.records > 0) {

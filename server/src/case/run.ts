@@ -2,7 +2,7 @@
 import type { LogIndex } from '../index/log-index';
 import { RULES } from '../index/rules';
 import { BEFORE_VERSION_MS } from '../index/writers';
-import type { Roster } from './roster';
+import type { Components } from './components';
 
 /** Several hooks can fail at once, and each prints its own last line. */
 const EXIT_MS = 1000;
@@ -15,8 +15,8 @@ const READY_AFTER_MS = { signal: 15_000, exit: 60_000 };
 /** Errors in the command line end a process before it has printed anything else. */
 const BEFORE_VERSION = /\bflag\b|feature gate|--[a-z]+-[a-z]/;
 
-export interface Life {
-  /** A number in the roster's `hostOf`. */
+export interface Run {
+  /** A number in `Components.hostOf`. */
   host: number;
   /** Empty if the case has only one apiserver. */
   label: string;
@@ -35,56 +35,56 @@ export interface Life {
 }
 
 /** `writerIds` share a host and a pid, and `marks` are their rows, oldest first. */
-export function splitIntoLives(index: LogIndex, roster: Roster, writerIds: number[], marks: number[]): Life[] {
+export function splitIntoRuns(index: LogIndex, components: Components, writerIds: number[], marks: number[]): Run[] {
   const { timeMs, rule, subject, detail } = index.messages;
   const writers = writerIds.map((id) => index.writers.list[id]);
   const finite = (value: number): number => (Number.isFinite(value) ? value : NaN);
   const lastMs = finite(Math.max(...writers.map((writer) => writer.lastMs)));
-  const lives: Life[] = [];
-  let life: Life;
+  const runs: Run[] = [];
+  let run: Run;
   let lastSignalMs = NaN;
-  /** Up to when a record is still one of the current life's, if that has ended. */
+  /** Up to when a record is still one of the current run's, if that has ended. */
   const overMs = (): number =>
-    life.rows.exit === undefined ? lastSignalMs + MAX_SHUTDOWN_MS : timeMs[life.rows.exit] + EXIT_MS;
-  const begin = (startMs: number, isAnnounced = false): Life => {
-    if (lives.length > 0) life.untilMs = isAnnounced ? startMs - 0.001 : Math.min(startMs, overMs() || startMs);
+    run.rows.exit === undefined ? lastSignalMs + MAX_SHUTDOWN_MS : timeMs[run.rows.exit] + EXIT_MS;
+  const begin = (startMs: number, isAnnounced = false): Run => {
+    if (runs.length > 0) run.untilMs = isAnnounced ? startMs - 0.001 : Math.min(startMs, overMs() || startMs);
     lastSignalMs = NaN;
-    const [host, label] = [roster.hostOf[writerIds[0]], roster.labelOf[writerIds[0]]];
+    const [host, label] = [components.hostOf[writerIds[0]], components.labelOf[writerIds[0]]];
     const blank = { version: null, ended: null, wasNeverReady: false, rows: {}, untilMs: Infinity };
-    lives.push({ host, label, log: writers[0].log, startMs, endMs: startMs, ...blank });
-    return lives[lives.length - 1];
+    runs.push({ host, label, log: writers[0].log, startMs, endMs: startMs, ...blank });
+    return runs[runs.length - 1];
   };
-  life = begin(finite(Math.min(...writers.map((writer) => writer.firstMs))));
+  run = begin(finite(Math.min(...writers.map((writer) => writer.firstMs))));
 
   for (const row of marks) {
     const [code, words] = [RULES[rule[row]].code, index.subjects.nameOf(subject[row])];
     const how = index.words.nameOf(detail[row]);
-    const isFresh = Object.keys(life.rows).length === 0;
+    const isFresh = Object.keys(run.rows).length === 0;
     if (code === 'process-start') {
-      if (!isFresh || life.startMs < timeMs[row] - BEFORE_VERSION_MS) life = begin(timeMs[row], true);
-      Object.assign(life, { version: words, rows: { start: row } });
+      if (!isFresh || run.startMs < timeMs[row] - BEFORE_VERSION_MS) run = begin(timeMs[row], true);
+      Object.assign(run, { version: words, rows: { start: row } });
     } else if (code === 'start-up-progress') {
       const mark = words.startsWith('Serving') ? 'serving' : 'ready';
-      if (life.rows[mark] !== undefined || timeMs[row] > overMs()) life = begin(timeMs[row]);
-      if (life.ended === null) life.rows[mark] = row;
+      if (run.rows[mark] !== undefined || timeMs[row] > overMs()) run = begin(timeMs[row]);
+      if (run.ended === null) run.rows[mark] = row;
     } else if (code === 'shutdown') {
-      if (timeMs[row] > overMs()) life = begin(timeMs[row]);
+      if (timeMs[row] > overMs()) run = begin(timeMs[row]);
       lastSignalMs = timeMs[row];
-      if (life.ended === null) end(life, 'signal', row, '');
+      if (run.ended === null) end(run, 'signal', row, '');
     } else {
       const isAnotherRun =
-        how === 'command' && BEFORE_VERSION.test(words) && (life.ended !== null || life.rows.serving !== undefined);
-      if (isAnotherRun || timeMs[row] > overMs()) life = begin(timeMs[row]);
-      if (life.ended === null) end(life, 'exit', row, how);
-      else life.wasNeverReady ||= how === 'hook';
+        how === 'command' && BEFORE_VERSION.test(words) && (run.ended !== null || run.rows.serving !== undefined);
+      if (isAnotherRun || timeMs[row] > overMs()) run = begin(timeMs[row]);
+      if (run.ended === null) end(run, 'exit', row, how);
+      else run.wasNeverReady ||= how === 'hook';
     }
-    if (!(life.endMs >= timeMs[row])) life.endMs = timeMs[row];
+    if (!(run.endMs >= timeMs[row])) run.endMs = timeMs[row];
   }
-  if (lastMs > overMs() + AFTERMATH_MS) life = begin(lastMs);
-  if (!(life.endMs >= lastMs)) life.endMs = lastMs;
-  return lives;
+  if (lastMs > overMs() + AFTERMATH_MS) run = begin(lastMs);
+  if (!(run.endMs >= lastMs)) run.endMs = lastMs;
+  return runs;
 
-  function end(ending: Life, by: 'signal' | 'exit', row: number, how: string): void {
+  function end(ending: Run, by: 'signal' | 'exit', row: number, how: string): void {
     const { start, serving, ready } = ending.rows;
     const isEarly = timeMs[row] - timeMs[serving ?? start ?? -1] < READY_AFTER_MS[by];
     ending.rows[by] = row;

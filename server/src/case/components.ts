@@ -15,7 +15,7 @@ const CONTAINER = /\[([\w-]+) of pod \S*kube-apiserver-|kube-apiserver-[\w.-]+[/
 const APISERVER_CONTAINER = /^(?:kube-)?apiserver$/;
 const ETCD_RECORDS_A_STRAY = 20;
 
-export interface Roster {
+export interface Components {
   /** By writer: written by another component than the apiserver, be it etcd or one in a bundle or a journal. */
   isForeign: boolean[];
   /** By writer: a number that all writers of one machine or pod share, whatever their pid. */
@@ -34,8 +34,8 @@ export interface Roster {
   hasSlowEtcd: boolean;
 }
 
-export function rosterOf({ writers: { list: writers }, files, voices }: LogIndex): Roster {
-  const sure = new Set(writers.filter((_, id) => voices[id]?.isSure));
+export function componentsOf({ writers: { list: writers }, files, componentHints }: LogIndex): Components {
+  const sure = new Set(writers.filter((_, id) => componentHints[id]?.isSure));
   const logs = Array.from({ length: files[files.length - 1].log + 1 }, (_, log) =>
     describeLog(
       writers.filter((writer) => writer.log === log),
@@ -83,8 +83,8 @@ export function rosterOf({ writers: { list: writers }, files, voices }: LogIndex
 }
 
 /** Of one log, without the lines that only look like the apiserver's. */
-export function formatsOf({ writers: { list: writers }, voices }: LogIndex): LogFormat[] {
-  const log = describeLog(writers, new Set(writers.filter((_, id) => voices[id]?.isSure)));
+export function formatsOf({ writers: { list: writers }, componentHints }: LogIndex): LogFormat[] {
+  const log = describeLog(writers, new Set(writers.filter((_, id) => componentHints[id]?.isSure)));
   const active = writers.filter(
     (writer) => writer.records > 0 && (writer.format !== 'apiserver' || !log.isForeign(writer)),
   );
