@@ -88,7 +88,7 @@ describe('what the index keeps', () => {
   test('is sums of all, and rows for the slow, the failed and the first of a kind', () => {
     const failed = [409, 409, 404, 404].map((code, at) => event({ id: 1000 + at, at: 5000 + at, code }));
     const { requests, counted } = readRequests(jsonLines([...all, ...failed]));
-    const codes = columnOf(requests.rows, 'kind').map((kind) => requests.kinds[kind].code);
+    const codes = columnOf(requests.rows, 'shape').map((shape) => requests.shapes[shape].code);
     expect(codes.filter((code) => code !== 200)).toEqual([409, 409, 404]);
     expect(codes.length).toBeLessThan(15);
     expect([counted, sumOf(columnOf(requests.sums, 'slow'))]).toEqual([605, 1]);
@@ -99,7 +99,7 @@ describe('what the index keeps', () => {
     const { requests } = readRequests(
       jsonLines([1, 2].map((id) => event({ id, ms: 900, user: `system:node:n${id}` }))),
     );
-    expect(requests.kinds.map(({ user }) => user)).toEqual(['system:node:*']);
+    expect(requests.shapes.map(({ user }) => user)).toEqual(['system:node:*']);
     expect(columnOf(requests.rows, 'user').map((id) => requests.names.nameOf(id))).toEqual([
       'system:node:n1',
       'system:node:n2',
@@ -108,8 +108,8 @@ describe('what the index keeps', () => {
 
   test('shows a silence, and none before the log for an old watch', () => {
     const oldWatch = event({ id: 3, at: -600_000, ms: 600_500, verb: 'watch' });
-    const { beats } = readRequests(jsonLines(inOrder([oldWatch, ...fast.slice(0, 150), ...fast.slice(420)]))).requests;
-    const gaps = columnOf(beats, 'firstMs').map((firstMs, at) => Math.round(firstMs - beats.lastMs[at - 1]));
+    const { activity } = readRequests(jsonLines(inOrder([oldWatch, ...fast.slice(0, 150), ...fast.slice(420)]))).requests;
+    const gaps = columnOf(activity, 'firstMs').map((firstMs, at) => Math.round(firstMs - activity.lastMs[at - 1]));
     expect(gaps.filter((gapMs) => gapMs > 10)).toEqual([4200 - 1494]);
   });
 
@@ -124,7 +124,7 @@ describe('what the index keeps', () => {
   });
 
   test('knows a throttled request from its HTTP line alone', () => {
-    const { kinds } = readRequests(klog([event({ code: 429 })])).requests;
-    expect(kinds).toMatchObject([{ client: 'kubectl', priorityLevel: 'workload-low', traits: Trait.Throttled }]);
+    const { shapes } = readRequests(klog([event({ code: 429 })])).requests;
+    expect(shapes).toMatchObject([{ client: 'kubectl', priorityLevel: 'workload-low', traits: Trait.Throttled }]);
   });
 });

@@ -90,7 +90,7 @@ async function read(paths: string[], tagOf: Tagger, { user, code }: RequestFilte
   const diagnosis = (await readOneCase(paths, { forEditor: false, tagOf, withoutSums: true }))?.diagnosis;
   if (!diagnosis) return undefined;
   for (const { message } of diagnosis.notices) tell(message);
-  const bases = new Set(diagnosis.theCase.index.traffic.witnesses.map(({ basis }) => basis));
+  const bases = new Set(diagnosis.theCase.index.traffic.sources.map(({ basis }) => basis));
   if (bases.size === 1 && bases.has('trace'))
     tell(
       `only slow requests are known, from traces, with no ${code === undefined ? 'user' : 'code'}; add the audit log for all`,

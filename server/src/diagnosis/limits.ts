@@ -39,7 +39,7 @@ export function limitsOf(theCase: Case, notices: readonly Notice[], span: Span):
     counts.traces === 0 &&
     runs.isFinal(last);
   const mayHaveServed = last === undefined || runs.all.some((run) => !run.wasNeverReady);
-  const hasNoOutcome = has('no-latency') && !last && index.traffic.witnesses.every(({ requests }) => requests === 0);
+  const hasNoOutcome = has('no-latency') && !last && index.traffic.sources.every(({ requests }) => requests === 0);
   const lost = notices.find((notice) => notice.lost)?.lost;
   const doubts: [boolean, string][] = [
     [lost !== undefined, lost ?? ''],

@@ -63,7 +63,7 @@ function* findOtherSlowRequests(theCase: Case, incidents: Incident[], span: Span
   yield* eachLooseRequest(theCase, incidents, add);
   const { count, slowest } = all;
   if (!slowest) return [];
-  const logged = sumOf(index.traffic.witnesses, ({ requests }) => requests);
+  const logged = sumOf(index.traffic.sources, ({ requests }) => requests);
   const harm = worstOf([all.harm, harmOfMisses(misses, logged)]);
   const hasOthers = isExplained.includes(1) || incidents.some(({ evidence }) => evidence.requests?.length);
   const brief = countOf(count, hasOthers ? 'other slow request' : 'slow request');

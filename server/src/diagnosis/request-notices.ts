@@ -2,21 +2,21 @@ import type { Case } from '../case/case';
 import { sumOf } from '../common/rows';
 import { countOf, formatCount } from '../common/words';
 import { OVERFLOW_NAME } from '../index/names';
-import { MAX_KINDS } from '../index/requests/kinds';
+import { MAX_SHAPES } from '../index/requests/shapes';
 import { hasLatency } from '../index/requests/tables';
 import type { Notice } from '../model/finding';
 
 /** Whether audit events or HTTP lines give the latency of requests, so that traces are not needed to see a slow one. */
 export function seesEveryLatency({ index, components }: Case): boolean {
-  return index.traffic.witnesses.some(
-    (witness) => witness.requests > 0 && hasLatency(witness) && !components.isForeign[witness.writer],
+  return index.traffic.sources.some(
+    (source) => source.requests > 0 && hasLatency(source) && !components.isForeign[source.writer],
   );
 }
 
 export function findRequestNotices({ index: { traffic } }: Case): Notice[] {
   const notices: Notice[] = [];
-  const audits = traffic.witnesses.filter(({ basis }) => basis === 'audit');
-  const untimed = sumOf(audits, (witness) => (hasLatency(witness) ? 0 : witness.untimed));
+  const audits = traffic.sources.filter(({ basis }) => basis === 'audit');
+  const untimed = sumOf(audits, (source) => (hasLatency(source) ? 0 : source.untimed));
   if (untimed > 0) {
     const message =
       `${countOf(untimed, 'audit event does', 'audit events do')} not say how long the request took, so slowness cannot be ruled out. ` +
@@ -29,8 +29,8 @@ export function findRequestNotices({ index: { traffic } }: Case): Notice[] {
       'Take ResponseComplete out of omitStages in the audit policy.';
     notices.push({ code: 'no-latency', message });
   }
-  if (traffic.kinds.hasOverflowed) {
-    const message = `The log has more than ${formatCount(MAX_KINDS)} kinds of request. A report counts later ones together as "${OVERFLOW_NAME}".`;
+  if (traffic.shapes.hasOverflowed) {
+    const message = `The log has more than ${formatCount(MAX_SHAPES)} kinds of request. A report counts later ones together as "${OVERFLOW_NAME}".`;
     notices.push({ code: 'names-thinned', message });
   }
   return notices;

@@ -86,9 +86,9 @@ function* offerWebhookFailures({ index, failures }: Case, selection: Selection):
 }
 
 function* offerRequests(log: AnalysedLog, selection: Selection): Work<void> {
-  const { kind, totalMs, offset } = log.index.requests;
+  const { shape, totalMs, offset } = log.index.requests;
   const problems = yield* findRequestProblems(log);
-  const sorts = yield* groupBy(problems, ({ code, severity, row }) => `${code} ${severity} ${kind[row]}`);
+  const sorts = yield* groupBy(problems, ({ code, severity, row }) => `${code} ${severity} ${shape[row]}`);
   for (const alike of sorts.values()) {
     // A client that is turned away asks again at once, so one diagnostic stands for all of those.
     const isFlood = alike[0].code === 'request-throttled';

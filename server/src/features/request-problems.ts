@@ -3,7 +3,7 @@ import { formatCount, printable } from '../common/words';
 import { eachRow, type Work } from '../common/work';
 import { MAX_KEPT } from '../index/requests/traffic';
 import type { Severity } from '../model/finding';
-import { type LoggedRequest, type RequestKind, Trait } from '../model/request';
+import { type LoggedRequest, type RequestShape, Trait } from '../model/request';
 import type { AnalysedLog } from '../sources/analysed-log';
 import { entryOf, recordOfEntry, spanOfEvent } from './entries';
 import { CONSEQUENCES, type Problem } from './problems';
@@ -30,22 +30,22 @@ export interface RequestProblem {
 
 export function* findRequestProblems({ index, diagnosis }: AnalysedLog): Work<RequestProblem[]> {
   const { requests, traffic } = index;
-  if (!traffic.witnesses.some(({ basis }) => basis === 'audit')) return [];
+  if (!traffic.sources.some(({ basis }) => basis === 'audit')) return [];
   const isInIncident = new Uint8Array(requests.length);
   for (const { evidence, severity } of diagnosis.incidents)
     if (severity !== 'info') for (const row of evidence.requests ?? []) isInIncident[row] = 1;
   const problems: RequestProblem[] = [];
   yield* eachRow(requests.length, (row) => {
-    const kind = traffic.kinds.list[requests.kind[row]];
-    const problem = kind.basis === 'audit' && judge(kind, requests.totalMs[row], isInIncident[row] === 1);
+    const shape = traffic.shapes.list[requests.shape[row]];
+    const problem = shape.basis === 'audit' && judge(shape, requests.totalMs[row], isInIncident[row] === 1);
     if (problem) problems.push({ row, ...problem });
   });
   return problems;
 }
 
 /** A healthy cluster answers 404, 409 and 403 all day, and its probes and discovery fail at every start. */
-function judge(kind: RequestKind, totalMs: number, isInIncident: boolean): Omit<RequestProblem, 'row'> | undefined {
-  const { code, traits, resource, failedOpen } = kind;
+function judge(shape: RequestShape, totalMs: number, isInIncident: boolean): Omit<RequestProblem, 'row'> | undefined {
+  const { code, traits, resource, failedOpen } = shape;
   if (traits & Trait.Throttled) return { code: 'request-throttled', severity: isInIncident ? 'warning' : 'info' };
   if (isInIncident && code >= 400 && code !== 404 && code !== 409)
     return { code: 'request-failed', severity: code >= 500 ? 'error' : 'warning' };

@@ -57,10 +57,10 @@ export function viewChoices(log: AnalysedLog, kind: 'incident' | 'client' | 'web
 
 /** The busiest first. */
 function auditedClients({ diagnosis }: AnalysedLog): ViewChoice[] {
-  const { sums, kinds } = diagnosis.theCase.requests;
+  const { sums, shapes } = diagnosis.theCase.requests;
   const counts = new Map<string, number>();
   for (let row = 0; row < sums.length; row++) {
-    const { client } = kinds[sums.kind[row]];
+    const { client } = shapes[sums.shape[row]];
     if (client !== '') counts.set(client, (counts.get(client) ?? 0) + sums.count[row]);
   }
   return [...counts]

@@ -55,7 +55,7 @@ export function* selectEvidence(
     ),
   );
   const namesIt = (row: number): boolean =>
-    traffic.kinds.list[kept.kind[row]].failedOpen.split(' ').includes(filter.webhook) ||
+    traffic.shapes.list[kept.shape[row]].failedOpen.split(' ').includes(filter.webhook) ||
     traffic.names.nameOf(kept.message[row]).includes(`webhook "${filter.webhook}"`);
   return [
     ...inTable('requests', yield* selectRows(kept.length, (row) => ofIncidents.has(row) || namesIt(row))),

@@ -39,7 +39,7 @@ export class Affected {
   /** An audit event or an HTTP line. */
   addRecord(row: number): void {
     const { requests, traffic } = this.theCase.index;
-    const { client, resource } = traffic.kinds.list[requests.kind[row]];
+    const { client, resource } = traffic.shapes.list[requests.shape[row]];
     this.requests++;
     this.clients.add(client);
     this.resources.add(resource);

@@ -92,7 +92,7 @@ function evidenceOfSurge(theCase: Case, { sender, startMs, endMs, slow }: Surge)
   // Of fast requests only a sample is kept, and always a sender's first.
   const { requests } = theCase;
   const own = rowsBetween(requests, -Infinity, endMs + 1000).filter(
-    (row) => senderOf(requests.kinds[requests.rows.kind[row]]) === sender,
+    (row) => senderOf(requests.shapes[requests.rows.shape[row]]) === sender,
   );
   const within = own.filter((row) => requests.rows.timeMs[row] >= startMs);
   return citeRequests(requests, within.length > 0 ? within : own.slice(-1));

@@ -67,10 +67,10 @@ function nameOf({ subject, facts: { unnamed } }: Incident<SlowCalls>): string {
 function* findAnnotated(theCase: Case, traced: Found<SlowCalls>[]): Work<Found<SlowCalls>[]> {
   if (!hasTraffic(theCase)) return [];
   const requests = yield* theCase.joinRequests();
-  const { rows, kinds, names } = requests;
+  const { rows, shapes, names } = requests;
   const isTraced = new Set(traced.flatMap(({ evidence }) => evidence.traces));
   const isAnswered = (row: number): boolean =>
-    kinds[rows.kind[row]].failedOpen === '' && !names.nameOf(rows.message[row]).includes('calling webhook');
+    shapes[rows.shape[row]].failedOpen === '' && !names.nameOf(rows.message[row]).includes('calling webhook');
   const found: Found<SlowCalls>[] = [];
   for (const type of ['mutating', 'validating'] as const) {
     const spentMs = rows[`${type}Ms`];

@@ -73,15 +73,15 @@ function addUp(group: readonly Incident<Rejections>[]): Rejections {
 function* findThrottling(theCase: Case): Work<Found<Rejections>[]> {
   if (!hasTraffic(theCase)) return [];
   const requests = yield* theCase.joinRequests();
-  const { sums, rows, kinds } = requests;
-  const isThrottled = (kind: number): boolean => (kinds[kind].traits & Trait.Throttled) !== 0;
-  const throttled = yield* selectRows(sums.length, (row) => isThrottled(sums.kind[row]));
+  const { sums, rows, shapes } = requests;
+  const isThrottled = (shape: number): boolean => (shapes[shape].traits & Trait.Throttled) !== 0;
+  const throttled = yield* selectRows(sums.length, (row) => isThrottled(sums.shape[row]));
   const found: Found<Rejections>[] = [];
   for (const episode of yield* splitAtGaps(throttled, sums.second, EPISODE_GAP_MS)) {
     const [fromMs, toMs] = [sums.second[episode[0]], sums.second[episode[episode.length - 1]] + 1000];
     // A request waits in a queue for a minute at most.
     const cited = rowsBetween(requests, fromMs - 60_000, toMs).filter(
-      (row) => isThrottled(rows.kind[row]) && rows.timeMs[row] + (rows.totalMs[row] || 0) >= fromMs - 1,
+      (row) => isThrottled(rows.shape[row]) && rows.timeMs[row] + (rows.totalMs[row] || 0) >= fromMs - 1,
     );
     if (cited.length > 0) found.push(describeEpisode(requests, episode, cited));
     yield;
@@ -90,15 +90,15 @@ function* findThrottling(theCase: Case): Work<Found<Rejections>[]> {
 }
 
 function describeEpisode(requests: CaseRequests, episode: number[], cited: number[]): Found<Rejections> {
-  const { sums, rows, kinds, names, servers } = requests;
+  const { sums, rows, shapes, names, servers } = requests;
   const senders = rankBy(
     episode,
-    (row) => senderOf(kinds[sums.kind[row]]),
+    (row) => senderOf(shapes[sums.shape[row]]),
     (row) => sums.count[row],
   );
   const { name: sender, count: own, first } = senders[0];
-  const { user } = kinds[sums.kind[first]];
-  const example = cited.find((row) => senderOf(kinds[rows.kind[row]]) === sender) ?? cited[0];
+  const { user } = shapes[sums.shape[first]];
+  const example = cited.find((row) => senderOf(shapes[rows.shape[row]]) === sender) ?? cited[0];
   const rejected = sumOf(senders, ({ count }) => count);
   const startMs = rows.timeMs[cited[0]];
   const endMs = cited.reduce((max, row) => Math.max(max, rows.timeMs[row] + (rows.totalMs[row] || 0)), startMs);

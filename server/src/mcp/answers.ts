@@ -93,7 +93,7 @@ export function requestsAnswer(
 
 /** Lest a count of slow requests be taken for one of all. */
 function describeBasis({ index }: Case): string {
-  const bases = new Set(index.traffic.witnesses.map(({ basis }) => basis));
+  const bases = new Set(index.traffic.sources.map(({ basis }) => basis));
   if (bases.has('audit')) return 'The requests that the audit policy logs. A watch adds no time.';
   if (bases.has('http')) return 'All requests, from HTTP lines, which name no user. A watch adds no time.';
   return 'Only slow requests, from traces, which have no user and no code. The audit log has the others.';

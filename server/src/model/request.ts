@@ -86,7 +86,7 @@ export interface LoggedRequest extends RequestTarget {
 }
 
 /** What requests are counted by. */
-export interface RequestKind extends Omit<RequestTarget, 'name'> {
+export interface RequestShape extends Omit<RequestTarget, 'name'> {
   basis: Basis;
   /** All kubelets are `system:node:*`. */
   user: string;

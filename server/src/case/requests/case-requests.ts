@@ -8,13 +8,13 @@ import { ACCOUNT, DETAILS, NAME_COLUMNS } from '../../index/requests/tables';
 import { secondOf, Tally } from '../../index/requests/tally';
 import { MAX_KEPT } from '../../index/requests/traffic';
 import type { Evidence } from '../../model/finding';
-import { REQUEST_PHASES, type RequestKind, Trait } from '../../model/request';
+import { REQUEST_PHASES, type RequestShape, Trait } from '../../model/request';
 import { TRACE_THRESHOLD_MS } from '../../model/trace';
 import type { Components } from '../components';
 import { joinAccounts } from './join';
 import { findServers, type RequestServer } from './servers';
 import { addTraces } from './traced';
-import { joinBeats, type SERVER_BEATS, type SERVER_SUMS, sumUp } from './totals';
+import { joinActivity, type SERVER_ACTIVITY, type SERVER_SUMS, sumUp } from './totals';
 
 const ROWS = {
   ...DETAILS,
@@ -33,13 +33,13 @@ const FILLED = [...NAME_COLUMNS, ...REQUEST_PHASES];
 /** Count with `sums`; quote and measure with `rows`. */
 export interface CaseRequests {
   servers: RequestServer[];
-  kinds: readonly RequestKind[];
+  shapes: readonly RequestShape[];
   /** Every request, by the second. Where an audit log and HTTP lines cover the same second, as the audit log has them. */
   sums: Table<typeof SERVER_SUMS>;
   /** The slow, the failed and the rare, earliest first. */
   rows: Table<typeof ROWS>;
   /** By server, then by the second. */
-  beats: Table<typeof SERVER_BEATS>;
+  activity: Table<typeof SERVER_ACTIVITY>;
   /** For the names in `rows`. */
   names: Names;
 }
@@ -52,43 +52,43 @@ export function evidenceOfRequest({ rows }: CaseRequests, row: number): Evidence
 
 export function* joinRequests(index: LogIndex, components: Components): Work<CaseRequests> {
   const { traffic, requests: kept } = index;
-  const witnesses = [...traffic.witnesses];
+  const sources = [...traffic.sources];
   const accounts = createTable(ACCOUNT);
   yield* eachRow(kept.length, (row) => {
     copyAuditId(kept, row, accounts, accounts.addRow());
-    for (const column of ['timeMs', 'totalMs', 'witness', 'isOpening', 'likeness'] as const)
+    for (const column of ['timeMs', 'totalMs', 'source', 'isOpening', 'likeness'] as const)
       accounts[column][row] = kept[column][row];
   });
-  const traced = yield* addTraces(index, accounts, witnesses);
-  const { order, best } = yield* joinAccounts(accounts, witnesses);
-  const servers = yield* findServers(witnesses, accounts, best, index, components);
+  const traced = yield* addTraces(index, accounts, sources);
+  const { order, best } = yield* joinAccounts(accounts, sources);
+  const servers = yield* findServers(sources, accounts, best, index, components);
 
   const rows = createTable(ROWS);
   const rowOf = new Int32Array(accounts.length).fill(-1);
   const lone = new Tally();
   yield* eachRow(order.length, (at) => {
     const account = order[at];
-    const [witness, timeMs, totalMs] = [accounts.witness[account], accounts.timeMs[account], accounts.totalMs[account]];
-    if (best[account] !== account || servers.serverOf[witness] < 0) return;
+    const [source, timeMs, totalMs] = [accounts.source[account], accounts.timeMs[account], accounts.totalMs[account]];
+    if (best[account] !== account || servers.serverOf[source] < 0) return;
     const row = (rowOf[account] = rows.addRow());
     const isTrace = account >= kept.length;
     rows.timeMs[row] = timeMs;
     rows.totalMs[row] = totalMs;
-    rows.server[row] = servers.serverOf[witness];
+    rows.server[row] = servers.serverOf[source];
     rows.record[row] = isTrace ? -1 : account;
     rows.trace[row] = -1;
-    rows.kind[row] = isTrace ? traced.kinds[account - kept.length] : kept.kind[account];
-    // A better witness keeps a row for every request this slow, so its policy left this one out.
+    rows.shape[row] = isTrace ? traced.shapes[account - kept.length] : kept.shape[account];
+    // A better source keeps a row for every request this slow, so its policy left this one out.
     const isLeftOut = totalMs >= TRACE_THRESHOLD_MS && kept.length < MAX_KEPT;
     const endMs = timeMs + (totalMs || 0);
-    if (servers.isCovered(witness, secondOf(endMs)) ? isLeftOut : isTrace)
-      lone.count(witness, rows.kind[row], endMs, totalMs, false);
+    if (servers.isCovered(source, secondOf(endMs)) ? isLeftOut : isTrace)
+      lone.count(source, rows.shape[row], endMs, totalMs, false);
   });
 
   const fill = (account: number): void => {
     const row = rowOf[best[account]];
     if (row < 0) return;
-    if (Number.isNaN(rows.totalMs[row]) && !(traffic.kinds.list[rows.kind[row]].traits & Trait.LongRunning))
+    if (Number.isNaN(rows.totalMs[row]) && !(traffic.shapes.list[rows.shape[row]].traits & Trait.LongRunning))
       rows.totalMs[row] = accounts.totalMs[account];
     if (account < kept.length) for (const column of FILLED) rows[column][row] ||= kept[column][account];
     else {
@@ -100,10 +100,10 @@ export function* joinRequests(index: LogIndex, components: Components): Work<Cas
   yield* eachRow(accounts.length, (account) => best[account] !== account && fill(account));
   return {
     servers: servers.list,
-    kinds: traffic.kinds.list,
+    shapes: traffic.shapes.list,
     sums: yield* sumUp(traffic.tally, lone, servers),
     rows,
-    beats: yield* joinBeats(traffic.tally, witnesses, servers),
+    activity: yield* joinActivity(traffic.tally, sources, servers),
     names: traffic.names,
   };
 }

@@ -1,6 +1,6 @@
 // Finds the records that tell of one request: its audit events, its HTTP line and its trace.
 import { hasAuditId, haveSameAuditId } from '../../index/audit-ids';
-import { type Accounts, hasLatency, rankOf, type Witness } from '../../index/requests/tables';
+import { type Accounts, hasLatency, rankOf, type RequestSource } from '../../index/requests/tables';
 import { allRows, orLast, sortRows } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
 
@@ -18,13 +18,13 @@ export interface Join {
   best: Uint32Array;
 }
 
-export function* joinAccounts(accounts: Accounts, witnesses: readonly Witness[]): Work<Join> {
+export function* joinAccounts(accounts: Accounts, sources: readonly RequestSource[]): Work<Join> {
   const { timeMs, length } = accounts;
   const order = yield* sortRows(
     allRows(length),
     timeMs.subarray(0, length).includes(NaN) ? timeMs.map(orLast) : timeMs,
   );
-  const joiner = new Joiner(accounts, witnesses);
+  const joiner = new Joiner(accounts, sources);
   let hasNameless = false;
   yield* eachRow(length, (row) => (hasNameless ||= !hasAuditId(accounts, row)));
   yield* eachRow(length, (at) => joiner.joinById(order[at]));
@@ -48,11 +48,11 @@ class Joiner {
 
   constructor(
     private readonly accounts: Accounts,
-    private readonly witnesses: readonly Witness[],
+    private readonly sources: readonly RequestSource[],
   ) {
-    const ranks = (this.ranks = Uint8Array.from(witnesses, rankOf));
+    const ranks = (this.ranks = Uint8Array.from(sources, rankOf));
     this.best = allRows(accounts.length);
-    this.bases = new Uint8Array(accounts.length).map((_, row) => 1 << ranks[accounts.witness[row]]);
+    this.bases = new Uint8Array(accounts.length).map((_, row) => 1 << ranks[accounts.source[row]]);
     this.newest = new Uint32Array(2 ** Math.ceil(Math.log2(accounts.length / 2 + 1)));
     this.previous = new Uint32Array(accounts.length);
   }
@@ -99,7 +99,7 @@ class Joiner {
     if ((bases[row] & bases[other]) === 0) return apartMs;
     // A format without the time of arrival gives each stage its own time.
     const areStages =
-      accounts.isOpening[row] !== accounts.isOpening[other] && !hasLatency(this.witnesses[accounts.witness[row]]);
+      accounts.isOpening[row] !== accounts.isOpening[other] && !hasLatency(this.sources[accounts.source[row]]);
     return areStages || apartMs <= SAME_ARRIVAL_MS ? apartMs : Infinity;
   };
 
@@ -113,8 +113,8 @@ class Joiner {
   };
 
   private unite(row: number, other: number): void {
-    const { witness, isOpening } = this.accounts;
-    const lead = this.ranks[witness[other]] - this.ranks[witness[row]] || isOpening[other] - isOpening[row];
+    const { source, isOpening } = this.accounts;
+    const lead = this.ranks[source[other]] - this.ranks[source[row]] || isOpening[other] - isOpening[row];
     const [better, lesser] = lead > 0 ? [row, other] : [other, row];
     this.best[lesser] = better;
     this.bases[better] |= this.bases[lesser];

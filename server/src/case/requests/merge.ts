@@ -14,22 +14,22 @@ export function* mergeRequests(
 ): Work<void> {
   const [to, from] = [merged.traffic, log.traffic];
   const { timeMs } = record;
-  const [firstWitness, firstKept, firstEntry] = [to.witnesses.length, merged.requests.length, to.ledger.length];
-  const witness: Change = (id) => id + firstWitness;
-  const kinds = new Uint32Array(from.kinds.list.length);
-  yield* eachRow(kinds.length, (id) => (kinds[id] = to.kinds.idOf(from.kinds.list[id])));
-  to.kinds.hasOverflowed ||= from.kinds.hasOverflowed;
-  const kind: Change = (id) => kinds[id];
+  const [firstSource, firstKept, firstEntry] = [to.sources.length, merged.requests.length, to.ledger.length];
+  const source: Change = (id) => id + firstSource;
+  const shapes = new Uint32Array(from.shapes.list.length);
+  yield* eachRow(shapes.length, (id) => (shapes[id] = to.shapes.idOf(from.shapes.list[id])));
+  to.shapes.hasOverflowed ||= from.shapes.hasOverflowed;
+  const shape: Change = (id) => shapes[id];
 
   const names = Object.fromEntries(NAME_COLUMNS.map((column) => [column, name]));
-  yield* appendRows(merged.requests, log.requests, { ...record, ...names, witness, kind });
+  yield* appendRows(merged.requests, log.requests, { ...record, ...names, source, shape });
   merged.auditIds.adopt(merged.requests, firstKept, log.auditIds);
-  yield* appendRows(to.ledger, from.ledger, { timeMs, witness });
+  yield* appendRows(to.ledger, from.ledger, { timeMs, source });
   merged.auditIds.adopt(to.ledger, firstEntry, log.auditIds);
-  yield* appendRows(to.tally.sums, from.tally.sums, { second: timeMs, witness, kind });
-  yield* appendRows(to.tally.beats, from.tally.beats, { second: timeMs, firstMs: timeMs, lastMs: timeMs, witness });
-  for (const own of from.witnesses) {
-    to.witnesses.push({
+  yield* appendRows(to.tally.sums, from.tally.sums, { second: timeMs, source, shape });
+  yield* appendRows(to.tally.activity, from.tally.activity, { second: timeMs, firstMs: timeMs, lastMs: timeMs, source });
+  for (const own of from.sources) {
+    to.sources.push({
       ...own,
       writer: record.writer(own.writer),
       firstMs: timeMs(own.firstMs),

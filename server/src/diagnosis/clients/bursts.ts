@@ -6,8 +6,8 @@ import type { Work } from '../../common/work';
 import { rowsBetween, sumsBetween } from '../../incidents/traffic/periods';
 import { isLoopback, nameSender, rankBy, senderOf } from '../../incidents/traffic/senders';
 import type { ClientFinding } from '../../model/client-finding';
-import type { RequestKind } from '../../model/request';
-import type { KindTally } from './tallies';
+import type { RequestShape } from '../../model/request';
+import type { ShapeTally } from './tallies';
 
 const WINDOW_MS = 60_000;
 const TIMES_USUAL = 5;
@@ -60,59 +60,59 @@ const OUTCOMES = new Map([
 ]);
 
 /** A probe's 500 is its answer, and no failure. */
-function statusOf({ code, resource }: RequestKind): number {
+function statusOf({ code, resource }: RequestShape): number {
   return code < 500 ? code : resource.startsWith('/') ? 0 : 500;
 }
 
 export function* findBursts(
   requests: CaseRequests,
-  tallies: Map<number, KindTally>,
+  tallies: Map<number, ShapeTally>,
   logMs: number,
 ): Work<ClientFinding[]> {
-  const { sums, rows, kinds } = requests;
-  const keys = kinds.map((kind) =>
-    OUTCOMES.has(statusOf(kind)) && !isLoopback(kind) ? `${statusOf(kind)} ${senderOf(kind)}` : '',
+  const { sums, rows, shapes } = requests;
+  const keys = shapes.map((shape) =>
+    OUTCOMES.has(statusOf(shape)) && !isLoopback(shape) ? `${statusOf(shape)} ${senderOf(shape)}` : '',
   );
   const failed = yield* selectRows(
     sums.length,
-    (row) => keys[sums.kind[row]] !== '' && !Number.isNaN(sums.second[row]),
+    (row) => keys[sums.shape[row]] !== '' && !Number.isNaN(sums.second[row]),
   );
   const countIn = (some: number[]): number => sumOf(some, (row) => sums.count[row]);
   const findings: ClientFinding[] = [];
-  for (const [key, all] of yield* groupBy(failed, (row) => keys[sums.kind[row]])) {
+  for (const [key, all] of yield* groupBy(failed, (row) => keys[sums.shape[row]])) {
     yield;
     const burst = densestOf(requests, all);
-    const [kind, count, total] = [kinds[sums.kind[burst[0]]], countIn(burst), countIn(all)];
-    const outcome = OUTCOMES.get(statusOf(kind));
+    const [shape, count, total] = [shapes[sums.shape[burst[0]]], countIn(burst), countIn(all)];
+    const outcome = OUTCOMES.get(statusOf(shape));
     if (!outcome || count < outcome.least) continue;
-    const [subject, firstMs, lastMs] = [senderOf(kind), sums.second[burst[0]], sums.second[burst[burst.length - 1]]];
+    const [subject, firstMs, lastMs] = [senderOf(shape), sums.second[burst[0]], sums.second[burst[burst.length - 1]]];
     const meanwhile = sumsBetween(requests, firstMs, lastMs);
-    const own = meanwhile.filter((row) => senderOf(kinds[sums.kind[row]]) === subject);
+    const own = meanwhile.filter((row) => senderOf(shapes[sums.shape[row]]) === subject);
     const restMs = logMs - WINDOW_MS;
     const isUnusual = restMs >= WINDOW_MS && count >= (TIMES_USUAL * (total - count) * WINDOW_MS) / restMs;
     if (!isUnusual && count < HIGH_SHARE * countIn(own)) continue;
 
-    const examples = rowsBetween(requests, firstMs, lastMs + 1000).filter((row) => keys[rows.kind[row]] === key);
+    const examples = rowsBetween(requests, firstMs, lastMs + 1000).filter((row) => keys[rows.shape[row]] === key);
     const example = examples.at(0);
     const evidence =
-      example === undefined ? tallies.get(sums.kind[burst[0]])?.evidence : evidenceOfRequest(requests, example);
+      example === undefined ? tallies.get(sums.shape[burst[0]])?.evidence : evidenceOfRequest(requests, example);
     if (!evidence) continue;
-    const mostOf = (nameOf: (of: RequestKind) => string): string[] =>
+    const mostOf = (nameOf: (of: RequestShape) => string): string[] =>
       rankBy(
         burst,
-        (row) => nameOf(kinds[sums.kind[row]]),
+        (row) => nameOf(shapes[sums.shape[row]]),
         (row) => sums.count[row],
       ).map(({ name }) => name);
     const [ask] = mostOf(({ verb, resource }) => `${verb} ${resource}`);
     const isLockout =
-      kind.code !== 409 &&
+      shape.code !== 409 &&
       lastMs - firstMs >= MIN_LOCKOUT_MS &&
-      !meanwhile.some((row) => wasLetIn(kinds[sums.kind[row]]) && !isLoopback(kinds[sums.kind[row]]));
-    const isKnown = kind.code === 401 && (COMPONENTS.has(kind.client) || didWork(tallies, kind.client, firstMs));
-    const error = kind.code >= 500 ? commonErrorOf(requests, examples) : '';
+      !meanwhile.some((row) => wasLetIn(shapes[sums.shape[row]]) && !isLoopback(shapes[sums.shape[row]]));
+    const isKnown = shape.code === 401 && (COMPONENTS.has(shape.client) || didWork(tallies, shape.client, firstMs));
+    const error = shape.code >= 500 ? commonErrorOf(requests, examples) : '';
     findings.push({
       code: outcome.code,
-      severity: kind.code >= 500 || isKnown || isLockout ? 'warning' : 'info',
+      severity: shape.code >= 500 || isKnown || isLockout ? 'warning' : 'info',
       title:
         `${countOf(count, 'request')} of ${nameSender(subject)} ${outcome.words} (HTTP ${listOf(mostOf(({ code }) => String(code)))}) ` +
         `within ${formatDuration(lastMs + 1000 - firstMs)}${total > count ? `, and ${formatCount(total)} in all` : ''}, mostly to ${ask}${error && `: ${error}`}`,
@@ -140,13 +140,13 @@ function densestOf({ sums }: CaseRequests, all: number[]): number[] {
 }
 
 /** Scanners are refused all day. It is trouble when a program that had been let in is. */
-function didWork(tallies: Map<number, KindTally>, client: string, beforeMs: number): boolean {
+function didWork(tallies: Map<number, ShapeTally>, client: string, beforeMs: number): boolean {
   return [...tallies.values()].some(
-    ({ kind, firstMs }) => kind.client === client && wasLetIn(kind) && firstMs <= beforeMs,
+    ({ shape, firstMs }) => shape.client === client && wasLetIn(shape) && firstMs <= beforeMs,
   );
 }
 
-function wasLetIn({ code, resource }: RequestKind): boolean {
+function wasLetIn({ code, resource }: RequestShape): boolean {
   return code < 400 && !resource.startsWith('/');
 }
 

@@ -12,7 +12,7 @@ import type { Candidate } from '../candidate';
 import { rankOf } from '../rank';
 import { findBursts } from './bursts';
 import { findHabits } from './habits';
-import { tallyKinds } from './tallies';
+import { tallyShapes } from './tallies';
 
 /** Every cluster has these, so they are listed, but are not worth a sentence of the verdict. */
 const ROUTINE = new Set(['repeated-lists']);
@@ -28,7 +28,7 @@ const EXPLAINED_BY: Record<string, RegExp> = {
 export function* findClientFindings(theCase: Case, incidents: readonly Incident[]): Work<ClientFinding[]> {
   if (!hasTraffic(theCase)) return [];
   const requests = yield* theCase.joinRequests();
-  const tallies = yield* tallyKinds(requests);
+  const tallies = yield* tallyShapes(requests);
   const bursts = yield* findBursts(requests, tallies, theCase.lastMs - theCase.firstMs);
   for (const burst of bursts.filter(({ severity }) => severity !== 'info')) {
     const explains = ({ kind, startMs, endMs }: Incident): boolean =>

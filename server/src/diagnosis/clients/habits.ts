@@ -5,8 +5,8 @@ import type { Work } from '../../common/work';
 import { Need, needOf } from '../../incidents/traffic/needs';
 import { isLoopback, nameSender, rankBy, senderOf } from '../../incidents/traffic/senders';
 import type { ClientFinding } from '../../model/client-finding';
-import { type RequestKind, Trait } from '../../model/request';
-import { addUp, type KindTally } from './tallies';
+import { type RequestShape, Trait } from '../../model/request';
+import { addUp, type ShapeTally } from './tallies';
 
 /** Lists of one collection: at least so many, over at least so long, and at most so far apart on average. */
 const POLLING = { lists: 10, overMs: 30_000, everyMs: 120_000 };
@@ -14,11 +14,11 @@ const POLLING = { lists: 10, overMs: 30_000, everyMs: 120_000 };
 interface Habit {
   code: string;
   check: string;
-  applies(kind: RequestKind): boolean;
+  applies(shape: RequestShape): boolean;
   /** What tells one finding of a sender from another. */
-  topicOf(kind: RequestKind): string;
+  topicOf(shape: RequestShape): string;
   /** What follows the sender's name. Undefined if the requests do not add up to a habit. */
-  describe(all: KindTally, parts: KindTally[]): string | undefined;
+  describe(all: ShapeTally, parts: ShapeTally[]): string | undefined;
 }
 
 const HABITS: Habit[] = [
@@ -27,8 +27,8 @@ const HABITS: Habit[] = [
     check: 'Move that client, or the manifests that it applies, to the current version of the API before you upgrade.',
     applies: ({ traits }) => (traits & Trait.Deprecated) !== 0,
     topicOf: apiOf,
-    describe: ({ kind }) =>
-      `still uses the deprecated ${apiOf(kind)}${kind.removedIn && `, which is removed in ${kind.removedIn}`}`,
+    describe: ({ shape }) =>
+      `still uses the deprecated ${apiOf(shape)}${shape.removedIn && `, which is removed in ${shape.removedIn}`}`,
   },
   {
     code: 'stale-token',
@@ -47,40 +47,40 @@ const HABITS: Habit[] = [
   {
     code: 'repeated-lists',
     check: 'Have that client use an informer, which lists once and then watches.',
-    applies: (kind) => kind.verb === 'watch' || (isNewList(kind) && kind.code < 400),
+    applies: (shape) => shape.verb === 'watch' || (isNewList(shape) && shape.code < 400),
     topicOf: ({ group, resource }) => `${group} ${resource}`,
     describe: (_, parts) => {
-      const lists = parts.filter(({ kind }) => kind.verb === 'list');
+      const lists = parts.filter(({ shape }) => shape.verb === 'list');
       if (lists.length < parts.length) return undefined;
       // One walk through every namespace repeats nothing.
       const [{ name: namespace }] = rankBy(
         lists,
-        ({ kind }) => kind.namespace,
+        ({ shape }) => shape.namespace,
         ({ count }) => count,
       );
-      const { kind, count, firstMs, lastMs } = addUp(lists.filter((list) => list.kind.namespace === namespace));
+      const { shape, count, firstMs, lastMs } = addUp(lists.filter((list) => list.shape.namespace === namespace));
       const everyMs = (lastMs - firstMs) / (count - 1);
       if (count < POLLING.lists || !(lastMs - firstMs >= POLLING.overMs) || everyMs > POLLING.everyMs) return undefined;
-      return `listed ${kind.resource} ${times(sumOf(lists, (list) => list.count))}, about every ${formatDuration(everyMs)}, and the log shows no watch`;
+      return `listed ${shape.resource} ${times(sumOf(lists, (list) => list.count))}, about every ${formatDuration(everyMs)}, and the log shows no watch`;
     },
   },
 ];
 
-export function* findHabits(tallies: readonly KindTally[]): Work<ClientFinding[]> {
+export function* findHabits(tallies: readonly ShapeTally[]): Work<ClientFinding[]> {
   // The controller manager reads every API that is served, and nobody can change how.
-  const changeable = tallies.filter(({ kind }) => !isLoopback(kind) && kind.client !== 'kube-controller-manager');
+  const changeable = tallies.filter(({ shape }) => !isLoopback(shape) && shape.client !== 'kube-controller-manager');
   let findings: ClientFinding[] = [];
   for (const habit of HABITS) {
     const groups = yield* groupBy(
-      changeable.filter(({ kind }) => habit.applies(kind)),
-      ({ kind }) => `${senderOf(kind)}\n${habit.topicOf(kind)}`,
+      changeable.filter(({ shape }) => habit.applies(shape)),
+      ({ shape }) => `${senderOf(shape)}\n${habit.topicOf(shape)}`,
     );
     const found = yield* mapGroups(groups, (_, parts): ClientFinding | undefined => {
       const all = addUp(parts);
       const words = habit.describe(all, parts);
       if (words === undefined) return undefined;
-      const { kind, ...tally } = all;
-      const subject = senderOf(kind);
+      const { shape, ...tally } = all;
+      const subject = senderOf(shape);
       return {
         ...tally,
         code: habit.code,
@@ -95,10 +95,10 @@ export function* findHabits(tallies: readonly KindTally[]): Work<ClientFinding[]
   return findings;
 }
 
-function isNewList(kind: RequestKind): boolean {
-  return kind.verb === 'list' && needOf(kind) === Need.Bulk && !(kind.traits & Trait.Continued);
+function isNewList(shape: RequestShape): boolean {
+  return shape.verb === 'list' && needOf(shape) === Need.Bulk && !(shape.traits & Trait.Continued);
 }
 
-function apiOf({ group, version, resource }: RequestKind): string {
+function apiOf({ group, version, resource }: RequestShape): string {
   return `${group && `${group}/`}${version} ${resource}`;
 }

@@ -38,14 +38,14 @@ export function* eachLooseRequest(
   visit: (request: LooseRequest) => void,
 ): Work<void> {
   if (!hasTraffic(theCase)) return;
-  const { rows, kinds } = yield* theCase.joinRequests();
+  const { rows, shapes } = yield* theCase.joinRequests();
   const isCited = new Uint8Array(theCase.index.requests.length);
   yield* eachRow(incidents.length, (at) => incidents[at].evidence.requests?.forEach((record) => (isCited[record] = 1)));
   const faultAt = latestBefore(
     incidents.filter(({ kind }) => HOLD_UP_ALL.has(kind)).sort((a, b) => a.startMs - b.startMs),
   );
   yield* eachRow(rows.length, (row) => {
-    const [totalMs, record, { verb, traits }] = [rows.totalMs[row], rows.record[row], kinds[rows.kind[row]]];
+    const [totalMs, record, { verb, traits }] = [rows.totalMs[row], rows.record[row], shapes[rows.shape[row]]];
     if (!(totalMs >= TRACE_THRESHOLD_MS) || rows.trace[row] >= 0 || isCited[record] || traits & Trait.Throttled) return;
     if (rows.timeMs[row] <= (faultAt(rows.timeMs[row] + totalMs)?.endMs ?? NaN)) return;
     const phase = REQUEST_PHASES.find((name) => 2 * rows[name][row] > totalMs);

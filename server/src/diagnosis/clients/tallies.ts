@@ -1,11 +1,11 @@
 import { type CaseRequests, evidenceOfRequest } from '../../case/requests/case-requests';
 import { eachRow, type Work } from '../../common/work';
 import type { Evidence } from '../../model/finding';
-import type { RequestKind } from '../../model/request';
+import type { RequestShape } from '../../model/request';
 
-/** All requests of one kind. */
-export interface KindTally {
-  kind: RequestKind;
+/** All requests of one shape. */
+export interface ShapeTally {
+  shape: RequestShape;
   count: number;
   firstMs: number;
   lastMs: number;
@@ -13,15 +13,15 @@ export interface KindTally {
   evidence: Evidence;
 }
 
-/** By kind, for those that have an audit event or an HTTP line. */
-export function* tallyKinds(requests: CaseRequests): Work<Map<number, KindTally>> {
-  const { sums, rows, kinds } = requests;
-  const tallies = new Map<number, KindTally>();
+/** By shape, for those that have an audit event or an HTTP line. */
+export function* tallyShapes(requests: CaseRequests): Work<Map<number, ShapeTally>> {
+  const { sums, rows, shapes } = requests;
+  const tallies = new Map<number, ShapeTally>();
   yield* eachRow(rows.length, (row) => {
-    const id = rows.kind[row];
-    if (tallies.has(id) || kinds[id].basis === 'trace') return;
+    const id = rows.shape[row];
+    if (tallies.has(id) || shapes[id].basis === 'trace') return;
     tallies.set(id, {
-      kind: kinds[id],
+      shape: shapes[id],
       count: 0,
       firstMs: NaN,
       lastMs: NaN,
@@ -29,7 +29,7 @@ export function* tallyKinds(requests: CaseRequests): Work<Map<number, KindTally>
     });
   });
   yield* eachRow(sums.length, (row) => {
-    const tally = tallies.get(sums.kind[row]);
+    const tally = tallies.get(sums.shape[row]);
     if (!tally) return;
     if (tally.count === 0) tally.firstMs = sums.second[row];
     tally.lastMs = sums.second[row];
@@ -39,8 +39,8 @@ export function* tallyKinds(requests: CaseRequests): Work<Map<number, KindTally>
   return tallies;
 }
 
-/** It keeps the kind and the evidence of the earliest. */
-export function addUp(tallies: readonly KindTally[]): KindTally {
+/** It keeps the shape and the evidence of the earliest. */
+export function addUp(tallies: readonly ShapeTally[]): ShapeTally {
   return tallies.reduce((sum, next) => ({
     ...(next.firstMs < sum.firstMs ? next : sum),
     count: sum.count + next.count,

@@ -145,8 +145,8 @@ function countCaught(
   return counts;
 }
 
-function countFailed({ requests: { rows, kinds } }: Case, caught: number[]): number {
-  return sumOf(caught, (row) => Number(kinds[rows.kind[row]].code >= 500));
+function countFailed({ requests: { rows, shapes } }: Case, caught: number[]): number {
+  return sumOf(caught, (row) => Number(shapes[rows.shape[row]].code >= 500));
 }
 
 export function victimsOf(theCase: Case, { traces, requests = [] }: EvidenceRows): Victims {

@@ -44,7 +44,7 @@ export function isRenewal({ index }: Case, row: number): boolean {
 
 /** The same for an audit event or an HTTP line. Undefined if it is not for a lease. */
 export function recordedLeaseOf({ index: { requests, traffic } }: Case, row: number): LeaseConcern | undefined {
-  const { resource, verb, code } = traffic.kinds.list[requests.kind[row]];
+  const { resource, verb, code } = traffic.shapes.list[requests.shape[row]];
   if (resource !== 'leases' || requests.name[row] === 0) return undefined;
   return {
     lease: `${traffic.names.nameOf(requests.namespace[row])}/${traffic.names.nameOf(requests.name[row])}`,

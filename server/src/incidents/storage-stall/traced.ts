@@ -4,7 +4,7 @@ import type { Case } from '../../case/case';
 import { selectRows, sortRows } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
 import { CATEGORIES, TraceRole, WaitKind } from '../../model/trace';
-import { hasCompany, RELEASE_MS } from './company';
+import { wasReleasedWithOthers, RELEASE_MS } from './released-together';
 import { coverWait, openWindow, type StallWindow, windowAt } from './windows';
 
 /** A request is traced from 500 ms, and spends a little of that outside its wait. */
@@ -104,7 +104,7 @@ function* joinProofs(theCase: Case): Work<Proofs> {
 
   yield* eachRow(slow.length, (at) => {
     const wait = slow[at];
-    if (!isTxn(kind[wait]) && !hasCompany(theCase, slow, endMs, at)) return;
+    if (!isTxn(kind[wait]) && !wasReleasedWithOthers(theCase, slow, endMs, at)) return;
     const prover = writer[trace[wait]];
     const window = coverWait(proofs.byProcess[processOf[prover]], prover, startMs[wait], endMs[wait]);
     window.txns += Number(isTxn(kind[wait]) || kind[wait] === WaitKind.Delete);

@@ -9,7 +9,7 @@ import { SLOW_REQUEST_MS, Trait } from '../../model/request';
 import { hasTraffic, Need, needOf, needsEtcd } from '../traffic/needs';
 import { quantileOf, rowsBetween, sumsBetween } from '../traffic/periods';
 import { senderOf } from '../traffic/senders';
-import { RELEASE_MS } from './company';
+import { RELEASE_MS } from './released-together';
 import { IS_EXPLAINED, SLOW_WAIT_MS } from './traced';
 import { openWindow, type StallWindow } from './windows';
 
@@ -23,14 +23,14 @@ const ANNOTATED_MS = 500;
 export function* findWaitedStalls(theCase: Case): Work<StallWindow[]> {
   if (!hasTraffic(theCase)) return [];
   const requests = yield* theCase.joinRequests();
-  const { rows, kinds, servers } = requests;
-  const needs = kinds.map(needOf);
-  const slowSeconds = yield* findSlowSeconds(requests, (kind) => needsEtcd(needs[kind]));
-  const slowReadSeconds = yield* findSlowSeconds(requests, (kind) => needs[kind] === Need.Read);
+  const { rows, shapes, servers } = requests;
+  const needs = shapes.map(needOf);
+  const slowSeconds = yield* findSlowSeconds(requests, (shape) => needsEtcd(needs[shape]));
+  const slowReadSeconds = yield* findSlowSeconds(requests, (shape) => needs[shape] === Need.Read);
   const victims = yield* selectRows(
     rows.length,
     (row) =>
-      needsEtcd(needs[rows.kind[row]]) &&
+      needsEtcd(needs[rows.shape[row]]) &&
       unexplainedMsOf(theCase, row) >= SLOW_WAIT_MS &&
       slowSeconds.has(secondOf(endOf(requests, row))),
   );
@@ -55,11 +55,11 @@ function endOf({ rows }: CaseRequests, row: number): number {
   return rows.timeMs[row] + rows.totalMs[row];
 }
 
-/** The seconds in which far more of these kinds of request than usual ended late. */
-function* findSlowSeconds({ sums }: CaseRequests, isCounted: (kind: number) => boolean): Work<Set<number>> {
+/** The seconds in which far more of these shapes of request than usual ended late. */
+function* findSlowSeconds({ sums }: CaseRequests, isCounted: (shape: number) => boolean): Work<Set<number>> {
   const [seconds, counts, slow]: number[][] = [[], [], []];
   yield* eachRow(sums.length, (row) => {
-    if (!isCounted(sums.kind[row])) return;
+    if (!isCounted(sums.shape[row])) return;
     if (seconds.at(-1) !== sums.second[row]) counts[seconds.push(sums.second[row]) - 1] = 0;
     const at = seconds.length - 1;
     counts[at] += sums.count[row];
@@ -77,8 +77,8 @@ function* findSlowSeconds({ sums }: CaseRequests, isCounted: (kind: number) => b
 
 /** The time that it can have spent waiting for etcd. Zero if the log puts most of its time down to something else. */
 function unexplainedMsOf({ requests, index }: Case, row: number): number {
-  const { rows, kinds, names, servers } = requests;
-  const [totalMs, { verb, failedOpen }] = [rows.totalMs[row], kinds[rows.kind[row]]];
+  const { rows, shapes, names, servers } = requests;
+  const [totalMs, { verb, failedOpen }] = [rows.totalMs[row], shapes[rows.shape[row]]];
   if (!(totalMs >= SLOW_REQUEST_MS) || IS_EXPLAINED[index.traces.dominant[rows.trace[row]]]) return 0;
   if (2 * rows.etcdMs[row] >= totalMs) return Math.min(totalMs, rows.etcdMs[row]);
   // From 1.31 a write's call to etcd can be missing from the annotations, but a read's never is.
@@ -86,7 +86,7 @@ function unexplainedMsOf({ requests, index }: Case, row: number): number {
     verb === 'get' &&
     totalMs > ANNOTATED_MS &&
     servers[rows.server[row]].hasPhases &&
-    kinds[rows.kind[row]].basis === 'audit'
+    shapes[rows.shape[row]].basis === 'audit'
   )
     return 0;
   const isAnnotated = rows.mutatingMs[row] + rows.validatingMs[row] > 0;
@@ -99,24 +99,24 @@ function unexplainedMsOf({ requests, index }: Case, row: number): number {
 }
 
 function isStorage(requests: CaseRequests, window: StallWindow, slowReadSeconds: Set<number>): boolean {
-  const { rows, sums, kinds } = requests;
+  const { rows, sums, shapes } = requests;
   const victims = window.requests ?? [];
-  const victimKinds = victims.map((row) => kinds[rows.kind[row]]);
-  const senders = new Set(victims.map((row, at) => rows.user[row] || senderOf(victimKinds[at]))).size;
+  const victimShapes = victims.map((row) => shapes[rows.shape[row]]);
+  const senders = new Set(victims.map((row, at) => rows.user[row] || senderOf(victimShapes[at]))).size;
   if (senders < 2) return false;
   if (victims.filter((row) => 2 * rows.etcdMs[row] >= rows.totalMs[row]).length > 1) return true;
-  const isVaried = new Set(victimKinds.map(({ resource }) => resource)).size > 1;
-  if (!isVaried && new Set(victimKinds.map(({ client }) => client)).size < 3) return false;
+  const isVaried = new Set(victimShapes.map(({ resource }) => resource)).size > 1;
+  if (!isVaried && new Set(victimShapes.map(({ client }) => client)).size < 3) return false;
 
   const countOf = (need: Need, column: 'count' | 'slow', fromMs: number, toMs: number): number =>
     sumOf(sumsBetween(requests, fromMs, toMs), (row) =>
-      needOf(kinds[sums.kind[row]]) === need ? sums[column][row] : 0,
+      needOf(shapes[sums.shape[row]]) === need ? sums[column][row] : 0,
     );
   const { startMs, endMs } = window;
   const slowFromCache = countOf(Need.Cache, 'slow', startMs, endMs);
   if (slowFromCache > 2 && 4 * slowFromCache >= countOf(Need.Cache, 'count', startMs, endMs)) return false;
   // A webhook delays writes alone.
-  if (victims.some((row, at) => victimKinds[at].verb === 'get' && slowReadSeconds.has(secondOf(endOf(requests, row)))))
+  if (victims.some((row, at) => victimShapes[at].verb === 'get' && slowReadSeconds.has(secondOf(endOf(requests, row)))))
     return true;
   return (
     wereReleasedTogether(requests, victims, endMs) && countOf(Need.Read, 'count', startMs + 1000, endMs - 1000) < 3
@@ -136,10 +136,10 @@ function wereReleasedTogether(requests: CaseRequests, victims: number[], endMs: 
 function caughtIn(theCase: Case, { startMs, endMs }: StallWindow): number[] {
   const { requests } = theCase;
   return rowsBetween(requests, startMs - JOIN_GAP_MS, endMs).filter((row) => {
-    const kind = requests.kinds[requests.rows.kind[row]];
-    const need = needOf(kind);
+    const shape = requests.shapes[requests.rows.shape[row]];
+    const need = needOf(shape);
     const isInside = endOf(requests, row) > startMs + SLOW_REQUEST_MS && endOf(requests, row) <= endMs + 2 * RELEASE_MS;
-    const wentToEtcd = needsEtcd(need) || (need === Need.Bulk && !(kind.traits & Trait.FromCache));
+    const wentToEtcd = needsEtcd(need) || (need === Need.Bulk && !(shape.traits & Trait.FromCache));
     return wentToEtcd && isInside && unexplainedMsOf(theCase, row) > 0;
   });
 }

@@ -1,6 +1,6 @@
 // What a request has to wait for, which is what tells one cause of slowness from another.
 import type { Case } from '../../case/case';
-import { type RequestKind, Trait } from '../../model/request';
+import { type RequestShape, Trait } from '../../model/request';
 
 export const Need = {
   /** A watch, a probe, a review, a refusal, or another server's business. */
@@ -19,7 +19,7 @@ export type Need = (typeof Need)[keyof typeof Need];
 const WRITES = new Set(['create', 'update', 'patch', 'delete']);
 const NOT_STORED = /(?:^|\.)(?:metrics|authentication|authorization)\.k8s\.io$/;
 
-export function needOf({ verb, group, resource, code, traits }: RequestKind): Need {
+export function needOf({ verb, group, resource, code, traits }: RequestShape): Need {
   const isRefused = code === 401 || code === 403 || code === 429;
   if (isRefused || traits & Trait.LongRunning || resource.startsWith('/') || NOT_STORED.test(group))
     return Need.Nothing;

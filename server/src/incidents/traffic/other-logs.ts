@@ -1,4 +1,4 @@
-// How to get a log that would settle a question. docs/getting-logs.md has the same for each kind of cluster.
+// How to get a log that would settle a question. docs/getting-logs.md has the same for each shape of cluster.
 const ADD = 'and pass it to `apiserver-log report` with this one';
 
 export const GET_ETCD_LOG = `Get it with \`kubectl -n kube-system logs etcd-NODE\`, ${ADD}.`;

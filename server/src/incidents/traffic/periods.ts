@@ -48,7 +48,7 @@ export function quantileOf(values: ArrayLike<number>, share: number, total = val
         .at(Math.min(at, values.length - 1)) ?? 0);
 }
 
-/** For a search whose result several kinds need. */
+/** For a search whose result several shapes need. */
 export function oncePerCase<Result>(search: (theCase: Case) => Work<Result>): (theCase: Case) => Work<Result> {
   const results = new WeakMap<Case, Result>();
   return function* (theCase) {

@@ -1,12 +1,12 @@
-import type { RequestKind } from '../../model/request';
+import type { RequestShape } from '../../model/request';
 
 /** The apiserver's calls to itself. */
-export function isLoopback({ user, client }: Pick<RequestKind, 'user' | 'client'>): boolean {
+export function isLoopback({ user, client }: Pick<RequestShape, 'user' | 'client'>): boolean {
   return user === 'system:apiserver' || (user === '' && client === 'kube-apiserver');
 }
 
 /** The user, or the program where the log names no user. */
-export function senderOf({ user, client }: Pick<RequestKind, 'user' | 'client'>): string {
+export function senderOf({ user, client }: Pick<RequestShape, 'user' | 'client'>): string {
   return user || client;
 }
 

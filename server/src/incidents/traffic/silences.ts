@@ -13,7 +13,7 @@ const MIN_SILENCE_MS = 1000;
 const NEIGHBOURS = 20;
 const SIDE_MS = 3000;
 const TIMES_USUAL_LULL = 4;
-/** The time after a silence in which `beats.rush` counts arrivals. */
+/** The time after a silence in which `activity.rush` counts arrivals. */
 const RUSH_MS = 25;
 /** A request that was this old when all fell silent had been waiting for something else. */
 const WAITING_MS = 50;
@@ -35,40 +35,40 @@ export interface Silence {
 export const findSilences = oncePerCase(function* (theCase: Case): Work<Silence[]> {
   if (!hasTraffic(theCase)) return [];
   const requests = yield* theCase.joinRequests();
-  const { beats, servers } = requests;
+  const { activity, servers } = requests;
   const silences: Silence[] = [];
   const resumptions = yield* selectRows(
-    beats.length,
-    (beat) => lullBefore(requests, beat) >= MIN_SILENCE_MS && servers[beats.server[beat]].hasLatency,
+    activity.length,
+    (active) => lullBefore(requests, active) >= MIN_SILENCE_MS && servers[activity.server[active]].hasLatency,
   );
-  for (const beat of resumptions) {
-    const silence = silenceBefore(requests, beat);
-    if (silence && isPause(requests, silence, beats.rush[beat]) && !isRestart(theCase, silence)) silences.push(silence);
+  for (const active of resumptions) {
+    const silence = silenceBefore(requests, active);
+    if (silence && isPause(requests, silence, activity.rush[active]) && !isRestart(theCase, silence)) silences.push(silence);
     yield;
   }
   return silences;
 });
 
-/** NaN for a server's first beat. */
-function lullBefore({ beats }: CaseRequests, beat: number): number {
-  return beat < beats.length && beats.server[beat] === beats.server[beat - 1]
-    ? beats.firstMs[beat] - beats.lastMs[beat - 1]
+/** NaN for a server's first active second. */
+function lullBefore({ activity }: CaseRequests, active: number): number {
+  return active < activity.length && activity.server[active] === activity.server[active - 1]
+    ? activity.firstMs[active] - activity.lastMs[active - 1]
     : NaN;
 }
 
 /** Undefined unless the traffic around it was too steady to leave such a lull by chance. */
-function silenceBefore(requests: CaseRequests, beat: number): Silence | undefined {
-  const { beats, rows } = requests;
-  const [server, startMs, endMs] = [beats.server[beat], beats.lastMs[beat - 1], beats.firstMs[beat]];
-  const near = Array.from({ length: 2 * NEIGHBOURS + 1 }, (_, at) => beat - NEIGHBOURS + at).filter(
-    (other) => other !== beat && other < beats.length && beats.server[other] === server,
+function silenceBefore(requests: CaseRequests, active: number): Silence | undefined {
+  const { activity, rows } = requests;
+  const [server, startMs, endMs] = [activity.server[active], activity.lastMs[active - 1], activity.firstMs[active]];
+  const near = Array.from({ length: 2 * NEIGHBOURS + 1 }, (_, at) => active - NEIGHBOURS + at).filter(
+    (other) => other !== active && other < activity.length && activity.server[other] === server,
   );
   const lulls = near.map((other) => lullBefore(requests, other)).filter((lullMs) => lullMs >= 0);
   if (lulls.length < NEIGHBOURS / 2 || endMs - startMs < TIMES_USUAL_LULL * quantileOf(lulls, 0.85)) return undefined;
-  const before = near.filter((other) => other < beat).map((other) => beats.arrived[other]);
+  const before = near.filter((other) => other < active).map((other) => activity.arrived[other]);
   const requestsPerSecond = quantileOf(before, 0.5);
   // The longer the log, the longer the lulls that chance alone leaves in it.
-  if ((requestsPerSecond * (endMs - startMs)) / 1000 < 1.5 * Math.log(beats.length)) return undefined;
+  if ((requestsPerSecond * (endMs - startMs)) / 1000 < 1.5 * Math.log(activity.length)) return undefined;
   const held = rowsBetween(requests, startMs - 60_000, startMs + 1).filter(
     (row) => rows.server[row] === server && rows.timeMs[row] + rows.totalMs[row] >= endMs - 1,
   );
@@ -76,7 +76,7 @@ function silenceBefore(requests: CaseRequests, beat: number): Silence | undefine
 }
 
 function isPause(requests: CaseRequests, silence: Silence, rush: number): boolean {
-  const { sums, rows, kinds } = requests;
+  const { sums, rows, shapes } = requests;
   const { server, startMs, endMs, requestsPerSecond, held } = silence;
   const side = (fromMs: number): number[] =>
     sumsBetween(requests, fromMs, fromMs + SIDE_MS).filter((row) => sums.server[row] === server);
@@ -84,26 +84,26 @@ function isPause(requests: CaseRequests, silence: Silence, rush: number): boolea
   if (!haveSameSenders(requests, before, after)) return false;
 
   // A client that waits for storage sends nothing either.
-  const cachedReads = sumOf(before, (row) => (needOf(kinds[sums.kind[row]]) === Need.Cache ? sums.count[row] : 0));
+  const cachedReads = sumOf(before, (row) => (needOf(shapes[sums.shape[row]]) === Need.Cache ? sums.count[row] : 0));
   const missedReads = (cachedReads * (endMs - startMs)) / SIDE_MS;
-  const stuck = held.filter((row) => needsEtcd(needOf(kinds[rows.kind[row]])));
+  const stuck = held.filter((row) => needsEtcd(needOf(shapes[rows.shape[row]])));
   const waiting = stuck.filter((row) => rows.timeMs[row] < startMs - WAITING_MS);
   if (missedReads < MANY_CACHED_READS && waiting.length > 0 && 3 * waiting.length >= stuck.length) return false;
   if (missedReads < 3 && stuck.length > 1) return false;
 
   // Where records are merely missing, nothing was held up, and no backlog is let in at once.
   const usualRush = (requestsPerSecond * RUSH_MS) / 1000;
-  const wasHeld = held.some((row) => needOf(kinds[rows.kind[row]]) !== Need.Bulk);
+  const wasHeld = held.some((row) => needOf(shapes[rows.shape[row]]) !== Need.Bulk);
   return wasHeld || rush - 1 >= Math.max(1, usualRush + 2.5 * Math.sqrt(usualRush));
 }
 
 /** Whether several senders called on both sides, in about the same mix. */
-function haveSameSenders({ sums, kinds }: CaseRequests, before: number[], after: number[]): boolean {
+function haveSameSenders({ sums, shapes }: CaseRequests, before: number[], after: number[]): boolean {
   const [first, second] = [before, after].map((side) => {
     const total = sumOf(side, (row) => sums.count[row]);
     const senders = rankBy(
       side,
-      (row) => senderOf(kinds[sums.kind[row]]),
+      (row) => senderOf(shapes[sums.shape[row]]),
       (row) => sums.count[row],
     );
     return new Map(senders.map(({ name, count }) => [name, count / total]));
@@ -113,15 +113,15 @@ function haveSameSenders({ sums, kinds }: CaseRequests, before: number[], after:
 }
 
 function isRestart(theCase: Case, { server, startMs, endMs }: Silence): boolean {
-  const { sums, kinds, servers } = theCase.requests;
+  const { sums, shapes, servers } = theCase.requests;
   const { timeMs, writer } = theCase.index.messages;
   const starts = theCase.messagesOf('process-start');
   const hasStarted = positionsBetween(starts.length, (at) => timeMs[starts[at]], startMs, endMs).some(
     (at) => servers.length === 1 || servers[server].writers.includes(writer[starts[at]]),
   );
   const ownLists = sumsBetween(theCase.requests, endMs, endMs + START_UP.withinMs).filter((row) => {
-    const kind = kinds[sums.kind[row]];
-    return sums.server[row] === server && kind.verb === 'list' && isLoopback(kind);
+    const shape = shapes[sums.shape[row]];
+    return sums.server[row] === server && shape.verb === 'list' && isLoopback(shape);
   });
-  return hasStarted || new Set(ownLists.map((row) => kinds[sums.kind[row]].resource)).size >= START_UP.lists;
+  return hasStarted || new Set(ownLists.map((row) => shapes[sums.shape[row]].resource)).size >= START_UP.lists;
 }

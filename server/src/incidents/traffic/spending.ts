@@ -6,15 +6,15 @@ import type { Work } from '../../common/work';
 import { Names } from '../../index/names';
 import { secondOf } from '../../index/requests/tally';
 import type { Evidence } from '../../model/finding';
-import { type RequestKind, SLOW_REQUEST_MS, Trait } from '../../model/request';
+import { type RequestShape, SLOW_REQUEST_MS, Trait } from '../../model/request';
 import { CATEGORIES, TraceRole } from '../../model/trace';
 import { Need, needOf } from './needs';
 import { positionsBetween, rowsBetween } from './periods';
 import { isLoopback, senderOf } from './senders';
 
-export type Ask = Pick<RequestKind, 'user' | 'client' | 'verb' | 'resource' | 'namespace' | 'traits'>;
+export type Ask = Pick<RequestShape, 'user' | 'client' | 'verb' | 'resource' | 'namespace' | 'traits'>;
 
-/** Entries in the order of their seconds. Each is some requests of one kind that ended in that second. */
+/** Entries in the order of their seconds. Each is some requests of one shape that ended in that second. */
 export interface Spending {
   length: number;
   isOfTraces: boolean;
@@ -48,30 +48,30 @@ export interface SlowRequest {
 const IS_OWN_WORK = CATEGORIES.map((category) => ['response', 'encode', 'handler'].includes(category));
 
 export function spendingOfRequests({ index }: Case, requests: CaseRequests): Spending {
-  const { sums, rows, kinds, names } = requests;
-  const needs = kinds.map(needOf);
+  const { sums, rows, shapes, names } = requests;
+  const needs = shapes.map(needOf);
   const senders = new Names(Infinity);
-  const senderIds = kinds.map((kind) => senders.idOf(isLoopback(kind) || kind.code === 429 ? '' : senderOf(kind)));
-  const isSmall = (kind: number): boolean => needs[kind] !== Need.Bulk && needs[kind] !== Need.Nothing;
+  const senderIds = shapes.map((shape) => senders.idOf(isLoopback(shape) || shape.code === 429 ? '' : senderOf(shape)));
+  const isSmall = (shape: number): boolean => needs[shape] !== Need.Bulk && needs[shape] !== Need.Nothing;
   return {
     length: sums.length,
     isOfTraces: false,
     secondOf: (at) => sums.second[at],
     senders: senders.all,
-    senderOf: (at) => senderIds[sums.kind[at]],
-    askOf: (at) => kinds[sums.kind[at]],
+    senderOf: (at) => senderIds[sums.shape[at]],
+    askOf: (at) => shapes[sums.shape[at]],
     countOf: (at) => sums.count[at],
-    totalMsOf: (at) => (kinds[sums.kind[at]].code === 429 ? 0 : sums.totalMs[at]),
+    totalMsOf: (at) => (shapes[sums.shape[at]].code === 429 ? 0 : sums.totalMs[at]),
     harmedOf: (at) =>
-      kinds[sums.kind[at]].traits & Trait.Throttled ? sums.count[at] : isSmall(sums.kind[at]) ? sums.slow[at] : 0,
+      shapes[sums.shape[at]].traits & Trait.Throttled ? sums.count[at] : isSmall(sums.shape[at]) ? sums.slow[at] : 0,
     slowBetween: (fromMs, toMs, longestMs) =>
       rowsBetween(requests, fromMs - longestMs, toMs).flatMap((row) => {
-        const [startMs, totalMs, kind] = [rows.timeMs[row], rows.totalMs[row], rows.kind[row]];
+        const [startMs, totalMs, shape] = [rows.timeMs[row], rows.totalMs[row], rows.shape[row]];
         if (!(totalMs >= SLOW_REQUEST_MS) || startMs + totalMs < fromMs || startMs + totalMs > toMs) return [];
         return {
-          sender: senders.nameOf(senderIds[kind]),
+          sender: senders.nameOf(senderIds[shape]),
           userAgent: names.nameOf(rows.userAgent[row]),
-          isBulk: needs[kind] === Need.Bulk,
+          isBulk: needs[shape] === Need.Bulk,
           startMs,
           totalMs,
           isCostly:

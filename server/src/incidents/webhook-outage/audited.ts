@@ -22,10 +22,10 @@ interface Call {
 export function* findAuditedOutages(theCase: Case): Work<Found<FailedCalls>[]> {
   if (!hasTraffic(theCase)) return [];
   const requests = yield* theCase.joinRequests();
-  const { rows, kinds, names } = requests;
+  const { rows, shapes, names } = requests;
   const calls: Call[] = [];
   yield* eachRow(rows.length, (row) => {
-    const { failedOpen, code } = kinds[rows.kind[row]];
+    const { failedOpen, code } = shapes[rows.shape[row]];
     if (failedOpen !== '') for (const webhook of failedOpen.split(' ')) calls.push({ webhook, row });
     const closed = code >= 500 && FAILED_CLOSED.exec(names.nameOf(rows.message[row]));
     if (closed && causeOf(closed[2]).code !== 'caller-left') calls.push({ webhook: closed[1], row, error: closed[2] });

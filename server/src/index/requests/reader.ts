@@ -2,7 +2,7 @@ import { withoutContent } from '../../formats/audit/shape';
 import { readHttpLine } from '../../formats/klog/http-line';
 import { requestOfTrace } from '../../formats/klog/traces/logged-request';
 import { bareRecord, footprintOf, type LogRecord, messageOf } from '../../model/record';
-import { latencyOf, type LoggedRequest, type RequestKind, SLOW_REQUEST_MS } from '../../model/request';
+import { latencyOf, type LoggedRequest, type RequestShape, SLOW_REQUEST_MS } from '../../model/request';
 import type { Footprint, Line } from '../../model/source';
 import type { Trace } from '../../model/trace';
 import { type Examples, sortOf } from '../examples';
@@ -31,17 +31,17 @@ export class RequestReader {
   auditEvent(request: LoggedRequest, line: Line, timeMs: number, writer: number): void {
     if ((this.repeats ??= new Repeats()).isRepeat(request, timeMs, writer, line.map.startOf(line.index))) return;
     const recordOf = (own: Line): LogRecord => bareRecord(own, '', request.stamp, 'audit');
-    const kind = this.add(request, timeMs, writer, () => footprintOf(recordOf(line)));
-    if (kind && line.text.length >= MIN_EXAMPLE_CHARS)
-      this.offer(kind, request, timeMs, () => recordOf({ ...line, text: withoutContent(line.text) }));
+    const shape = this.add(request, timeMs, writer, () => footprintOf(recordOf(line)));
+    if (shape && line.text.length >= MIN_EXAMPLE_CHARS)
+      this.offer(shape, request, timeMs, () => recordOf({ ...line, text: withoutContent(line.text) }));
   }
 
   httpLine(record: LogRecord, timeMs: number, writer: number): void {
     const { text, messageStart, continuation } = record;
     const request = continuation ? readHttpLine(messageOf(record), 0) : readHttpLine(text, messageStart);
-    const kind = request && this.add(request, timeMs, writer, () => footprintOf(record));
+    const shape = request && this.add(request, timeMs, writer, () => footprintOf(record));
     // What follows on further lines is a stack.
-    if (kind) this.offer(kind, request, timeMs, () => ({ ...record, continuation: undefined }));
+    if (shape) this.offer(shape, request, timeMs, () => ({ ...record, continuation: undefined }));
   }
 
   /** Of an API request. Traces have a table of their own, so only a query needs this. */
@@ -49,13 +49,13 @@ export class RequestReader {
     if (this.index.options.tagOf) this.enter(requestOfTrace(trace), startMs, writer, () => footprint, trace);
   }
 
-  /** Returns its kind if a row was kept. */
+  /** Returns its shape if a row was kept. */
   private add(
     request: LoggedRequest,
     timeMs: number,
     writer: number,
     footprint: () => Footprint,
-  ): RequestKind | undefined {
+  ): RequestShape | undefined {
     if (request.stage !== 'arrived') this.enter(request, timeMs - (request.elapsedMs || 0), writer, footprint);
     return this.index.traffic.add(request, timeMs, writer, footprint);
   }
@@ -77,17 +77,17 @@ export class RequestReader {
     );
   }
 
-  private offer(kind: RequestKind, request: LoggedRequest, timeMs: number, record: () => LogRecord): void {
+  private offer(shape: RequestShape, request: LoggedRequest, timeMs: number, record: () => LogRecord): void {
     const { examples } = this.index;
-    const sort = sortOfRequest(kind, latencyOf(request));
+    const sort = sortOfRequest(shape, latencyOf(request));
     const startMs = timeMs - (request.elapsedMs || 0);
     if (examples.size < MAX_EXAMPLES && examples.wants(sort, startMs)) examples.offer(sort, startMs, record());
   }
 }
 
 /** Requests that one example stands for. */
-export function sortOfRequest(kind: RequestKind, totalMs: number): string {
-  const { basis, user, client, verb, resource, code, traits, failedOpen } = kind;
+export function sortOfRequest(shape: RequestShape, totalMs: number): string {
+  const { basis, user, client, verb, resource, code, traits, failedOpen } = shape;
   return sortOf(
     basis,
     user || client,

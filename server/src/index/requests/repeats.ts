@@ -1,5 +1,5 @@
 import type { LoggedRequest } from '../../model/request';
-import { mixIn } from './kinds';
+import { mixIn } from './shapes';
 
 const SLOTS = 2 ** 15;
 const WAYS = 4;

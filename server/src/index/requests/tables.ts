@@ -2,10 +2,10 @@
 import { BASES, type Basis, latencyOf, type LoggedRequest } from '../../model/request';
 import { AUDIT_ID } from '../audit-ids';
 import type { Table } from '../../common/table';
-import { mixIn } from './kinds';
+import { mixIn } from './shapes';
 
 /** One writer's records of one basis: an apiserver's audit events, its HTTP lines or its traces. */
-export interface Witness {
+export interface RequestSource {
   writer: number;
   basis: Basis;
   /** How many requests it told of, and when it wrote the first and the last of those. */
@@ -28,7 +28,7 @@ export const ACCOUNT = {
   timeMs: Float64Array,
   /** NaN for a long-running request, and where the record does not say. */
   totalMs: Float64Array,
-  witness: Uint16Array,
+  source: Uint16Array,
   /** Whether the record is that of a long-running request's opening. */
   isOpening: Uint8Array,
   /** A hash of what was asked, for records that have no audit ID. */
@@ -47,9 +47,9 @@ export const NAME_COLUMNS = [
   'message',
 ] as const;
 
-/** A kind, numbers for names, and phases that are zero where the log does not give them. */
+/** A shape, numbers for names, and phases that are zero where the log does not give them. */
 export const DETAILS = {
-  kind: Uint32Array,
+  shape: Uint32Array,
   user: Uint32Array,
   userAgent: Uint32Array,
   address: Uint32Array,
@@ -71,18 +71,18 @@ export const DETAILS = {
 /** Every account, for a query that must be exact. Nothing else asks for it. */
 export const LEDGER = { ...ACCOUNT, tag: Uint32Array };
 
-/** The requests of one kind that ended in one second. There can be several rows for the same, which add up. */
+/** The requests of one shape that ended in one second. There can be several rows for the same, which add up. */
 export const TOTALS = {
   /** Where that second starts. A long-running request counts in the second of its arrival. */
   second: Float64Array,
-  kind: Uint32Array,
+  shape: Uint32Array,
   count: Uint32Array,
   slow: Uint32Array,
   totalMs: Float64Array,
   maxMs: Float32Array,
 };
 /** `isClosing` marks the ends of long-running requests, whose openings may have been counted already. */
-export const SUMS = { ...TOTALS, witness: Uint16Array, isClosing: Uint8Array };
+export const SUMS = { ...TOTALS, source: Uint16Array, isClosing: Uint8Array };
 
 /** A second in which a request arrived or ended, with the first and the last such moment. */
 export const ACTIVITY = {
@@ -94,7 +94,7 @@ export const ACTIVITY = {
   firstMs: Float64Array,
   lastMs: Float64Array,
 };
-export const BEATS = { ...ACTIVITY, witness: Uint16Array };
+export const SOURCE_ACTIVITY = { ...ACTIVITY, source: Uint16Array };
 
 /** All but its audit ID. */
 export function writeAccount(
@@ -102,11 +102,11 @@ export function writeAccount(
   row: number,
   request: LoggedRequest,
   startMs: number,
-  witness: number,
+  source: number,
 ): void {
   table.timeMs[row] = startMs;
   table.totalMs[row] = latencyOf(request);
-  table.witness[row] = witness;
+  table.source[row] = source;
   table.isOpening[row] = Number(request.stage === 'opened');
   table.likeness[row] = likenessOf(request);
 }
@@ -116,11 +116,11 @@ export function likenessOf({ verb, resource, namespace }: Record<'verb' | 'resou
 }
 
 /** Lower is more telling. */
-export function rankOf({ basis }: Witness): number {
+export function rankOf({ basis }: RequestSource): number {
   return BASES.indexOf(basis);
 }
 
 /** GKE's entries and the legacy text have none. */
-export function hasLatency({ requests, untimed }: Witness): boolean {
+export function hasLatency({ requests, untimed }: RequestSource): boolean {
   return untimed <= requests / 2;
 }

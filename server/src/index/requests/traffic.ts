@@ -4,7 +4,7 @@ import {
   latencyOf,
   type LoggedRequest,
   REQUEST_PHASES,
-  type RequestKind,
+  type RequestShape,
   SLOW_REQUEST_MS,
   Trait,
 } from '../../model/request';
@@ -15,11 +15,11 @@ import { type IndexedFile, placeAt } from '../files';
 import { Names } from '../names';
 import { createTable, type Table } from '../../common/table';
 import { addRecordRow, type REQUESTS } from '../tables';
-import { Kinds } from './kinds';
-import { LEDGER, NAME_COLUMNS, type Witness, writeAccount } from './tables';
+import { Shapes } from './shapes';
+import { LEDGER, NAME_COLUMNS, type RequestSource, writeAccount } from './tables';
 import { Tally } from './tally';
 
-/** Past this many rows, one in each second stands for all of its kind. Past twice as many, only a new kind gets one. */
+/** Past this many rows, one in each second stands for all of its shape. Past twice as many, only a new shape gets one. */
 export const MAX_KEPT = 150_000;
 /** A pause has no record of its own, so the first after it stands for it. A quiet log must not fill the room with those. */
 const SILENCE_MS = 1000;
@@ -29,15 +29,15 @@ export type Tagger = (request: LoggedRequest, cite: () => Citation, trace?: Trac
 
 /** What one log tells of requests: sums of all, and rows for the slow, the failed and the rare. It only appends. */
 export class Traffic {
-  readonly kinds = new Kinds();
+  readonly shapes = new Shapes();
   readonly names = new Names(150_000);
   readonly ledger = createTable(LEDGER);
   readonly tally = new Tally();
-  witnesses: Witness[] = [];
+  sources: RequestSource[] = [];
   /** By writer and basis. */
-  private witnessIds: number[] = [];
-  /** By kind: one more than a row of `kept` that has it, unless that was taken back. */
-  private readonly firstOfKind: number[] = [];
+  private sourceIds: number[] = [];
+  /** By shape: one more than a row of `kept` that has it, unless that was taken back. */
+  private readonly firstOfShape: number[] = [];
 
   constructor(
     private readonly kept: Table<typeof REQUESTS>,
@@ -47,81 +47,81 @@ export class Traffic {
 
   /** Other components print HTTP lines too, but only of their health checks and metrics. */
   get isOfApiserver(): boolean {
-    const isOfResource = ({ basis, version }: RequestKind): boolean => basis === 'http' && version !== '';
-    return this.witnesses.some(({ basis }) => basis === 'audit') || this.kinds.list.some(isOfResource);
+    const isOfResource = ({ basis, version }: RequestShape): boolean => basis === 'http' && version !== '';
+    return this.sources.some(({ basis }) => basis === 'audit') || this.shapes.list.some(isOfResource);
   }
 
-  /** Counts a request that reached its stage at `timeMs`. If it keeps a row, it asks for `footprint` and returns the kind. */
-  add(request: LoggedRequest, timeMs: number, writer: number, footprint: () => Footprint): RequestKind | undefined {
-    const id = this.witnessOf(writer, request.basis);
-    const witness = this.witnesses[id];
-    if (request.stage === 'arrived') return void witness.arrivals++;
-    const endsSilence = timeMs - witness.lastMs >= SILENCE_MS;
-    witness.requests++;
-    if (timeMs < witness.firstMs) witness.firstMs = timeMs;
-    if (timeMs > witness.lastMs) witness.lastMs = timeMs;
-    if (Number.isNaN(request.elapsedMs)) witness.untimed++;
-    witness.hasOpenings ||= request.stage === 'opened';
-    witness.hasPhases ||= request.phases !== undefined;
+  /** Counts a request that reached its stage at `timeMs`. If it keeps a row, it asks for `footprint` and returns the shape. */
+  add(request: LoggedRequest, timeMs: number, writer: number, footprint: () => Footprint): RequestShape | undefined {
+    const id = this.sourceOf(writer, request.basis);
+    const source = this.sources[id];
+    if (request.stage === 'arrived') return void source.arrivals++;
+    const endsSilence = timeMs - source.lastMs >= SILENCE_MS;
+    source.requests++;
+    if (timeMs < source.firstMs) source.firstMs = timeMs;
+    if (timeMs > source.lastMs) source.lastMs = timeMs;
+    if (Number.isNaN(request.elapsedMs)) source.untimed++;
+    source.hasOpenings ||= request.stage === 'opened';
+    source.hasPhases ||= request.phases !== undefined;
 
     const startMs = timeMs - (request.elapsedMs || 0);
-    const kind = this.kinds.idOfRequest(request);
-    const inSecond = this.keepsSums() ? this.count(request, kind, id, timeMs) : 0;
+    const shape = this.shapes.idOfRequest(request);
+    const inSecond = this.keepsSums() ? this.count(request, shape, id, timeMs) : 0;
 
     const { kept } = this;
-    const first = (this.firstOfKind[kind] ?? 0) - 1;
-    const isNew = first < 0 || first >= kept.length || kept.kind[first] !== kind;
+    const first = (this.firstOfShape[shape] ?? 0) - 1;
+    const isNew = first < 0 || first >= kept.length || kept.shape[first] !== shape;
     const isWanted = isRemarkable(request) || (endsSilence && kept.length < MAX_KEPT / 2);
     const hasRoom = kept.length < MAX_KEPT || (inSecond === 1 && kept.length < 2 * MAX_KEPT);
-    if (isNew) this.firstOfKind[kind] = kept.length + 1;
+    if (isNew) this.firstOfShape[shape] = kept.length + 1;
     if (!isNew && !(hasRoom && isWanted)) return undefined;
-    this.keep(request, kind, startMs, id, footprint());
-    return this.kinds.list[kind];
+    this.keep(request, shape, startMs, id, footprint());
+    return this.shapes.list[shape];
   }
 
   enter(request: LoggedRequest, startMs: number, writer: number, tag: number): void {
     const { ledger } = this;
     const row = ledger.addRow();
-    writeAccount(ledger, row, request, startMs, this.witnessOf(writer, request.basis));
+    writeAccount(ledger, row, request, startMs, this.sourceOf(writer, request.basis));
     this.auditIds.write(ledger, row, request.auditId);
     ledger.tag[row] = tag;
   }
 
   /** Returns the function that takes back everything added from now on. */
   mark(): () => void {
-    const tables = [this.ledger, this.tally.sums, this.tally.beats];
+    const tables = [this.ledger, this.tally.sums, this.tally.activity];
     const lengths = tables.map((table) => table.length);
-    const [witnesses, witnessIds] = [this.witnesses.map((witness) => ({ ...witness })), this.witnessIds.slice()];
+    const [sources, sourceIds] = [this.sources.map((source) => ({ ...source })), this.sourceIds.slice()];
     const unseal = this.tally.seal();
     return () => {
       tables.forEach((table, at) => table.truncate(lengths[at]));
-      Object.assign(this, { witnesses, witnessIds });
+      Object.assign(this, { sources, sourceIds });
       unseal();
     };
   }
 
-  private witnessOf(writer: number, basis: Basis): number {
-    return (this.witnessIds[writer * BASES.length + BASES.indexOf(basis)] ??=
-      this.witnesses.push(newWitness(writer, basis)) - 1);
+  private sourceOf(writer: number, basis: Basis): number {
+    return (this.sourceIds[writer * BASES.length + BASES.indexOf(basis)] ??=
+      this.sources.push(newSource(writer, basis)) - 1);
   }
 
-  /** Returns how many of its kind its second now has. */
-  private count(request: LoggedRequest, kind: number, witness: number, timeMs: number): number {
+  /** Returns how many of its shape its second now has. */
+  private count(request: LoggedRequest, shape: number, source: number, timeMs: number): number {
     const startMs = timeMs - (request.elapsedMs || 0);
     const isLongRunning = (request.traits & Trait.LongRunning) !== 0;
     const isClosing = isLongRunning && request.stage === 'ended' && request.code !== 401;
-    const inSecond = this.tally.count(witness, kind, isLongRunning ? startMs : timeMs, latencyOf(request), isClosing);
-    if (!isClosing || !this.witnesses[witness].hasOpenings) this.tally.beat(witness, startMs, false);
-    if (request.stage === 'ended') this.tally.beat(witness, timeMs, true);
+    const inSecond = this.tally.count(source, shape, isLongRunning ? startMs : timeMs, latencyOf(request), isClosing);
+    if (!isClosing || !this.sources[source].hasOpenings) this.tally.markActive(source, startMs, false);
+    if (request.stage === 'ended') this.tally.markActive(source, timeMs, true);
     return inSecond;
   }
 
-  private keep(request: LoggedRequest, kind: number, startMs: number, witness: number, footprint: Footprint): void {
+  private keep(request: LoggedRequest, shape: number, startMs: number, source: number, footprint: Footprint): void {
     const { kept } = this;
-    const row = addRecordRow(kept, footprint, startMs, this.witnesses[witness].writer);
-    writeAccount(kept, row, request, startMs, witness);
+    const row = addRecordRow(kept, footprint, startMs, this.sources[source].writer);
+    writeAccount(kept, row, request, startMs, source);
     this.auditIds.write(kept, row, request.auditId);
-    kept.kind[row] = kind;
+    kept.shape[row] = shape;
     for (const column of NAME_COLUMNS) kept[column][row] = this.names.idOf(request[column]);
     if (request.phases) for (const phase of REQUEST_PHASES) kept[phase][row] = request.phases[phase] ?? 0;
   }
@@ -139,7 +139,7 @@ export function citationAt(files: readonly IndexedFile[], footprint: Footprint):
   return { file: files[file].path, line: line + 1, column: column + 1 };
 }
 
-export function newWitness(writer: number, basis: Basis): Witness {
+export function newSource(writer: number, basis: Basis): RequestSource {
   return {
     writer,
     basis,

@@ -99,7 +99,7 @@ function* trafficOf(theCase: Case): Work<Traffic | undefined> {
   const bySecond = { sums: requests.sums, stepMs: 1000 };
   return {
     servers,
-    kinds: requests.kinds,
+    shapes: requests.shapes,
     forLanes: bySecond,
     forTable: bySecond,
     examples: requests.rows,

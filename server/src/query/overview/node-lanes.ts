@@ -54,7 +54,7 @@ function isFailure(code: number): boolean {
 
 /** By node and column, with holes. A column is a whole number of steps, so that steady traffic looks steady. */
 function* cellsOf(traffic: Traffic, nodes: string[], period: Period): Work<Cell[][]> {
-  const { kinds, examples } = traffic;
+  const { shapes, examples } = traffic;
   const { sums, stepMs } = traffic.forLanes;
   const [fromMs, toMs] = [Math.floor(period.fromMs / stepMs) * stepMs, (Math.floor(period.toMs / stepMs) + 1) * stepMs];
   const widthMs = Math.ceil((toMs - fromMs) / stepMs / COLUMNS) * stepMs;
@@ -76,7 +76,7 @@ function* cellsOf(traffic: Traffic, nodes: string[], period: Period): Work<Cell[
     });
     cell.count += sums.count[row];
     cell.maxMs = Math.max(cell.maxMs, sums.maxMs[row]);
-    if (isFailure(kinds[sums.kind[row]].code)) cell.failed += sums.count[row];
+    if (isFailure(shapes[sums.shape[row]].code)) cell.failed += sums.count[row];
   });
   yield* eachRow(examples.length, (row) => {
     const totalMs = examples.totalMs[row] || 0;
@@ -84,7 +84,7 @@ function* cellsOf(traffic: Traffic, nodes: string[], period: Period): Work<Cell[
     const cell = column >= 0 ? ofServer[examples.server[row]]?.[column] : undefined;
     if (!cell) return;
     if (Math.abs(totalMs - cell.maxMs) < 1) cell.slowest = row;
-    if (isFailure(kinds[examples.kind[row]].code)) cell.firstFailed ??= row;
+    if (isFailure(shapes[examples.shape[row]].code)) cell.firstFailed ??= row;
   });
   return cells;
 }

@@ -38,7 +38,7 @@ export function* requestDetail(log: AnalysedLog, place: Offset): Work<TraceDetai
   // An HTTP line can also be a message.
   const found = evidenceAt(index, place, ['traces', 'requests']);
   if (!found || index.requests.length === 0) return yield* traceDetail(log, place);
-  const { rows, kinds, names, servers } = yield* theCase.joinRequests();
+  const { rows, shapes, names, servers } = yield* theCase.joinRequests();
   const join = joins.get(theCase) ?? {
     requests: new Uint32Array(index.requests.length),
     traces: new Uint32Array(index.traces.length),
@@ -63,7 +63,7 @@ export function* requestDetail(log: AnalysedLog, place: Offset): Work<TraceDetai
   const detail = traced ?? untracedDetail(log, row, { table: 'requests', row: record });
   const facts = Object.entries({
     User: names.nameOf(rows.user[row]),
-    Code: String(kinds[rows.kind[row]].code || ''),
+    Code: String(shapes[rows.shape[row]].code || ''),
     Node: servers[rows.server[row]].node,
     'Priority level': names.nameOf(rows.priorityLevel[row]),
     'User agent': names.nameOf(rows.userAgent[row]),
@@ -85,8 +85,8 @@ export function* requestDetail(log: AnalysedLog, place: Offset): Work<TraceDetai
 
 /** Annotations say how long each phase took, but not when, so there is no waterfall. */
 function untracedDetail({ index, diagnosis: { theCase } }: AnalysedLog, row: number, record: Evidence): TraceDetail {
-  const { rows, kinds, names } = theCase.requests;
-  const { verb, resource, subresource, client } = kinds[rows.kind[row]];
+  const { rows, shapes, names } = theCase.requests;
+  const { verb, resource, subresource, client } = shapes[rows.shape[row]];
   const [timeMs, totalMs] = [rows.timeMs[row], rows.totalMs[row]];
   const path = (...parts: string[]): string => parts.filter(Boolean).join('/');
   const object = path(names.nameOf(rows.namespace[row]), names.nameOf(rows.name[row]));

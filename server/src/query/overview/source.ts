@@ -56,7 +56,7 @@ export interface EventSeries {
   describe(row: number): { label: string; place: Offset };
 }
 
-export interface TrafficKind {
+export interface TrafficShape {
   user: string;
   client: string;
   verb: string;
@@ -65,17 +65,17 @@ export interface TrafficKind {
 }
 
 /** Requests by the step in which they ended, earliest first. */
-export interface Sums extends Record<'second' | 'server' | 'kind' | 'count' | 'totalMs' | 'maxMs', Column> {
+export interface Sums extends Record<'second' | 'server' | 'shape' | 'count' | 'totalMs' | 'maxMs', Column> {
   length: number;
 }
 
 export interface Traffic {
   servers: { node: string; isCounted: boolean; hasLatency: boolean }[];
-  kinds: readonly TrafficKind[];
-  /** The lanes need fine times and the table fine kinds, so a report keeps the sums twice. */
+  shapes: readonly TrafficShape[];
+  /** The lanes need fine times and the table fine shapes, so a report keeps the sums twice. */
   forLanes: { sums: Sums; stepMs: number };
   forTable: { sums: Sums; stepMs: number };
   /** The requests that can be shown in detail. */
-  examples: Record<'timeMs' | 'totalMs' | 'server' | 'kind', Column> & { length: number };
+  examples: Record<'timeMs' | 'totalMs' | 'server' | 'shape', Column> & { length: number };
   placeOf(example: number): Offset;
 }

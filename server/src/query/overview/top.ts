@@ -19,12 +19,12 @@ interface Group {
 }
 
 export function* topTable(traffic: Traffic, period: Period | undefined, choice: TopChoice): Work<TopTable> {
-  const { servers, kinds, examples } = traffic;
+  const { servers, shapes, examples } = traffic;
   const { sums, stepMs } = traffic.forTable;
   const groups = new Map<string, Group>();
-  const ofKind = new Array<Group | undefined>(kinds.length);
-  const groupOf = (kind: number): Group => {
-    const values = choice.keys.map((key) => String(kinds[kind][key] || ''));
+  const ofShape = new Array<Group | undefined>(shapes.length);
+  const groupOf = (shape: number): Group => {
+    const values = choice.keys.map((key) => String(shapes[shape][key] || ''));
     const group = groups.get(values.join('\0')) ?? { values, requests: 0, errors: 0, totalMs: 0, maxMs: 0 };
     groups.set(values.join('\0'), group);
     return group;
@@ -34,15 +34,15 @@ export function* topTable(traffic: Traffic, period: Period | undefined, choice: 
   yield* eachRow(end - first, (at) => {
     const row = first + at;
     if (!servers[sums.server[row]].isCounted) return;
-    const group = (ofKind[sums.kind[row]] ??= groupOf(sums.kind[row]));
+    const group = (ofShape[sums.shape[row]] ??= groupOf(sums.shape[row]));
     requests += sums.count[row];
     group.requests += sums.count[row];
-    if (kinds[sums.kind[row]].code >= 400) group.errors += sums.count[row];
+    if (shapes[sums.shape[row]].code >= 400) group.errors += sums.count[row];
     group.totalMs += sums.totalMs[row];
     group.maxMs = Math.max(group.maxMs, sums.maxMs[row]);
   });
   yield* eachRow(examples.length, (row) => {
-    const group = ofKind[examples.kind[row]];
+    const group = ofShape[examples.shape[row]];
     const endMs = examples.timeMs[row] + (examples.totalMs[row] || 0);
     if (!group || endMs < sums.second[first] || endMs >= sums.second[end - 1] + stepMs) return;
     if (group.example === undefined || examples.totalMs[row] > examples.totalMs[group.example]) group.example = row;

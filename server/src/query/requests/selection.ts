@@ -29,32 +29,32 @@ export function* selectRequests(
   isWanted: (tag: number) => boolean,
 ): Work<Selection> {
   const { index, components } = theCase;
-  const { ledger, witnesses } = index.traffic;
-  const { order, best } = yield* joinAccounts(ledger, witnesses);
-  const servers = yield* findServers(witnesses, ledger, best, index, components);
+  const { ledger, sources } = index.traffic;
+  const { order, best } = yield* joinAccounts(ledger, sources);
+  const servers = yield* findServers(sources, ledger, best, index, components);
   const nodes = [...new Set(servers.list.map(({ node }) => node))];
-  const nodeOfWitness = servers.serverOf.map((server) => nodes.indexOf(servers.list[server]?.node));
-  const isSlowOnly = witnesses.map((witness) => witness.basis === 'trace' || !hasLatency(witness));
+  const nodeOfSource = servers.serverOf.map((server) => nodes.indexOf(servers.list[server]?.node));
+  const isSlowOnly = sources.map((source) => source.basis === 'trace' || !hasLatency(source));
 
   // An audit log without latency takes it from the HTTP line or the trace.
   const timedBy = new Map<number, number>();
   yield* eachRow(ledger.length, (row) => {
-    const { totalMs, witness } = ledger;
-    if (!isSlowOnly[witness[best[row]]] || !Number.isNaN(totalMs[best[row]]) || Number.isNaN(totalMs[row])) return;
+    const { totalMs, source } = ledger;
+    if (!isSlowOnly[source[best[row]]] || !Number.isNaN(totalMs[best[row]]) || Number.isNaN(totalMs[row])) return;
     totalMs[best[row]] = totalMs[row];
-    timedBy.set(best[row], witness[row]);
+    timedBy.set(best[row], source[row]);
   });
 
   const isInPeriod = periodTest(theCase, filter);
   const isNode = filter.node === undefined ? undefined : matcherOf(filter.node);
-  const isAsked = nodeOfWitness.map((node) => node >= 0 && (isNode?.(nodes[node]) ?? true));
+  const isAsked = nodeOfSource.map((node) => node >= 0 && (isNode?.(nodes[node]) ?? true));
   const { minDuration } = filter;
   const rows = yield* filterRows(
     order,
     (row) =>
       best[row] === row &&
       isWanted(ledger.tag[row]) &&
-      isAsked[ledger.witness[row]] &&
+      isAsked[ledger.source[row]] &&
       (minDuration === undefined || ledger.totalMs[row] >= minDuration) &&
       isInPeriod(ledger.timeMs[row], ledger.totalMs[row]),
   );
@@ -63,7 +63,7 @@ export function* selectRequests(
     rows,
     best,
     nodes,
-    nodeOf: (row) => nodeOfWitness[ledger.witness[row]],
-    isTimedOnlyIfSlow: (row) => isSlowOnly[timedBy.get(row) ?? ledger.witness[row]],
+    nodeOf: (row) => nodeOfSource[ledger.source[row]],
+    isTimedOnlyIfSlow: (row) => isSlowOnly[timedBy.get(row) ?? ledger.source[row]],
   };
 }

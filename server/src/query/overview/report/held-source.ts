@@ -79,14 +79,14 @@ function tracesOf({ traces: { names, rows }, incidents, requestDetails }: Snapsh
   };
 }
 
-function trafficOf({ servers, kinds, forLanes, forTable, examples }: NonNullable<Snapshot['traffic']>): Traffic {
+function trafficOf({ servers, shapes, forLanes, forTable, examples }: NonNullable<Snapshot['traffic']>): Traffic {
   const unpacked = ({ originMs, stepMs, sums }: HeldSums): Traffic['forTable'] => ({
     stepMs,
     sums: { ...sums, length: sums.second.length, second: sums.second.map((step) => originMs + step * stepMs) },
   });
   return {
     servers,
-    kinds,
+    shapes,
     forLanes: unpacked(forLanes),
     forTable: unpacked(forTable),
     examples: {
@@ -94,7 +94,7 @@ function trafficOf({ servers, kinds, forLanes, forTable, examples }: NonNullable
       timeMs: columnOf(examples, 0),
       totalMs: columnOf(examples, 1),
       server: columnOf(examples, 2),
-      kind: columnOf(examples, 3),
+      shape: columnOf(examples, 3),
     },
     placeOf: (row) => examples[row][4],
   };

@@ -51,10 +51,10 @@ export interface Snapshot {
   traces: { names: string[]; rows: HeldTrace[] };
   incidents: HeldIncident[];
   events: { labels: string[]; series: (Pick<EventSeries, 'lane' | 'name'> & { rows: HeldEvent[] })[] };
-  traffic?: Pick<Traffic, 'servers' | 'kinds'> & {
+  traffic?: Pick<Traffic, 'servers' | 'shapes'> & {
     forLanes: HeldSums;
     forTable: HeldSums;
-    examples: [timeMs: number, totalMs: Measure, server: number, kind: number, place: Offset][];
+    examples: [timeMs: number, totalMs: Measure, server: number, shape: number, place: Offset][];
   };
   incidentDetails: IncidentDetail[];
   requestDetails: [Offset, TraceDetail][];

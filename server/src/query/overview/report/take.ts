@@ -18,7 +18,7 @@ import { selectTraces } from '../selection';
 import type { OverviewSource, Traffic } from '../source';
 import { bytesOf, inTurns, shrinkToFit, takeWhileFits } from './fit';
 import type { HeldIncident, Snapshot } from './snapshot';
-import { idIn, thinEvents, thinKinds, thinSums } from './thin';
+import { idIn, thinEvents, thinShapes, thinSums } from './thin';
 
 /** Of the size. The details of requests get the rest. */
 const SHARES = {
@@ -201,25 +201,25 @@ function holdTraffic(
   period: Period,
   bytes: number,
 ): { held: NonNullable<Snapshot['traffic']>; leftOut: (string | false)[] } {
-  const { timeMs, totalMs, server, kind, length } = traffic.examples;
+  const { timeMs, totalMs, server, shape, length } = traffic.examples;
   const inPeriod = finish(
     filterRows(allRows(length), (row) => overlaps(period, timeMs[row], timeMs[row] + (totalMs[row] || 0))),
   );
-  const failed = inPeriod.filter((row) => traffic.kinds[kind[row]].code >= 429);
+  const failed = inPeriod.filter((row) => traffic.shapes[shape[row]].code >= 429);
   // A row of the top table opens the slowest of its sort.
-  const bySort = finish(groupBy(inPeriod, (row) => kind[row]));
+  const bySort = finish(groupBy(inPeriod, (row) => shape[row]));
   const ofSorts = Uint32Array.from(bySort.values(), (rows) =>
     rows.reduce((best, row) => (totalMs[row] > totalMs[best] ? row : best)),
   );
   const ranked = inTurns([ofSorts, inPeriod, failed].map((rows) => rankBySlowness(rows, traffic.examples, period)));
   let merged = 0;
   const held = shrinkToFit(bytes, MOST_ROWS, (most) => {
-    const thin = thinKinds(traffic, Math.floor(most / 20));
+    const thin = thinShapes(traffic, Math.floor(most / 20));
     merged = thin.merged;
     return {
       servers:
         most === 0 ? [] : traffic.servers.map(({ node, isCounted, hasLatency }) => ({ node, isCounted, hasLatency })),
-      kinds: thin.kinds,
+      shapes: thin.shapes,
       forLanes: thinSums(traffic.forLanes, thin.forLanes, period, most),
       forTable: thinSums(traffic.forTable, thin.forTable, period, most),
       examples: ranked
@@ -228,7 +228,7 @@ function holdTraffic(
           timeMs[row],
           Math.round(totalMs[row] * 10) / 10,
           server[row],
-          thin.forTable[kind[row]],
+          thin.forTable[shape[row]],
           traffic.placeOf(row),
         ]),
     };

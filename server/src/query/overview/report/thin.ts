@@ -3,13 +3,13 @@ import { printable } from '../../../common/words';
 import { overlaps } from '../periods';
 import type { Period } from '../../../protocol/overview';
 import { LABEL_CHARS } from '../marks';
-import type { EventSeries, Traffic, TrafficKind } from '../source';
+import type { EventSeries, Traffic, TrafficShape } from '../source';
 import { rangeOfSums } from '../top';
 import { NAME_CHARS } from '../totals';
 import { inTurns } from './fit';
 import type { HeldEvent, HeldSums, Snapshot } from './snapshot';
 
-const MAX_KINDS = 400;
+const MAX_SHAPES = 400;
 const OTHERS = '(others)';
 
 /** About `most` rows. Events of one lane and severity that lie close together become one, and the smallest lanes go. */
@@ -51,27 +51,27 @@ export function idIn(ids: Map<string, number>, name: string): number {
   return ids.get(name) ?? 0;
 }
 
-export interface ThinKinds {
-  kinds: TrafficKind[];
-  /** From a kind of the case to one of these. */
+export interface ThinShapes {
+  shapes: TrafficShape[];
+  /** From a shape of the case to one of these. */
   forTable: number[];
   forLanes: number[];
   merged: number;
 }
 
 /** Those with the most requests, time and errors. The rest keep only their code. */
-export function thinKinds({ kinds, forTable: { sums } }: Traffic, most = MAX_KINDS): ThinKinds {
+export function thinShapes({ shapes, forTable: { sums } }: Traffic, most = MAX_SHAPES): ThinShapes {
   const short = (name: string): string => printable(name, NAME_CHARS);
-  const keys = kinds.map(({ user, client, verb, resource, code }) =>
+  const keys = shapes.map(({ user, client, verb, resource, code }) =>
     JSON.stringify({ user: short(user), client: short(client), verb: short(verb), resource: short(resource), code }),
   );
   const totals = new Map<string, number[]>();
   for (let row = 0; row < sums.length; row++) {
-    const total = totals.get(keys[sums.kind[row]]) ?? [0, 0, 0];
-    totals.set(keys[sums.kind[row]], total);
+    const total = totals.get(keys[sums.shape[row]]) ?? [0, 0, 0];
+    totals.set(keys[sums.shape[row]], total);
     total[0] += sums.count[row];
     total[1] += sums.totalMs[row];
-    if (kinds[sums.kind[row]].code >= 400) total[2] += sums.count[row];
+    if (shapes[sums.shape[row]].code >= 400) total[2] += sums.count[row];
   }
   const ranked = [0, 1, 2].map((by) =>
     [...totals]
@@ -83,10 +83,10 @@ export function thinKinds({ kinds, forTable: { sums } }: Traffic, most = MAX_KIN
   const othersWith = (code: number): string =>
     JSON.stringify({ user: OTHERS, client: OTHERS, verb: OTHERS, resource: OTHERS, code });
   const ids = new Map<string, number>();
-  const forTable = keys.map((key, kind) => idIn(ids, kept.has(key) ? key : othersWith(kinds[kind].code % 1000)));
-  const forLanes = kinds.map(({ code }) => idIn(ids, othersWith(code >= 500 || code === 429 ? 500 : 200)));
+  const forTable = keys.map((key, shape) => idIn(ids, kept.has(key) ? key : othersWith(shapes[shape].code % 1000)));
+  const forLanes = shapes.map(({ code }) => idIn(ids, othersWith(code >= 500 || code === 429 ? 500 : 200)));
   return {
-    kinds: Array.from(ids.keys(), (key) => JSON.parse(key) as TrafficKind),
+    shapes: Array.from(ids.keys(), (key) => JSON.parse(key) as TrafficShape),
     forTable,
     forLanes,
     merged: totals.size - kept.size,
@@ -100,16 +100,16 @@ export function thinSums(whole: Traffic['forTable'], kindOf: number[], period: P
 
   for (let stepMs = whole.stepMs; ; stepMs *= 2) {
     const originMs = Math.floor(period.fromMs / stepMs) * stepMs;
-    const sums: HeldSums['sums'] = { second: [], server: [], kind: [], count: [], totalMs: [], maxMs: [] };
+    const sums: HeldSums['sums'] = { second: [], server: [], shape: [], count: [], totalMs: [], maxMs: [] };
     if (stepMs > 4 * (period.toMs - period.fromMs + whole.stepMs)) return { originMs, stepMs, sums };
     const inStep = new Map<number, number>();
     for (let row = first; row < end && sums.second.length <= most; row++) {
-      const [step, kind] = [Math.floor((from.second[row] - originMs) / stepMs), kindOf[from.kind[row]]];
+      const [step, shape] = [Math.floor((from.second[row] - originMs) / stepMs), kindOf[from.shape[row]]];
       if (step !== sums.second.at(-1)) inStep.clear();
-      const key = kind * 2 ** 16 + from.server[row];
+      const key = shape * 2 ** 16 + from.server[row];
       const at = inStep.get(key) ?? sums.second.length;
       inStep.set(key, at);
-      [sums.second[at], sums.server[at], sums.kind[at]] = [step, from.server[row], kind];
+      [sums.second[at], sums.server[at], sums.shape[at]] = [step, from.server[row], shape];
       sums.count[at] = (sums.count[at] ?? 0) + from.count[row];
       sums.totalMs[at] = (sums.totalMs[at] ?? 0) + from.totalMs[row];
       sums.maxMs[at] = Math.max(sums.maxMs[at] ?? 0, from.maxMs[row]);

@@ -1,16 +1,16 @@
-import { type LoggedRequest, programOf, type RequestKind } from '../../model/request';
+import { type LoggedRequest, programOf, type RequestShape } from '../../model/request';
 import { sharedCopyOf } from '../../common/strings';
 import { Names, OVERFLOW_NAME } from '../names';
 
-export const MAX_KINDS = 100_000;
+export const MAX_SHAPES = 100_000;
 const SLOTS = 2 ** 18;
 const NODE_USER = 'system:node:';
 /** A thousand kubelets do the same few things, and would each have a sum of their own for every second. */
 export const ALL_NODES = `${NODE_USER}*`;
 
-/** Gives each distinct kind of request a number. */
-export class Kinds {
-  readonly list: RequestKind[] = [];
+/** Gives each distinct shape of request a number. */
+export class Shapes {
+  readonly list: RequestShape[] = [];
   hasOverflowed = false;
   /**
    * One more than each number, at a hash of all its fields or in the next free slot. Joining the fields into a key for a Map
@@ -38,28 +38,28 @@ export class Kinds {
     });
   }
 
-  idOf(kind: RequestKind): number {
-    const slot = this.slotOf(kind);
+  idOf(shape: RequestShape): number {
+    const slot = this.slotOf(shape);
     if (this.slots[slot] !== 0) return this.slots[slot] - 1;
-    return this.list.length < MAX_KINDS ? this.add(kind, slot) : this.idOfOverflow(kind);
+    return this.list.length < MAX_SHAPES ? this.add(shape, slot) : this.idOfOverflow(shape);
   }
 
-  private slotOf(kind: RequestKind): number {
+  private slotOf(shape: RequestShape): number {
     const { slots, list } = this;
-    let slot = hashOf(kind) >>> 14;
-    while (slots[slot] !== 0 && !areSame(list[slots[slot] - 1], kind)) slot = (slot + 1) % SLOTS;
+    let slot = hashOf(shape) >>> 14;
+    while (slots[slot] !== 0 && !areSame(list[slots[slot] - 1], shape)) slot = (slot + 1) % SLOTS;
     return slot;
   }
 
-  private add(kind: RequestKind, slot: number): number {
-    const copy = { ...kind };
-    for (const key of NAMED) copy[key] = sharedCopyOf(kind[key]);
+  private add(shape: RequestShape, slot: number): number {
+    const copy = { ...shape };
+    for (const key of NAMED) copy[key] = sharedCopyOf(shape[key]);
     return (this.slots[slot] = this.list.push(copy)) - 1;
   }
 
-  private idOfOverflow(kind: RequestKind): number {
+  private idOfOverflow(shape: RequestShape): number {
     this.hasOverflowed = true;
-    const other = { ...kind };
+    const other = { ...shape };
     for (const key of NAMED) other[key] = '';
     other.user = other.client = other.verb = other.resource = OVERFLOW_NAME;
     const slot = this.slotOf(other);
@@ -85,11 +85,11 @@ function clipped(name: string): string {
   return name.length > Names.MAX_CHARS ? name.slice(0, Names.MAX_CHARS) : name;
 }
 
-function hashOf(kind: RequestKind): number {
-  let hash = kind.code + (kind.traits << 10);
-  hash = mixIn(mixIn(mixIn(mixIn(hash, kind.user), kind.client), kind.verb), kind.group);
-  hash = mixIn(mixIn(mixIn(mixIn(hash, kind.version), kind.resource), kind.subresource), kind.namespace);
-  return mixIn(mixIn(mixIn(hash, kind.priorityLevel), kind.removedIn), kind.failedOpen);
+function hashOf(shape: RequestShape): number {
+  let hash = shape.code + (shape.traits << 10);
+  hash = mixIn(mixIn(mixIn(mixIn(hash, shape.user), shape.client), shape.verb), shape.group);
+  hash = mixIn(mixIn(mixIn(mixIn(hash, shape.version), shape.resource), shape.subresource), shape.namespace);
+  return mixIn(mixIn(mixIn(hash, shape.priorityLevel), shape.removedIn), shape.failedOpen);
 }
 
 /** FNV-1a. V8 holds strings in many forms, and would look up `text.charCodeAt` for each character once it has seen five. */
@@ -99,7 +99,7 @@ export function mixIn(hash: number, text: string): number {
   return Math.imul(hash, 0x01000193);
 }
 
-function areSame(a: RequestKind, b: RequestKind): boolean {
+function areSame(a: RequestShape, b: RequestShape): boolean {
   return (
     a.code === b.code &&
     a.traits === b.traits &&

@@ -9,7 +9,7 @@ const MAX_NEIGHBOURS = 64;
 const MIN_OTHER_RESOURCES = 3;
 
 /** Whether others were released with `slow[at]` in a way that only storage explains. `slow` is sorted by `endMs`. */
-export function hasCompany(theCase: Case, slow: Uint32Array, endMs: Float64Array, at: number): boolean {
+export function wasReleasedWithOthers(theCase: Case, slow: Uint32Array, endMs: Float64Array, at: number): boolean {
   const { index, components } = theCase;
   const { trace, kind, startMs } = index.waits;
   const wait = slow[at];
