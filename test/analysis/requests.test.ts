@@ -108,7 +108,9 @@ describe('what the index keeps', () => {
 
   test('shows a silence, and none before the log for an old watch', () => {
     const oldWatch = event({ id: 3, at: -600_000, ms: 600_500, verb: 'watch' });
-    const { activity } = readRequests(jsonLines(inOrder([oldWatch, ...fast.slice(0, 150), ...fast.slice(420)]))).requests;
+    const { activity } = readRequests(
+      jsonLines(inOrder([oldWatch, ...fast.slice(0, 150), ...fast.slice(420)])),
+    ).requests;
     const gaps = columnOf(activity, 'firstMs').map((firstMs, at) => Math.round(firstMs - activity.lastMs[at - 1]));
     expect(gaps.filter((gapMs) => gapMs > 10)).toEqual([4200 - 1494]);
   });

@@ -3,7 +3,7 @@ import { Position, Range } from 'vscode';
 
 export type Point = Pick<Position, 'line' | 'character'>;
 
-export interface Span {
+export interface PointRange {
   start: Point;
   end: Point;
 }
@@ -12,6 +12,6 @@ export function positionOf({ line, character }: Point): Position {
   return new Position(line, character);
 }
 
-export function rangeOf({ start, end }: Span): Range {
+export function rangeOf({ start, end }: PointRange): Range {
   return new Range(positionOf(start), positionOf(end));
 }

@@ -166,7 +166,8 @@ export class Case {
     const { examples, webhookLines: lines, subjects, traffic, requests } = this.index;
     const find = (sort: string): string | null => examples.find(sort, this.index[table].timeMs[row]);
     if (table === 'messages') return find(sortOf(this.codeOf(row), this.subjectOf(row), this.detailOf(row)));
-    if (table === 'requests') return find(sortOfRequest(traffic.shapes.list[requests.shape[row]], requests.totalMs[row]));
+    if (table === 'requests')
+      return find(sortOfRequest(traffic.shapes.list[requests.shape[row]], requests.totalMs[row]));
     if (table !== 'webhookLines') return null;
     return find(sortOf('webhook', subjects.nameOf(lines.webhook[row]), CAUSES[lines.cause[row]].code));
   }

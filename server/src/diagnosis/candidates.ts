@@ -15,7 +15,7 @@ import { describeFindings } from './finding-words';
 import { compareHealth, harmOfIncidents, worstOf } from './health';
 import { effectsByRoot } from './links';
 import { findLooseEnds } from './loose-ends';
-import type { Span } from './period';
+import type { ReportedPeriod } from './period';
 import { rankOf, rankOfIncident } from './rank';
 
 /** The effects that are worth the headline's words, and what it says of them. */
@@ -27,7 +27,7 @@ export function* findCandidates(
   incidents: Incident[],
   findings: Finding[],
   clientFindings: ClientFinding[],
-  span: Span,
+  span: ReportedPeriod,
 ): Work<Candidate[]> {
   const effectsOf = yield* effectsByRoot(incidents);
   const candidates: Candidate[] = [];

@@ -18,7 +18,7 @@ import { limitsOf } from './limits';
 import { linkEffects } from './links';
 import { findNotices } from './notices';
 import { findRefusal, noticeOfDoubt, type Refusal } from './refusal';
-import { findingsIn, incidentsIn, noticeOfSpan, type Span, WHOLE_CASE } from './period';
+import { findingsIn, incidentsIn, noticeOfSpan, type ReportedPeriod, WHOLE_CASE } from './period';
 import { mostSeriousFirst } from './rank';
 import { writeVerdict } from './verdict';
 
@@ -37,7 +37,7 @@ export interface Diagnosis {
   incidents: Incident[];
   verdict: Sentence[];
   /** The part of the case that all of this is about. */
-  span: Span;
+  span: ReportedPeriod;
   /** Set if a report is to tell the incidents oldest first. */
   isInTimeOrder?: boolean;
 }
@@ -61,7 +61,7 @@ export function* diagnose(
 /** The same of what happened in part of the case. */
 export function* narrow(
   { theCase, notices, findings, clientFindings, incidents }: Diagnosis,
-  span: Span,
+  span: ReportedPeriod,
 ): Work<Diagnosis> {
   return yield* conclude({
     theCase,

@@ -12,10 +12,10 @@ import { WaitKind } from '../model/trace';
 import type { Candidate } from './candidate';
 import { eachLooseRequest, type LooseRequest } from './clients/slow-requests';
 import { harmOfMisses, harmOfSlowRequest, type Health, missesObjective, worstOf } from './health';
-import type { Span } from './period';
+import type { ReportedPeriod } from './period';
 import { rankOf } from './rank';
 
-export function* findLooseEnds(theCase: Case, incidents: Incident[], span: Span): Work<Candidate[]> {
+export function* findLooseEnds(theCase: Case, incidents: Incident[], span: ReportedPeriod): Work<Candidate[]> {
   return [
     ...(yield* findOtherSlowRequests(theCase, incidents, span)),
     ...(yield* findRefusedWrites(theCase, span)),
@@ -38,7 +38,7 @@ function looseEnd(topic: string, harm: Health, evidence: Evidence, gist: string,
   };
 }
 
-function* findOtherSlowRequests(theCase: Case, incidents: Incident[], span: Span): Work<Candidate[]> {
+function* findOtherSlowRequests(theCase: Case, incidents: Incident[], span: ReportedPeriod): Work<Candidate[]> {
   const { index } = theCase;
   const { timeMs, totalMs } = index.traces;
   const isExplained = yield* flagTraces(theCase, incidents);
@@ -75,7 +75,7 @@ function* findOtherSlowRequests(theCase: Case, incidents: Incident[], span: Span
 }
 
 /** etcd turned them down at once, which makes no stall. */
-function* findRefusedWrites({ index: { waits } }: Case, span: Span): Work<Candidate[]> {
+function* findRefusedWrites({ index: { waits } }: Case, span: ReportedPeriod): Work<Candidate[]> {
   const rows: number[] = [];
   yield* eachMatch(
     waits.kind.subarray(0, waits.length),

@@ -5,25 +5,25 @@ import type { Work } from '../common/work';
 import type { Finding, Notice } from '../model/finding';
 import type { Incident } from '../model/incident';
 
-export interface Span {
+export interface ReportedPeriod {
   /** Whether something that began then ran at some time in it. */
   includes(startMs: number, durationMs: number): boolean;
   /** " from T until U", or empty for the whole case. */
   words: string;
 }
 
-export const WHOLE_CASE: Span = { includes: () => true, words: '' };
+export const WHOLE_CASE: ReportedPeriod = { includes: () => true, words: '' };
 
 /** One of these holds all that its subject did, however far apart. */
 const SCATTERED = /webhook|^slow-response$|^apiservice|^authentication|^kubelet/;
 
-export function noticeOfSpan({ words }: Span): Notice {
+export function noticeOfSpan({ words }: ReportedPeriod): Notice {
   const message = `Only what happened${words} is reported. An incident that reaches beyond that is shown whole.`;
   return { code: 'period-chosen', message };
 }
 
 /** Those that touch it, with their causes. */
-export function incidentsIn({ index }: Case, incidents: Incident[], span: Span): Incident[] {
+export function incidentsIn({ index }: Case, incidents: Incident[], span: ReportedPeriod): Incident[] {
   const hasRecordIn = ({ evidence }: Incident): boolean =>
     (['traces', 'requests', 'webhookLines', 'messages'] as const).some((name) => {
       const table = index[name];
@@ -47,7 +47,7 @@ export function incidentsIn({ index }: Case, incidents: Incident[], span: Span):
   return incidents.filter((incident) => kept.has(incident));
 }
 
-export function* findingsIn({ index }: Case, findings: Finding[], span: Span): Work<Finding[]> {
+export function* findingsIn({ index }: Case, findings: Finding[], span: ReportedPeriod): Work<Finding[]> {
   const kept: Finding[] = [];
   for (const finding of findings) {
     const rows = yield* filterRows(finding.rows, (row) => span.includes(index.messages.timeMs[row], 0));

@@ -14,7 +14,7 @@ import {
   webhookTable,
 } from './facts';
 import { describeGate, gateMarkdown } from './gate';
-import { type Entry, selectIncidents } from './selection';
+import { type ShownIncident, selectIncidents } from './selection';
 
 /** Short enough for an issue tracker's comment box. */
 const DEFAULT_MOST = 15;
@@ -43,7 +43,7 @@ export function markdownReport(logs: ReportedLog[], most = DEFAULT_MOST): string
   return `${blocks.join('\n\n')}\n`;
 }
 
-function describeIncident(diagnosis: Diagnosis, { incident: found, alike, effects }: Entry): string {
+function describeIncident(diagnosis: Diagnosis, { incident: found, alike, effects }: ShownIncident): string {
   const incident = withNames(found, diagnosis.theCase);
   const cause = describeCause(incident);
   const { clients, resources } = describeAffected(diagnosis, incident);

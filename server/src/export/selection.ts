@@ -7,7 +7,7 @@ import { effectsByRoot } from '../diagnosis/links';
 import { incidentTitle, kindOf } from '../incidents/kinds';
 import type { Incident } from '../model/incident';
 
-export interface Entry {
+export interface ShownIncident {
   incident: Incident;
   /** Says which incidents like it are not shown, or is empty. */
   alike: string;
@@ -19,7 +19,7 @@ export interface Entry {
  * The causes, most serious first. Every kind has a place, even past `most`, and every variant one before any is
  * repeated. The rest are counted under the last that is like them. With no limit, effects follow their cause in full.
  */
-export function selectIncidents({ incidents, isInTimeOrder }: Diagnosis, most: number): Entry[] {
+export function selectIncidents({ incidents, isInTimeOrder }: Diagnosis, most: number): ShownIncident[] {
   if (most === 0) return [];
   const effectsOf = finish(effectsByRoot(incidents));
   const roots = incidents.filter(({ causedBy }) => causedBy === null);

@@ -14,7 +14,7 @@ import {
   webhookTable,
 } from './facts';
 import { describeGate, gateText } from './gate';
-import { type Entry, selectIncidents } from './selection';
+import { type ShownIncident, selectIncidents } from './selection';
 import type { Terminal } from './terminal';
 
 const BODY_INDENT = 11;
@@ -68,7 +68,7 @@ export function incidentText(
   found: Incident,
   terminal: Terminal,
   saidChecks = new Set<string>(),
-  { alike, effects }: Omit<Entry, 'incident'> = { alike: '', effects: [] },
+  { alike, effects }: Omit<ShownIncident, 'incident'> = { alike: '', effects: [] },
 ): string {
   const incident = withNames(found, diagnosis.theCase);
   const { clients, resources } = describeAffected(diagnosis, incident);

@@ -3,7 +3,7 @@ import { isCaseUri } from '../../../../server/src/protocol/case-uris';
 import { CaseLocationRequest } from '../../../../server/src/protocol/cases';
 import { type Offset, RangeOfPlaceRequest } from '../../../../server/src/protocol/overview';
 import { say } from '../plain-text';
-import { type Point, rangeOf, type Span } from '../positions';
+import { type Point, rangeOf, type PointRange } from '../positions';
 import type { Server } from '../server';
 import { editorOf } from '../uris';
 import type { Views } from '../views/views';
@@ -13,7 +13,7 @@ interface Revealers {
   views: Views;
 }
 
-type RecordSpan = Span & { recordStart?: Point };
+type RecordSpan = PointRange & { recordStart?: Point };
 
 /** Shows the record at a place, be the log a document, a streamed file or a case. */
 export async function revealPlace(

@@ -1,6 +1,6 @@
 // The way between a view's lines and its source's.
 import type { ViewContent } from '../../../../server/src/protocol/messages';
-import type { Point, Span } from '../positions';
+import type { Point, PointRange } from '../positions';
 
 export type Origins = Omit<ViewContent, 'text'>;
 
@@ -22,7 +22,7 @@ export function placeInFile({ files }: Origins, sourceLine: number): { name?: st
  * What a line of the view was made of, or the nearest line above it that the view did not add. It reaches to the next
  * record on its source line, and otherwise past the end of that line.
  */
-export function spanInSource(origins: Origins, line: number): Span {
+export function spanInSource(origins: Origins, line: number): PointRange {
   const { sourceLines, sourceCharacters } = origins;
   const own = sourceLines.findLastIndex((sourceLine, at) => at <= line && sourceLine >= 0);
   const start = originOf(origins, own) ?? { line: 0, character: 0 };

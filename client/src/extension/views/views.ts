@@ -12,7 +12,7 @@ import {
 import type { ViewFilter } from '../../../../server/src/protocol/view-filter';
 import { VIEW_SCHEME, viewSpecOf, viewUriOf } from '../../../../server/src/protocol/views';
 import { isInLargeFileMode } from '../large-files';
-import { type Point, rangeOf, type Span } from '../positions';
+import { type Point, rangeOf, type PointRange } from '../positions';
 import type { Server } from '../server';
 import { documentOf, editorOf, isSameUri, sourceOf } from '../uris';
 import type { ViewDocuments } from './documents';
@@ -52,7 +52,7 @@ export class Views implements Disposable {
   /** Shows a place in a log: in its own editor if all features work there, and otherwise in a view around it. */
   async reveal(
     source: Uri,
-    span: Span & { recordStart?: Point },
+    span: PointRange & { recordStart?: Point },
     options: TextDocumentShowOptions = {},
   ): Promise<void> {
     const inColumnOf = (editor: TextEditor | undefined): TextDocumentShowOptions => ({

@@ -27,7 +27,12 @@ export function* mergeRequests(
   yield* appendRows(to.ledger, from.ledger, { timeMs, source });
   merged.auditIds.adopt(to.ledger, firstEntry, log.auditIds);
   yield* appendRows(to.tally.sums, from.tally.sums, { second: timeMs, source, shape });
-  yield* appendRows(to.tally.activity, from.tally.activity, { second: timeMs, firstMs: timeMs, lastMs: timeMs, source });
+  yield* appendRows(to.tally.activity, from.tally.activity, {
+    second: timeMs,
+    firstMs: timeMs,
+    lastMs: timeMs,
+    source,
+  });
   for (const own of from.sources) {
     to.sources.push({
       ...own,

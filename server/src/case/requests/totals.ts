@@ -43,8 +43,7 @@ export function* joinActivity(
 ): Work<Table<typeof SERVER_ACTIVITY>> {
   const serverOf = (row: number): number => servers.serverOf[from.source[row]];
   // An old watch arrived long before the log begins, and nothing else of that time is known.
-  const isKnown = (row: number): boolean =>
-    serverOf(row) >= 0 && from.lastMs[row] >= sources[from.source[row]].firstMs;
+  const isKnown = (row: number): boolean => serverOf(row) >= 0 && from.lastMs[row] >= sources[from.source[row]].firstMs;
   const bySecond = yield* sortRowsBy(yield* selectRows(from.length, isKnown), (row) => from.second[row]);
   const rows = yield* sortRowsBy(bySecond, serverOf);
   const activity = createTable(SERVER_ACTIVITY);

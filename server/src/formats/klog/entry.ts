@@ -8,10 +8,10 @@ import { kindOfBody } from './trace-line';
 const SPACE = 32;
 
 /** Records and trace lines have one shape, which keeps the code that takes both fast. */
-export type Entry = LogRecord & { kind: TraceLine['kind'] | undefined; bodyStart: number };
+export type KlogEntry = LogRecord & { kind: TraceLine['kind'] | undefined; bodyStart: number };
 
 /** All the rest of the line from `start` on, with nothing read from its header yet. */
-export function createEntry(line: Line, start: number, messageStart: number, source: string): Entry {
+export function createEntry(line: Line, start: number, messageStart: number, source: string): KlogEntry {
   const { text } = line;
   let bodyStart = traceAnchorEnd(text, messageStart);
   while (bodyStart >= 0 && bodyStart < text.length && text.charCodeAt(bodyStart) <= SPACE) bodyStart++;
@@ -35,7 +35,13 @@ export function createEntry(line: Line, start: number, messageStart: number, sou
 }
 
 /** The same for text that stands in the file as it is, at `cursor`. */
-export function entryAt(text: string, cursor: Cursor, source: string, kind: Entry['kind'], bodyStart: number): Entry {
+export function entryAt(
+  text: string,
+  cursor: Cursor,
+  source: string,
+  kind: KlogEntry['kind'],
+  bodyStart: number,
+): KlogEntry {
   return {
     text,
     map: FILE_MAP,

@@ -11,7 +11,7 @@ import { type Header, joinSources, type Unwrapped } from '../../text/wrappers/wr
 import { findFirstAnchor, klogHeaderEnd } from './anchors';
 import type { Assembler } from './assembler';
 import { findEndOfMessage, findEndOfTraceLine } from './boundaries';
-import { createEntry, type Entry } from './entry';
+import { createEntry, type KlogEntry } from './entry';
 import { readKlogPid, readKlogStamp } from './header';
 import { readKineLine } from './kine';
 import { FLATTENED } from './skim/layout';
@@ -112,15 +112,15 @@ export class Segmenter implements RecordReader {
     this.emit(entry, line.text.slice(0, start));
   }
 
-  private readEntries(line: Line, first: Entry, prefix: string, unwrap: Unwrapped): void {
+  private readEntries(line: Line, first: KlogEntry, prefix: string, unwrap: Unwrapped): void {
     const length = this.lengthOf(first);
     if (length === first.text.length) this.emit(first, prefix);
     else this.readFlattened(line, first, length, prefix, unwrap);
   }
 
-  private readFlattened(line: Line, first: Entry, firstLength: number, prefix: string, unwrap: Unwrapped): void {
-    for (let entry: Entry | undefined = first; entry;) {
-      const { text, messageStart, kind, source }: Entry = entry;
+  private readFlattened(line: Line, first: KlogEntry, firstLength: number, prefix: string, unwrap: Unwrapped): void {
+    for (let entry: KlogEntry | undefined = first; entry;) {
+      const { text, messageStart, kind, source }: KlogEntry = entry;
       const start: number = entry.index - line.index;
       const length: number = entry === first ? firstLength : this.lengthOf(entry);
       const own = text.slice(
@@ -146,20 +146,20 @@ export class Segmenter implements RecordReader {
   }
 
   /** How much of the rest of the line, which is the entry's text so far, is really its own. */
-  private lengthOf({ text, kind, messageStart, bodyStart }: Entry): number {
+  private lengthOf({ text, kind, messageStart, bodyStart }: KlogEntry): number {
     return kind
       ? findEndOfTraceLine(text, kind, messageStart, bodyStart)
       : findEndOfMessage(text, messageStart, this.assembler.isBlockOpen);
   }
 
-  private emit(entry: Entry, prefix: string): void {
+  private emit(entry: KlogEntry, prefix: string): void {
     if (entry.kind) this.assembler.traceLine(entry as TraceLine, prefix);
     else this.assembler.record(entry, prefix);
   }
 }
 
 /** The entry whose anchor is at `start`, with all the rest of the line as its text. */
-function readEntry(line: Line, start: number, source: string): Entry | undefined {
+function readEntry(line: Line, start: number, source: string): KlogEntry | undefined {
   const { text } = line;
   const first = text[start];
   if (first === 'T') {

@@ -43,7 +43,8 @@ export const findSilences = oncePerCase(function* (theCase: Case): Work<Silence[
   );
   for (const active of resumptions) {
     const silence = silenceBefore(requests, active);
-    if (silence && isPause(requests, silence, activity.rush[active]) && !isRestart(theCase, silence)) silences.push(silence);
+    if (silence && isPause(requests, silence, activity.rush[active]) && !isRestart(theCase, silence))
+      silences.push(silence);
     yield;
   }
   return silences;

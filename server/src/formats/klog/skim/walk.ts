@@ -1,6 +1,6 @@
 import type { Cursor } from '../../../model/source';
 import { codesOf } from '../../../text/numbers';
-import { type Entry, entryAt } from '../entry';
+import { type KlogEntry, entryAt } from '../entry';
 import { levelOfHeader, pidOfHeader, stampOfHeader } from './header';
 import { bytes } from './text-bytes';
 
@@ -27,7 +27,7 @@ export class Walk {
     cursor.lineOffset = cursor.offset;
   }
 
-  takeLine(end: number, kind: Entry['kind'], bodyStart: number): Entry {
+  takeLine(end: number, kind: KlogEntry['kind'], bodyStart: number): KlogEntry {
     const text = this.text.slice(this.at, bytes[end - 1] === RETURN ? end - 1 : end);
     const entry = entryAt(text, this.cursor, this.source, kind, bodyStart - this.at);
     this.pass(end);
@@ -35,7 +35,7 @@ export class Walk {
   }
 
   /** The same for a line that starts with a header. */
-  takeRecord(messageStart: number, end: number, kind?: Entry['kind'], bodyStart = this.at - 1): Entry {
+  takeRecord(messageStart: number, end: number, kind?: KlogEntry['kind'], bodyStart = this.at - 1): KlogEntry {
     const header = this.at;
     const entry = this.takeLine(end, kind, bodyStart);
     entry.messageStart = messageStart - header;
