@@ -124,7 +124,7 @@ it('reads gzip data as far as it goes, and says that it breaks off', () => {
   const cut = file('cut.gz', whole.subarray(0, whole.length - 4));
   for (const args of [[cut], ['--together', cut, file('later.log', logOf(routine(900_000), failure(900_001)))]]) {
     const [{ counts, notices }] = reportOf(args).files;
-    expect([counts.traces, notices.map(({ code }) => code)]).toEqual([3, ['input-truncated']]);
+    expect([counts.traces, notices.at(-1).code]).toEqual([3, 'input-truncated']);
   }
 });
 

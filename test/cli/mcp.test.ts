@@ -122,11 +122,11 @@ describe('mcp', { timeout: 60_000 }, () => {
     expect(chars).toBeLessThan(16_000);
   });
 
-  it('says when a log has grown, and reads it again for a diagnosis', async () => {
+  it('reads a log again that has grown, and says so', async () => {
     const path = join(folder, file('served/live.log', logOf(version(0), routine(70_000))));
     expect((await call('diagnose', { path })).data.health).toBe('healthy');
     appendFileSync(path, logOf(outage('a.example.com', 5)));
-    expect((await call('top', { path })).outdated).toContain('changed');
+    expect((await call('top', { path })).changed).toContain('changed');
     expect((await call('diagnose', { path })).data.health).toBe('degraded');
   });
 

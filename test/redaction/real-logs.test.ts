@@ -2,11 +2,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { finish } from '../../server/src/common/work';
 import { redactBundles } from '../../server/src/query/redacted';
-import { bundleOfFile, isBundle, openBundle } from '../../server/src/sources/bundle/bundle';
-import { diagnoseBundle, readBundle } from '../../server/src/sources/bundle/read';
+import { findLogs } from '../../server/src/sources/bundle/bundle';
 import { readInput } from '../../server/src/sources/input';
+import { openCase } from '../../server/src/sources/open-case';
 import { reportOf, ROOT, SHARED_LOGS } from '../support/analyse';
 import { essenceOf, lineCountOf } from './redact';
 
@@ -55,7 +54,7 @@ async function textOf({ logs }) {
 
 describe.each([...OWN, ...SHARED])('%s', (input) => {
   it('loses its names, and keeps its diagnosis and its line numbers', async () => {
-    const bundle = (await isBundle(input)) ? await openBundle(input) : bundleOfFile(input);
+    const bundle = await findLogs([input]);
     const [copy] = (await redactBundles([bundle])).bundles;
     try {
       const [text, redacted] = [await textOf(bundle), await textOf(copy)];
@@ -67,8 +66,8 @@ describe.each([...OWN, ...SHARED])('%s', (input) => {
       expect(durationsIn(redacted)).toBe(durationsIn(text));
       expect(lineCountOf(redacted)).toBe(lineCountOf(text));
       const essence = (each) =>
-        readBundle(each).then(
-          (read) => essenceOf(reportOf(finish(diagnoseBundle(read)))),
+        openCase([], { prepare: async () => ({ ...each, close() {} }) }).then(
+          ({ diagnosis }) => essenceOf(reportOf(diagnosis)),
           (refusal) => refusal.message.slice(0, 30),
         );
       expect(await essence(copy)).toEqual(await essence(bundle));

@@ -4,9 +4,9 @@ import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'nod
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it, vi } from 'vitest';
-import { openBundle } from '../../server/src/sources/bundle/bundle';
+import { findLogs } from '../../server/src/sources/bundle/bundle';
 import { BUNDLE_LIMITS } from '../../server/src/sources/bundle/limits';
-import { readBundle } from '../../server/src/sources/bundle/read';
+import { openCase } from '../../server/src/sources/open-case';
 import { CLI, commandInFolder } from '../support/cli';
 import { failure, klog, logOf, routine, version } from '../support/lines';
 import { APISERVER, AUDIT, ETCD, LAYOUTS, RECORDING, tarOf, writeFolder, zipOf } from './bundle-layouts';
@@ -140,13 +140,13 @@ describe('a folder', () => {
       folder,
       layOut('unnamed', { 'a.txt': SMALL, 'b.json': ETCD, 'c.log': kubelet, 'd.json': saved }),
     );
-    expect(pathsOf(await openBundle(input), input)).toEqual(['a.txt', 'b.json']);
+    expect(pathsOf(await findLogs([input]), input)).toEqual(['a.txt', 'b.json']);
   });
 
   it('tells nodes by the names of files that lie side by side', async () => {
     const names = ['etcd-a.log', 'etcd-events.log', 'kube-apiserver-a.log', 'kube-apiserver-b.log'];
     const files = Object.fromEntries(names.map((name) => [name, name.startsWith('etcd') ? ETCD : SMALL]));
-    const { logs } = await openBundle(join(folder, layOut('flat', files)));
+    const { logs } = await findLogs([join(folder, layOut('flat', files))]);
     expect(logs.map(({ node }) => node)).toEqual(['a', 'flat-events', 'a', 'b']);
   });
 
@@ -176,9 +176,9 @@ describe('a folder', () => {
     symlinkSync(join(folder, file('links-outside/etcd.log', ETCD)), join(input, 'etcd.log'));
     symlinkSync(join(folder, 'links-outside'), join(input, 'more'));
     symlinkSync('.', join(input, 'loop'));
-    const bundle = await openBundle(input);
+    const bundle = await findLogs([input]);
     expect(pathsOf(bundle, input)).toEqual(['cp-1/kube-apiserver.log']);
-    expect(bundle.passedOver).toEqual([{ path: `${input}/etcd.log`, reason: 'outside-link' }]);
+    expect(bundle.passedOver).toMatchObject([{ path: `${input}/etcd.log`, reason: 'link', isLost: false }]);
   });
 
   it('is not called healthy if a part of it cannot be read', () => {
@@ -201,7 +201,7 @@ describe('an archive', () => {
     const others = Object.fromEntries(Array.from({ length: 20_000 }, (_, at) => [`other/${at}.log`, 'text\n']));
     const members = { ...others, 'etcd.log': { type: 'symlink', linkname: '../x' }, '../up/kube-apiserver.log': SMALL };
     const input = join(folder, file('odd/many.tar', await tarOf(members)));
-    const bundle = await openBundle(input);
+    const bundle = await findLogs([input]);
     expect(pathsOf(bundle, input)).toEqual(['up/kube-apiserver.log']);
     expect(bundle.notLookedInto).toBe(19_800);
     const copies = dirname(bundle.logs[0].diskPath);
@@ -246,7 +246,7 @@ describe('an archive', () => {
   ])('is refused past %o', async (limits, cause) => {
     const members = { 'etcd.log': ETCD, 'kube-apiserver.log': APISERVER, 'c.txt': 'c' };
     for (const packed of [gzipSync(await tarOf(members)), await zipOf(members)]) {
-      const opening = openBundle(join(folder, file('limited', packed)), { limits: { ...BUNDLE_LIMITS, ...limits } });
+      const opening = findLogs([join(folder, file('limited', packed))], { limits: { ...BUNDLE_LIMITS, ...limits } });
       await expect(opening).rejects.toThrow(cause);
       expect(readdirSync(scratch)).toEqual([]);
     }
@@ -254,15 +254,12 @@ describe('an archive', () => {
 
   it('can be cancelled while it is unpacked, and while it is read', async () => {
     const input = join(folder, file('cancelled.tar', await tarOf(LAYOUTS.kind())));
-    const [unpacking, reading] = [new AbortController(), new AbortController()];
-    const onProgress = ({ files }) => files > 2 && unpacking.abort();
-    await expect(openBundle(input, { signal: unpacking.signal, onProgress })).rejects.toThrow('aborted');
-    expect(readdirSync(scratch)).toEqual([]);
-    const bundle = await openBundle(input);
-    await expect(readBundle(bundle, { signal: reading.signal, onProgress: () => reading.abort() })).rejects.toThrow(
-      'aborted',
-    );
-    bundle.close();
+    for (const share of [0, 0.5]) {
+      const abort = new AbortController();
+      const onProgress = (fraction) => fraction > share && abort.abort();
+      await expect(openCase([input], { signal: abort.signal, onProgress })).rejects.toThrow('aborted');
+      expect(readdirSync(scratch)).toEqual([]);
+    }
   });
 
   it.skipIf(process.platform === 'win32')('leaves nothing behind after Ctrl+C', async () => {

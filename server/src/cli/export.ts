@@ -4,8 +4,8 @@ import { listOf } from '../common/words';
 import { PerfettoExport, perfettoJson } from '../query/perfetto';
 import type { RequestFilter } from '../query/requests/filter';
 import { FILES, inputsOf, parseCount, parseDuration, parseTime } from './arguments';
+import { nameOfCase, openOrRefuse } from './open';
 import { Output, refuse, warn } from './output';
-import { readOneCase } from './read-inputs';
 
 /** About 40 MB, which a browser opens in a few seconds. */
 const DEFAULT_LIMIT = 100_000;
@@ -46,10 +46,10 @@ async function exportCase(
   paths: string[],
   { incident: id, limit, since, until, minDuration }: ExportOptions,
 ): Promise<void> {
-  const name = listOf(paths, 3);
+  const name = nameOfCase(paths);
   const perfetto = new PerfettoExport();
   try {
-    const diagnosis = (await readOneCase(paths, perfetto.indexOptions))?.diagnosis;
+    const diagnosis = (await openOrRefuse(paths, { index: perfetto.indexOptions }))?.diagnosis;
     if (!diagnosis) return;
     const { theCase, incidents, notices } = diagnosis;
     const incident = incidents.find((one) => one.id === id);

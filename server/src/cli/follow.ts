@@ -3,13 +3,13 @@ import { setTimeout } from 'node:timers/promises';
 import { finish } from '../common/work';
 import type { Diagnosis } from '../diagnosis/diagnose';
 import { describeReadError, isReadError } from '../sources/bytes';
-import { LogFeed } from '../sources/feed';
+import type { LogFeed } from '../sources/feed';
 import { FileReading } from '../sources/file-reading';
 import { STANDARD_INPUT } from '../sources/input';
 import { Pace, restUntil } from '../sources/pace';
 import { type FollowOptions, IncidentPrinter } from './incident-printer';
+import { openOrRefuse } from './open';
 import { goOnWithoutReader, refuse, warn } from './output';
-import { readLog } from './read-log';
 
 const TICK_MS = 500;
 
@@ -22,12 +22,15 @@ export async function follow(path: string, options: FollowOptions): Promise<void
 }
 
 async function followPipe(options: FollowOptions, stopped: Promise<void>): Promise<void> {
-  const feed = new LogFeed({ forEditor: false });
-  const log = new FollowedLog(feed, new IncidentPrinter(STANDARD_INPUT, options));
-  const timer = setInterval(() => log.printClosed(), TICK_MS);
-  const diagnosis = await Promise.race([readLog(STANDARD_INPUT, feed), stopped.then(() => log.diagnose())]);
+  let log: FollowedLog | undefined;
+  const onLog = (feed: LogFeed): unknown => (log = new FollowedLog(feed, new IncidentPrinter(STANDARD_INPUT, options)));
+  const timer = setInterval(() => log?.printClosed(), TICK_MS);
+  const diagnosis = await Promise.race([
+    openOrRefuse([STANDARD_INPUT], { onLog }).then((opened) => opened?.diagnosis),
+    stopped.then(() => log?.diagnose()),
+  ]);
   clearInterval(timer);
-  if (diagnosis) await log.printer.finish(diagnosis);
+  if (diagnosis) await log?.printer.finish(diagnosis);
 }
 
 async function followFile(path: string, options: FollowOptions, stopped: Promise<void>): Promise<void> {

@@ -1,14 +1,17 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
+import { inspect } from 'node:util';
 import { Command, CommanderError, Option } from 'commander';
 import { version } from '../../../package.json';
+import { printable } from '../common/words';
+import { InputError } from '../sources/bytes';
 import { FILES, inputsOf, parseDuration, parseTime } from './arguments';
 import { addExportCommand } from './export';
 import { follow } from './follow';
 import { addGateOptions, loadBaseline } from './gate';
 import type { FollowOptions } from './incident-printer';
 import { addMcpCommand } from './mcp';
-import { ExitStatus, watchOutput } from './output';
+import { ExitStatus, refuse, watchOutput } from './output';
 import { addQueryCommands } from './query-commands';
 import type { RedactOptions } from './redact';
 import { report } from './report';
@@ -87,6 +90,13 @@ program
 
 watchOutput();
 program.parseAsync().catch((error: unknown) => {
-  if (!(error instanceof CommanderError)) console.error(error);
+  if (error instanceof InputError) refuse('error', error.message);
+  else if (!(error instanceof CommanderError))
+    process.stderr.write(
+      `${inspect(error)
+        .split('\n')
+        .map((line) => printable(line))
+        .join('\n')}\n`,
+    );
   process.exitCode = error instanceof CommanderError && error.exitCode === 0 ? ExitStatus.Read : ExitStatus.Unreadable;
 });

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import type { Command } from 'commander';
 import { printable } from '../common/words';
 import type * as McpBundle from '../mcp/main';
-import { exitOnSignals } from './read-inputs';
+import { exitOnSignals } from './open';
 
 export function addMcpCommand(program: Command): void {
   program

@@ -7,6 +7,7 @@ export const ExitStatus = { Read: 0, GateFailed: 1, Unreadable: 2 } as const;
 const FLUSH_CHARS = 64 * 1024;
 const MAX_WIDTH = 120;
 
+let shownPercent: number | undefined;
 let hasReaderLeft = false;
 let endsWithReader = true;
 
@@ -48,6 +49,7 @@ export class Output {
   async flush(): Promise<void> {
     const text = this.pending;
     this.pending = '';
+    if (text !== '' && process.stdout.isTTY) clearProgress();
     if (text !== '' && !hasReaderLeft && !process.stdout.write(text))
       await once(process.stdout, 'drain').catch(() => {});
   }
@@ -77,20 +79,19 @@ const CLEAR_LINE = '\r\u001b[K';
 /** A percentage on standard error, if that is a terminal and the work takes long enough to read it. */
 export class ProgressLine {
   private readonly startMs = performance.now();
-  private percent: number | undefined;
 
   constructor(private readonly path: string) {}
 
   show(fraction: number): void {
     const percent = Math.floor(fraction * 100);
-    if (percent === this.percent || !process.stderr.isTTY || performance.now() - this.startMs < PROGRESS_AFTER_MS)
+    if (percent === shownPercent || !process.stderr.isTTY || performance.now() - this.startMs < PROGRESS_AFTER_MS)
       return;
-    this.percent = percent;
+    shownPercent = percent;
     process.stderr.write(`${CLEAR_LINE}Reading ${printable(this.path, 40)}: ${percent}% (Ctrl+C stops)`);
   }
+}
 
-  clear(): void {
-    if (this.percent !== undefined) process.stderr.write(CLEAR_LINE);
-    this.percent = undefined;
-  }
+export function clearProgress(): void {
+  if (shownPercent !== undefined) process.stderr.write(CLEAR_LINE);
+  shownPercent = undefined;
 }

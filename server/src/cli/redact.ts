@@ -5,14 +5,21 @@ import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'nod
 import { pipeline } from 'node:stream/promises';
 import { countOf, printable } from '../common/words';
 import { REDACTION_CAVEAT, redactedBytesOf, type Redactor, study, type StudiedLog } from '../query/redacted';
+import { type Bundle, findLogs } from '../sources/bundle/bundle';
 import { LogFeed } from '../sources/feed';
 import { type LogFile, STANDARD_INPUT } from '../sources/input';
-import { Output, ProgressLine, refuse } from './output';
-import { attempt, type Opened, openInputs, writeMapping } from './redacted-inputs';
+import { attempt, exitOnSignals } from './open';
+import { clearProgress, Output, ProgressLine, refuse } from './output';
+import { writeMapping } from './redaction';
 
 export interface RedactOptions {
   out: string;
   mapping?: string;
+}
+
+interface Opened {
+  input: string;
+  bundle: Bundle;
 }
 
 export async function redact(inputs: string[], { out, mapping }: RedactOptions): Promise<void> {
@@ -22,14 +29,19 @@ export async function redact(inputs: string[], { out, mapping }: RedactOptions):
     return refuse(mapping, 'is within the folder that you will share; keep it apart');
   if (mapping && existsSync(mapping)) return refuse(mapping, 'exists already, and nothing is overwritten');
 
-  const opened = await openInputs(inputs);
+  exitOnSignals();
+  const opened: Opened[] = [];
+  for (const input of new Set(inputs)) {
+    const bundle = await attempt(input, () => findLogs([input]));
+    if (bundle) opened.push({ input, bundle });
+  }
   for (const { input, bundle } of opened)
     if (bundle.logs.length === 0)
       refuse(input, `no apiserver, audit or etcd log found among its ${countOf(bundle.fileCount, 'file')}`);
   const progress = new ProgressLine(inputs[0]);
   const logs = opened.flatMap(({ bundle }) => bundle.logs);
   const { redactor, studied, errors } = await study(logs, { onProgress: (fraction) => progress.show(fraction / 2) });
-  progress.clear();
+  clearProgress();
   for (const [{ path }, error] of errors) refuse(path, error);
 
   const copies: { from: StudiedLog; to: string }[] = [];
@@ -48,9 +60,9 @@ export async function redact(inputs: string[], { out, mapping }: RedactOptions):
       await pipeline(redactedBytesOf(from, redactor, to.endsWith('.gz')), createWriteStream(to, { flags: 'wx' }));
       progress.show((1 + written.push(to) / copies.length) / 2);
     });
-  progress.clear();
+  clearProgress();
   const isMapped = mapping && (await writeMapping(mapping, redactor));
-  const hasBundle = opened.some(({ isFile }) => !isFile);
+  const hasBundle = opened.some(({ bundle }) => !bundle.isOneFile);
   const lines = [
     `Wrote ${countOf(written.length, 'redacted log')}${hasBundle ? ', and no other file' : ''}:`,
     ...written.map((path) => `  ${printable(path)}`),
@@ -68,7 +80,8 @@ function pathOfCopy(log: LogFile, opened: Opened[], redactor: Redactor): string 
   const inner = log.path === input ? nameOf(input) : log.path.slice(input.replace(/[\\/]+$/, '').length + 1);
   const areApart =
     opened.length === 1 ||
-    (opened.every(({ isFile }) => isFile) && new Set(opened.map((each) => nameOf(each.input))).size === opened.length);
+    (opened.every(({ bundle }) => bundle.isOneFile) &&
+      new Set(opened.map((each) => nameOf(each.input))).size === opened.length);
   // A name in an archive is never trusted to stay below the folder.
   const names = redactor
     .knownInPath(inner.replace(/\.xz$/, ''))

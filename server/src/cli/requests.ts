@@ -8,8 +8,8 @@ import type { Tagger } from '../index/requests/traffic';
 import type { RequestFilter } from '../query/requests/filter';
 import { RequestList, type RequestOrder } from '../query/requests/list';
 import { Top, type TopKey, type TopOrder, type TopRow } from '../query/requests/top';
+import { openOrRefuse } from './open';
 import { Output } from './output';
-import { readOneCase } from './read-inputs';
 
 export const QUERY_FORMATS = ['table', 'json', 'jsonl', 'csv'] as const;
 /** A table is for reading, and must be held whole to line up. */
@@ -87,7 +87,7 @@ export async function listRequests(paths: string[], options: RequestsOptions): P
 }
 
 async function read(paths: string[], tagOf: Tagger, { user, code }: RequestFilter): Promise<Case | undefined> {
-  const diagnosis = (await readOneCase(paths, { forEditor: false, tagOf, withoutSums: true }))?.diagnosis;
+  const diagnosis = (await openOrRefuse(paths, { index: { forEditor: false, tagOf, withoutSums: true } }))?.diagnosis;
   if (!diagnosis) return undefined;
   for (const { message } of diagnosis.notices) tell(message);
   const bases = new Set(diagnosis.theCase.index.traffic.sources.map(({ basis }) => basis));

@@ -1,15 +1,16 @@
 import { copyOf } from '../common/strings';
 import type { Diagnosis } from '../diagnosis/diagnose';
+import { isRecognized } from '../diagnosis/refusal';
 import { toJson } from '../export/json';
 import { CSV_HEADING, csvLine, tableCells, tableHeading, type TraceRow, traceRow } from '../export/trace-rows';
+import type { LogIndex } from '../index/log-index';
+import type { Trace } from '../model/trace';
 import { CaseTraces } from '../query/case-traces';
 import { periodTest } from '../query/period';
 import type { RequestFilter } from '../query/requests/filter';
 import { isBundle } from '../sources/bundle/bundle';
-import { LogFeed } from '../sources/feed';
+import { openOrRefuse } from './open';
 import { Output, warn } from './output';
-import { readOneCase } from './read-inputs';
-import { readLog } from './read-log';
 
 export interface TracesOptions extends Omit<RequestFilter, 'user' | 'code' | 'node'> {
   format: 'table' | 'jsonl' | 'csv';
@@ -59,21 +60,26 @@ export async function listTraces(paths: string[], options: TracesOptions): Promi
     held.push({ text: render(row), startMs, totalMs: row.totalMs ?? -1, start: row.start ?? '~' });
     if (!hasPeriod && held.length > 2 * limit + 1000) held = best(held);
   };
-  const readFile = (path: string): Promise<Diagnosis | undefined> => {
-    const feed: LogFeed = new LogFeed({ forEditor: false }, (trace, row) => {
-      const facts = traceRow(path, feed.index, row, trace);
-      if (matches(facts, options)) hold(facts, feed.index.traces.timeMs[row]);
-    });
-    return readLog(path, feed, (progress, isRecognized) => {
-      if (!canStream || !isRecognized || held.length === 0) return undefined;
+  const readFile = async (path: string): Promise<Diagnosis | undefined> => {
+    let index: LogIndex;
+    const onTrace = (trace: Trace): void => {
+      const row = index.traces.length - 1;
+      const facts = traceRow(path, index, row, trace);
+      if (matches(facts, options)) hold(facts, index.traces.timeMs[row]);
+    };
+    const afterChunk = (): Promise<void> | undefined => {
+      if (!canStream || held.length === 0 || !isRecognized(index)) return undefined;
       print(held.splice(0));
-      if (process.stdout.isTTY) progress.clear();
       return output.flush();
-    });
+    };
+    const onLog = (feed: { index: LogIndex }): unknown => (index = feed.index);
+    return (await openOrRefuse([path], { index: { forEditor: false, onTrace }, onLog, afterChunk }))?.diagnosis;
   };
   const readBundle = async (path: string): Promise<Diagnosis | undefined> => {
     const traces = new CaseTraces((row) => matches(row, options));
-    const read = await readOneCase([path], { forEditor: false, onTrace: traces.onTrace, withoutSums: true });
+    const read = await openOrRefuse([path], {
+      index: { forEditor: false, onTrace: traces.onTrace, withoutSums: true },
+    });
     if (read) for (const [row, startMs] of traces.rows(read.diagnosis.theCase)) hold(row, startMs);
     traces.close();
     return read?.diagnosis;

@@ -11,14 +11,14 @@ import type { RequestFilter } from '../query/requests/filter';
 import type { StoredRequests } from '../query/requests/store';
 import { NO_VALUE, type TopKey, type TopOrder, type TopRow } from '../query/requests/top';
 import { quoteEvidence } from '../sources/quotes';
-import type { OpenCase } from './cases';
+import type { KnownCase } from './cases';
 import { Refusal } from './folders';
 import { clip, pageOf, type Paging, small } from './page';
 
 const MAX_QUOTE_CHARS = 2000;
 const MOST_NAMED = 5;
 
-export function diagnoseAnswer({ diagnosis }: OpenCase, paging: Paging): object {
+export function diagnoseAnswer({ diagnosis }: KnownCase, paging: Paging): object {
   const { theCase, health, headline, verdict, notices, findings, clientFindings, incidents } = diagnosis;
   const page = pageOf(incidents.length, paging, (at) => small(briefOf(theCase, incidents[at])));
   if (paging.offset > 0) return { incidents: page };
@@ -53,7 +53,7 @@ function briefOf(theCase: Case, incident: Incident): object {
 }
 
 export function topAnswer(
-  { diagnosis: { theCase }, requests }: OpenCase,
+  { diagnosis: { theCase }, requests }: KnownCase,
   { by, sort, ...filter }: { by: TopKey[]; sort: TopOrder } & Omit<RequestFilter, 'auditId'>,
   paging: Paging,
 ): object {
@@ -82,7 +82,7 @@ function slowestOf(rows: TopRow[], by: TopKey[], slowestFirst: StoredRequests): 
 }
 
 export function requestsAnswer(
-  { diagnosis: { theCase }, requests }: OpenCase,
+  { diagnosis: { theCase }, requests }: KnownCase,
   { sort, ...filter }: { sort: 'time' | 'duration' } & RequestFilter,
   paging: Paging,
 ): object {
@@ -99,13 +99,10 @@ function describeBasis({ index }: Case): string {
   return 'Only slow requests, from traces, which have no user and no code. The audit log has the others.';
 }
 
-export async function evidenceAnswer(openCase: OpenCase, id: string, paging: Paging): Promise<object> {
-  const { diagnosis, logs } = openCase;
+export async function evidenceAnswer({ diagnosis, logs }: KnownCase, id: string, paging: Paging): Promise<object> {
   const { theCase } = diagnosis;
   const incident = diagnosis.incidents.find((one) => one.id === id);
   if (!incident) throw new Refusal(`No incident is called ${id}. The diagnose tool lists their IDs.`);
-  if (openCase.fate() === 'replaced')
-    throw new Refusal('The logs were replaced or cut since they were read. Call diagnose again.');
   const { offset, limit } = paging;
   const wanted: Evidence[] = evidenceOf(theCase.index, incident.evidence, Infinity).slice(offset, offset + limit);
   const quotes = await quoteEvidence(diagnosis, logs, wanted);

@@ -1,85 +1,86 @@
-// The cases that an assistant has asked about. Each is read once, and every further question is answered from memory.
-import { lstatSync } from 'node:fs';
-import { finish } from '../common/work';
-import type { Diagnosis } from '../diagnosis/diagnose';
+// The cases that an assistant has asked about. Each is answered from memory for as long as its files stay the same.
+import { createHash } from 'node:crypto';
+import { statSync } from 'node:fs';
 import { RequestStore } from '../query/requests/store';
-import { type Bundle, bundleOfFile, isBundle, openBundle } from '../sources/bundle/bundle';
-import { diagnoseBundle, joinBundles, readBundle } from '../sources/bundle/read';
+import type { Bundle } from '../sources/bundle/bundle';
+import { membersOfFolder } from '../sources/bundle/folder';
+import { meaningOfPath } from '../sources/bundle/paths';
 import { describeReadError, isReadError } from '../sources/bytes';
-import type { LogFile } from '../sources/input';
+import { type OpenCase, openCase } from '../sources/open-case';
 import { type Folders, Refusal } from './folders';
 
 const MAX_OPEN_CASES = 4;
 
-export interface OpenCase {
-  diagnosis: Diagnosis;
+export interface KnownCase extends OpenCase {
   requests: RequestStore;
-  logs: LogFile[];
-  /** What has become of its files since they were read. */
-  fate(): 'same' | 'grown' | 'replaced';
-  close(): void;
+  /** Of its files, as they were before they were read. */
+  fingerprint: string;
+  /** Its files have changed since the last answer about it, so IDs and pages can have moved. */
+  isReadAgain: boolean;
 }
 
 export interface Question {
   paths: string[];
-  /** Read the files again if they have changed. Otherwise IDs and pages stay those of the earlier answers. */
-  wantsLatest: boolean;
   onProgress?: (fraction: number) => void;
 }
 
 export class Cases {
   /** The one that was asked about last comes last. */
-  private readonly open = new Map<string, OpenCase>();
+  private readonly open = new Map<string, KnownCase>();
   private lastTurn: Promise<unknown> = Promise.resolve();
 
-  /** `prepare` gives the bundles to read in place of the real ones. */
+  /** `prepare` gives the files to read in place of the real ones. */
   constructor(
     private readonly folders: Folders,
-    private readonly prepare: (bundles: Bundle[]) => Promise<Bundle[]>,
+    private readonly prepare: (found: Bundle) => Promise<Bundle>,
   ) {}
 
   /** Questions take turns, so that two at once read a case only once, and none finds its case closed. */
-  ask<Answer>(question: Question, answer: (openCase: OpenCase) => Answer | Promise<Answer>): Promise<Answer> {
-    const turn = this.lastTurn.then(async () => answer(await this.find(question)));
+  ask<Answer>(question: Question, answer: (known: KnownCase) => Answer | Promise<Answer>): Promise<Answer> {
+    const turn = this.lastTurn.then(async () => {
+      try {
+        return await answer(await this.find(question));
+      } catch (error) {
+        throw isReadError(error) ? new Refusal(`${question.paths.join(', ')}: ${describeReadError(error)}`) : error;
+      }
+    });
     this.lastTurn = turn.catch(() => {});
     return turn;
   }
 
-  private async find({ paths, wantsLatest, onProgress }: Question): Promise<OpenCase> {
+  private async find({ paths, onProgress }: Question): Promise<KnownCase> {
     const locations = [...new Set(await Promise.all(paths.map((path) => this.folders.locate(path))))].sort();
     const key = locations.join('\0');
-    let openCase = this.open.get(key);
+    const fingerprint = await fingerprintOf(locations);
+    const earlier = this.open.get(key);
+    const isSame = earlier?.fingerprint === fingerprint;
     this.open.delete(key);
-    if (!openCase || (wantsLatest && openCase.fate() !== 'same')) {
-      openCase?.close();
-      openCase = await this.read(locations, onProgress).catch((error: unknown) => {
-        throw isReadError(error) ? new Refusal(`${paths.join(', ')}: ${describeReadError(error)}`) : error;
-      });
-    }
-    this.open.set(key, openCase);
+    if (!isSame) earlier?.close();
+    const read = isSame ? earlier : await this.read(locations, onProgress);
+    const known = { ...read, fingerprint, isReadAgain: earlier !== undefined && !isSame };
+    this.open.set(key, known);
     for (const [oldKey, old] of [...this.open].slice(0, -MAX_OPEN_CASES)) {
       old.close();
       this.open.delete(oldKey);
     }
-    return openCase;
+    return known;
   }
 
-  private async read(locations: string[], onProgress: Question['onProgress']): Promise<OpenCase> {
+  private async read(
+    locations: string[],
+    onProgress: Question['onProgress'],
+  ): Promise<OpenCase & { requests: RequestStore }> {
     const requests = new RequestStore();
-    let bundles: Bundle[] = [];
-    const close = (): void => [requests, ...bundles].forEach((held) => held.close());
     try {
-      for (const location of locations)
-        bundles.push(this.named((await isBundle(location)) ? await openBundle(location) : bundleOfFile(location)));
-      const fate = watch([...locations, ...bundles.flatMap(({ logs }) => logs.map(({ diskPath }) => diskPath))]);
-      bundles = await this.prepare(bundles);
       const index = { forEditor: false, tagOf: requests.tagOf };
-      const read = await readBundle(joinBundles(bundles), { index, onProgress });
-      const diagnosis = finish(diagnoseBundle(read));
-      if (diagnosis.refusal) throw new Refusal(diagnosis.headline);
-      return { diagnosis, requests, logs: read.logs, fate, close };
+      const opened = await openCase(locations, {
+        index,
+        onProgress,
+        prepare: (found) => this.prepare(this.named(found)),
+      });
+      return { ...opened, requests, close: () => [requests, opened].forEach((held) => held.close()) };
     } catch (error) {
-      close();
+      requests.close();
       throw error;
     }
   }
@@ -93,15 +94,18 @@ export class Cases {
   }
 }
 
-function watch(paths: string[]): OpenCase['fate'] {
-  const look = (path: string): ReturnType<typeof lstatSync> => lstatSync(path, { throwIfNoEntry: false });
-  const before = paths.map(look);
-  return () => {
-    const fates = paths.map(look).map((now, at) => {
-      const then = before[at];
-      if (!now || !then || now.ino !== then.ino || now.isSymbolicLink() || now.size < then.size) return 'replaced';
-      return now.size === then.size && now.mtimeMs === then.mtimeMs ? 'same' : 'grown';
-    });
-    return fates.includes('replaced') ? 'replaced' : fates.includes('grown') ? 'grown' : 'same';
+/** Changes when a file that could be a log comes, goes or is written to, at any depth. */
+async function fingerprintOf(locations: string[]): Promise<string> {
+  const hash = createHash('sha256');
+  const add = (path: string, diskPath: string | undefined): void => {
+    const stats = diskPath === undefined ? undefined : statSync(diskPath, { throwIfNoEntry: false });
+    hash.update(`${path}\0${stats?.ino} ${stats?.size} ${stats?.ctimeMs}\0`);
   };
+  for (const location of locations) {
+    if (statSync(location).isFile()) add(location, location);
+    else
+      for await (const member of membersOfFolder(location, (path) => add(path, undefined)))
+        if (meaningOfPath(`${location}/${member.path}`).kind !== 'other') add(member.path, await member.locate());
+  }
+  return hash.digest('hex');
 }

@@ -14,7 +14,7 @@ export async function serve(paths: string[], { redact = false }: { redact?: bool
     error instanceof Refusal ? error : Promise.reject(error as Error),
   );
   if (folders instanceof Refusal) return folders.message;
-  const cases = new Cases(folders, redact ? redacting() : (bundles) => Promise.resolve(bundles));
+  const cases = new Cases(folders, redact ? redacting() : (found) => Promise.resolve(found));
   const instructions = [
     'Explains kube-apiserver, audit and etcd logs that are too large to read. Call diagnose first, and cite the file and line that answers give.',
     redact
@@ -33,7 +33,7 @@ export async function serve(paths: string[], { redact = false }: { redact?: bool
 }
 
 /** One redactor serves all cases, so that a name keeps its stand-in. */
-function redacting(): (bundles: Bundle[]) => Promise<Bundle[]> {
+function redacting(): (found: Bundle) => Promise<Bundle> {
   let last: Awaited<ReturnType<typeof redactBundles>> | undefined;
-  return async (bundles) => (last = await redactBundles(bundles, { redactor: last?.redactor })).bundles;
+  return async (found) => (last = await redactBundles([found], { redactor: last?.redactor })).bundles[0];
 }

@@ -3,10 +3,10 @@ import { setImmediate } from 'node:timers/promises';
 import { mapBlocks } from '../export/redaction/blocks';
 import { Redactor } from '../export/redaction/redactor';
 import type { Bundle } from '../sources/bundle/bundle';
-import { Scratch } from '../sources/bundle/scratch';
 import type { PassedOver } from '../sources/bundle/search';
 import { describeReadError, isReadError } from '../sources/bytes';
 import { type LogFile, makeRereadable, type Rereadable } from '../sources/input';
+import { TemporaryFolder } from '../sources/temporary';
 import { bytesOf } from '../sources/text-copy';
 
 export type { Redactor };
@@ -90,7 +90,7 @@ export async function redactBundles(
   const logs = bundles.flatMap((bundle) => bundle.logs);
   const learned = await study(logs, { ...options, onProgress: (fraction) => onProgress?.(fraction / 2) });
   const { redactor, studied, errors } = learned;
-  const scratches = bundles.map(() => new Scratch());
+  const scratches = bundles.map(() => new TemporaryFolder());
   const copies = new Map<LogFile, LogFile>();
   try {
     for (const each of studied) {
@@ -98,7 +98,7 @@ export async function redactBundles(
       const scratch = scratches[bundles.findIndex((bundle) => bundle.logs.includes(log))];
       const diskPath = await scratch.keep(redactedBytesOf(each, redactor), options.signal);
       const node = log.node && redactor.text(log.node, 'node');
-      copies.set(log, { path: redactor.path(log.path), diskPath, node, isNodeSure: log.isNodeSure });
+      copies.set(log, { ...log, path: redactor.path(log.path), diskPath, node });
       onProgress?.((1 + copies.size / studied.length) / 2);
     }
   } catch (error) {
@@ -108,17 +108,18 @@ export async function redactBundles(
     learned.close();
   }
   const unreadable = (log: LogFile): PassedOver[] =>
-    errors.has(log) ? [{ path: log.path, reason: 'unreadable', error: errors.get(log) }] : [];
+    errors.has(log)
+      ? [{ path: log.path, reason: 'unreadable', why: errors.get(log), isNamed: log.isNamed, isLost: true }]
+      : [];
   const copyOf = (bundle: Bundle, at: number): Bundle => ({
+    ...bundle,
     logs: bundle.logs.flatMap((log) => copies.get(log) ?? []),
-    passedOver: [...bundle.passedOver, ...bundle.logs.flatMap(unreadable)].map(({ path, reason, error }) => ({
-      path: redactor.path(path),
-      reason,
+    passedOver: [...bundle.passedOver, ...bundle.logs.flatMap(unreadable)].map((file) => ({
+      ...file,
+      path: redactor.path(file.path),
       // A system's message ends in the path.
-      error: error?.replace(/,? \w+ '.*/s, ''),
+      why: file.why?.replace(/,? \w+ '.*/s, ''),
     })),
-    fileCount: bundle.fileCount,
-    notLookedInto: bundle.notLookedInto,
     runs: bundle.runs.map((run) => redactor.path(run)),
     close() {
       scratches[at].remove();

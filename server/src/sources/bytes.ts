@@ -32,7 +32,7 @@ export function decoderFor(head: Buffer): InstanceType<typeof TextDecoder> {
   const start = head.toString('hex', 0, HEAD_BYTES);
   const [compression] = Object.entries(OTHER_COMPRESSIONS).find(([, magic]) => magic === start) ?? [];
   if (compression)
-    throw Object.assign(new Error(`is compressed with ${compression}; unpack it first`), { code: 'ECOMPRESSED' });
+    throw Object.assign(new Error(`is compressed with ${compression}; unpack it first`), { code: 'EPACKED' });
   return new TextDecoder(getBOMEncoding(head) ?? 'utf-8');
 }
 
@@ -83,54 +83,66 @@ export async function* readChunksInBackground(
 
 /** The text of a whole input, gzipped or not, in the encoding that its byte-order mark names. With `onTruncated`, gzip data may end early. */
 export async function* decodeText(input: Bytes, onTruncated?: () => void): AsyncGenerator<string, void> {
-  let bytes = await peek(input);
+  let bytes = await peekBytes(input, HEAD_BYTES);
   try {
-    if (isGzip(bytes.head)) bytes = await peek(gunzip(copies(bytes), onTruncated));
+    if (isGzip(bytes.head)) bytes = await peekBytes(gunzip(copies(bytes.all), onTruncated), HEAD_BYTES);
     const decoder = decoderFor(bytes.head);
-    for (let chunk: Buffer | undefined = bytes.head; chunk; chunk = (await bytes.rest.next()).value) {
-      yield decoder.decode(chunk, { stream: true });
-    }
+    for await (const chunk of bytes.all) yield decoder.decode(chunk, { stream: true });
     yield decoder.decode();
   } finally {
-    await bytes.rest.return?.();
+    await bytes.close();
   }
 }
 
-async function* gunzip(chunks: AsyncIterable<Buffer>, onTruncated?: () => void): AsyncGenerator<Buffer> {
-  const inflater = pipeline(chunks, createGunzip({ chunkSize: CHUNK_SIZE }), () => {});
+export async function* gunzip(
+  chunks: AsyncIterable<Buffer>,
+  onTruncated?: () => void,
+  chunkSize = CHUNK_SIZE,
+): AsyncGenerator<Buffer> {
+  const inflater = pipeline(chunks, createGunzip({ chunkSize }), () => {});
   try {
     yield* inflater as AsyncIterable<Buffer>;
   } catch (error) {
-    if (!onTruncated || (error as NodeJS.ErrnoException).code !== 'Z_BUF_ERROR') throw error;
     // The error overtakes what was inflated and not yet taken.
     for (let rest; (rest = inflater.read() as Buffer | null);) yield rest;
+    if (!onTruncated || (error as NodeJS.ErrnoException).code !== 'Z_BUF_ERROR') throw error;
     onTruncated();
   }
 }
 
 interface PeekedBytes {
+  /** At least as long as was asked for, unless that is all there is. */
   head: Buffer;
-  rest: Iterator<Buffer, undefined> | AsyncIterator<Buffer, undefined>;
+  /** From the first byte on. */
+  all: AsyncIterable<Buffer>;
+  /** For when `all` is not read to its end. */
+  close(): Promise<unknown>;
 }
 
-async function peek(input: Bytes): Promise<PeekedBytes> {
+export async function peekBytes(input: Bytes, length: number): Promise<PeekedBytes> {
   const rest = Symbol.asyncIterator in input ? input[Symbol.asyncIterator]() : input[Symbol.iterator]();
+  const next = async (): Promise<Buffer | undefined> => (await rest.next()).value as Buffer | undefined;
   let head = Buffer.alloc(0);
-  while (head.length < HEAD_BYTES) {
-    const next = await rest.next();
-    if (next.done) break;
-    head = Buffer.concat([head, next.value]);
+  for (let chunk; head.length < length && (chunk = await next());) head = Buffer.concat([head, chunk]);
+  const close = async (): Promise<unknown> => rest.return?.();
+  async function* all(): AsyncGenerator<Buffer> {
+    try {
+      for (let chunk: Buffer | undefined = head; chunk; chunk = await next()) yield chunk;
+    } finally {
+      await close();
+    }
   }
-  return { head, rest };
+  return { head, all: all(), close };
 }
 
 /** A stream reads ahead, so it must not be given a buffer that is used again. */
-async function* copies({ head, rest }: PeekedBytes): AsyncGenerator<Buffer> {
-  try {
-    for (let chunk: Buffer | undefined = head; chunk; chunk = (await rest.next()).value) yield Buffer.from(chunk);
-  } finally {
-    await rest.return?.();
-  }
+async function* copies(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  for await (const chunk of chunks) yield Buffer.from(chunk);
+}
+
+/** An input that gives no result at all. The message follows its name. */
+export class InputError extends Error {
+  readonly code = 'EINPUT';
 }
 
 /** Whether the input is at fault, and not this program. */
@@ -142,6 +154,7 @@ export function isReadError(error: unknown): error is Error {
 export function describeReadError(error: unknown): string {
   const { code, message } = error as NodeJS.ErrnoException;
   if (code === 'ENOENT' || code === 'ENOTDIR') return 'no such file';
+  if (code === 'EEXIST') return 'exists already, and nothing is overwritten';
   if (code === 'EISDIR') return 'is a folder, not a file';
   if (code === 'EACCES' || code === 'EPERM') return 'permission denied';
   return code?.startsWith('Z_') ? `broken gzip data (${message})` : message;

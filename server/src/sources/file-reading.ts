@@ -3,7 +3,7 @@ import { decoderFor, decodeText, HEAD_BYTES, isGzip, openFile, readChunks, readC
 import { LogFeed } from './feed';
 import { FileText } from './file-text';
 import type { Pace } from './pace';
-import { Spool } from './spool';
+import { Spool } from './temporary';
 
 /** This much of the start and of the end of what was read must still be there, or the file was rewritten. */
 const FINGERPRINT_BYTES = 1024;

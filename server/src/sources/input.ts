@@ -1,7 +1,7 @@
 import { closeSync, createReadStream, statSync } from 'node:fs';
 import type { FileName } from '../model/place';
 import { decodeText, openFile, readChunks } from './bytes';
-import { Spool } from './spool';
+import { Spool } from './temporary';
 
 export const STANDARD_INPUT = '-';
 
@@ -10,6 +10,8 @@ export interface LogFile extends FileName {
   diskPath: string;
   /** `node` is that of its pod, and not merely its folder: the node's other logs of its format are parts of the same log. */
   isNodeSure?: boolean;
+  /** The user named this file, and not a folder or an archive that holds it. */
+  isNamed?: boolean;
 }
 
 export type OnProgress = (fraction: number) => void;
@@ -43,8 +45,13 @@ export interface Rereadable extends Omit<LogFile, 'diskPath'> {
   close(): void;
 }
 
-export async function makeRereadable({ diskPath, ...name }: LogFile): Promise<Rereadable> {
-  if (diskPath !== STANDARD_INPUT && statSync(diskPath).isFile())
+export function isPipe(path: string): boolean {
+  return path === STANDARD_INPUT || !statSync(path).isFile();
+}
+
+/** A pipe is copied first, unless it is to be read only once. */
+export async function makeRereadable({ diskPath, ...name }: LogFile, isReadOnce = false): Promise<Rereadable> {
+  if (isReadOnce || !isPipe(diskPath))
     return {
       ...name,
       read: (onProgress, onTruncated = () => {}) => readInput(diskPath, onProgress, onTruncated),

@@ -4,8 +4,8 @@ import type { Work } from '../common/work';
 import { HEAD_BYTES, isGzip, openFile, readChunks } from './bytes';
 import { CHUNK_SIZE } from './feed';
 import { FileText } from './file-text';
-import type { LogFile } from './input';
-import { Spool } from './spool';
+import { isPipe, type LogFile } from './input';
+import { Spool } from './temporary';
 
 /**
  * The text of one file of a case, kept readable as it passes by. It is read back from the file itself while that is
@@ -16,7 +16,7 @@ export class KeptText {
   readonly text: FileText;
   /** An editor can open `path`: it is neither inside an archive nor gzipped. */
   readonly isOnDisk: boolean;
-  private readonly descriptor: number;
+  private readonly descriptor: number | undefined;
   private spool: Spool | undefined;
   private bytes = 0;
   private line = 0;
@@ -26,12 +26,13 @@ export class KeptText {
 
   constructor({ path, diskPath }: LogFile) {
     this.path = path;
-    this.descriptor = openFile(diskPath).descriptor;
-    const [head = Buffer.alloc(0)] = readChunks(this.descriptor, 0, HEAD_BYTES);
-    this.isOnDisk = !isGzip(head) && isSameFile(path, diskPath);
+    this.descriptor = isPipe(diskPath) ? undefined : openFile(diskPath).descriptor;
+    const [head] = this.descriptor === undefined ? [] : readChunks(this.descriptor, 0, HEAD_BYTES);
+    const isPlain = head !== undefined && !isGzip(head);
+    this.isOnDisk = isPlain && isSameFile(path, diskPath);
     // Every byte-order mark starts above ASCII.
-    if (isGzip(head) || head[0] >= 0x80) this.spool = new Spool();
-    this.text = new FileText(this.spool?.descriptor ?? this.descriptor, 0);
+    if (!isPlain || head[0] >= 0x80) this.spool = new Spool();
+    this.text = new FileText(this.spool?.descriptor ?? this.descriptor!, 0);
   }
 
   *add(chunk: string): Work<void> {
@@ -45,7 +46,7 @@ export class KeptText {
   }
 
   close(): void {
-    closeSync(this.descriptor);
+    if (this.descriptor !== undefined) closeSync(this.descriptor);
     this.spool?.close();
   }
 
@@ -64,7 +65,7 @@ export class KeptText {
     const spool = (this.spool = new Spool());
     const decoder = new TextDecoder();
     for (let at = 0; at < this.bytes; at += CHUNK_SIZE) {
-      for (const bytes of readChunks(this.descriptor, at, Math.min(this.bytes, at + CHUNK_SIZE)))
+      for (const bytes of readChunks(this.text.descriptor, at, Math.min(this.bytes, at + CHUNK_SIZE)))
         spool.write(decoder.decode(bytes, { stream: true }));
       yield;
     }

@@ -1,7 +1,7 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { contentOf } from './bundle/content';
-import { HEAD_BYTES, readHead, textOfHead } from './bundle/head';
+import { headOfFile } from './bundle/head';
 import { meaningOfPath } from './bundle/paths';
 
 /** A log can lie among any number of downloads, and nobody asked for this search. */
@@ -18,9 +18,7 @@ export async function findNeighbours(path: string): Promise<string[]> {
     .sort();
   const found: string[] = [];
   for (const candidate of candidates.slice(0, MAX_LOOKED_INTO)) {
-    const head = await readHead(candidate, HEAD_BYTES)
-      .then(textOfHead)
-      .catch(() => '');
+    const head = await headOfFile(candidate).catch(() => '');
     if (['audit', 'etcd'].includes(contentOf(head))) found.push(candidate);
   }
   return found;

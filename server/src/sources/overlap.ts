@@ -13,8 +13,8 @@ export interface Overlap {
 }
 
 /**
- * Undefined unless `later` starts inside `earlier`, and both are the same from there until one of them ends. A file
- * of another node is only ever a whole copy, so its start is not searched for.
+ * Undefined unless `later` starts inside `earlier`, and both are the same from there until one of them ends. The search costs a pass over
+ * `earlier`, so a bundle's file of another node is only tested for being a whole copy.
  */
 export async function findOverlap(earlier: Rereadable, later: Rereadable): Promise<Overlap | undefined> {
   const [ours, theirs] = [new TextQueue(earlier.read()), new TextQueue(later.read())];
@@ -24,7 +24,7 @@ export async function findOverlap(earlier: Rereadable, later: Rereadable): Promi
     await ours.fill(MARK_CHARS);
     // The earlier file can be shorter than the mark.
     while (!mark.startsWith(ours.text) && !ours.text.includes(mark)) {
-      if (earlier.node !== later.node) return undefined;
+      if (earlier.node !== later.node && !later.isNamed) return undefined;
       ours.text = ours.text.slice(-MARK_CHARS);
       if (!(await ours.fill(ours.text.length + 1))) return undefined;
     }

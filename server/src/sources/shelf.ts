@@ -1,6 +1,6 @@
 import { readSync } from 'node:fs';
 import { createTable } from '../common/table';
-import { Spool } from './spool';
+import { Spool } from './temporary';
 
 const BLOCK_CHARS = 256 * 1024;
 /** Most queries stay below this, and then touch no disk. */

@@ -1,16 +1,20 @@
-// A folder or an archive, as the logs that it holds.
+// Finds the logs among folders, archives and files, and says which node wrote each.
 import { stat } from 'node:fs/promises';
-import { basename, resolve, sep } from 'node:path';
+import { basename, dirname, resolve, sep } from 'node:path';
 import type { LogFile } from '../input';
+import { TemporaryFolder } from '../temporary';
 import { archiveKindOf } from './archive';
-import { BUNDLE_LIMITS } from './limits';
 import { placeLogs } from './nodes';
-import { Scratch } from './scratch';
-import { type Found, type PassedOver, Search, type SearchOptions } from './search';
+import { type Candidate, type PassedOver, Search, type SearchOptions } from './search';
+
+/** The log of a container that has ended. The one that runs now has another. */
+const PREVIOUS_LOG = /previous[^/]*$|termination[^/]*$/;
+/** Other files are named for the apiserver too: its metrics, or a description of its pod. */
+const LOG_NAME = /\.log[^/]*$/;
 
 export interface Bundle {
   logs: LogFile[];
-  /** Files that looked like logs of the control plane by their paths. */
+  /** Files that looked like logs of the control plane by their paths, or that the user named. */
   passedOver: PassedOver[];
   /** How many files it holds in all. */
   fileCount: number;
@@ -18,11 +22,13 @@ export interface Bundle {
   notLookedInto: number;
   /** The folders that each hold a control plane of their own. Empty unless there are several. */
   runs: string[];
+  /** The user named one log and nothing else. */
+  isOneFile: boolean;
   /** Removes the copies of an archive's logs. */
   close(): void;
 }
 
-/** False for a log, a pipe, and what cannot be read. */
+/** Whether it is a folder or an archive. False for a pipe, and for what cannot be read. */
 export async function isBundle(input: string): Promise<boolean> {
   try {
     const stats = await stat(input);
@@ -32,50 +38,86 @@ export async function isBundle(input: string): Promise<boolean> {
   }
 }
 
-/** For a log that is named beside a bundle. */
-export function bundleOfFile(path: string): Bundle {
-  return { logs: [{ path, diskPath: path }], passedOver: [], fileCount: 1, notLookedInto: 0, runs: [], close() {} };
-}
-
-/** Rejects with a `BundleRefusal` past a limit, and with the signal's reason when aborted; nothing is then left on the disk. */
-export async function openBundle(input: string, options: Partial<SearchOptions> = {}): Promise<Bundle> {
-  const kind = (await stat(input)).isFile() ? await archiveKindOf(input) : undefined;
-  const scratch = new Scratch();
-  const location = resolve(input);
-  const search = new Search(location.replaceAll(sep, '/'), scratch, { limits: BUNDLE_LIMITS, ...options });
+/** Rejects with an `InputError` past a limit, and with the signal's reason when aborted; nothing is then left on the disk. */
+export async function findLogs(inputs: readonly string[], options: SearchOptions = {}): Promise<Bundle> {
+  const temporary = new TemporaryFolder();
+  const searches: Search[] = [];
+  const files: string[] = [];
   try {
-    await (kind ? search.archive('', input, kind, 1) : search.folder(input));
+    for (const [at, input] of inputs.entries()) {
+      if (!(await isBundle(input))) files.push(input);
+      else {
+        const onProgress = (fraction: number): void => options.onProgress?.((at + fraction) / inputs.length);
+        searches.push(await new Search(input, temporary, { ...options, onProgress }).bundle());
+      }
+    }
+    if (files.length > 0)
+      searches.push(await new Search(commonFolderOf(files), temporary, options).files(files, inputs.length === 1));
   } catch (error) {
-    scratch.remove();
+    temporary.remove();
     throw error;
   }
-
-  const found = withoutLinks(search.found.filter(({ meaning }) => !search.isToolMade || meaning.kind !== 'unknown'));
-  const { nodes, runs } = placeLogs(
-    found.map(({ path, meaning }) => ({
-      path: `${basename(location)}/${path}`,
-      node: meaning.kind === 'expected' ? meaning.node : undefined,
-    })),
-  );
-  const shown = (path: string): string => (path === '' ? input : `${input.replace(/[\\/]+$/, '')}/${path}`);
+  const placed = searches.map(place);
   return {
-    logs: found.map(({ path, diskPath, meaning }, at) => ({
-      path: shown(path),
-      diskPath,
-      node: nodes[at],
-      isNodeSure: meaning.kind === 'expected' && meaning.node !== undefined,
-    })),
-    passedOver: search.passedOver.map((file) => ({ ...file, path: shown(file.path) })),
-    fileCount: search.allowance.members,
-    notLookedInto: search.notLookedInto,
-    runs,
-    close: scratch.remove,
+    logs: placed.flatMap(({ logs }) => logs),
+    passedOver: placed.flatMap(({ passedOver }) => passedOver),
+    fileCount: searches.reduce((sum, { allowance }) => sum + allowance.members, 0),
+    notLookedInto: searches.reduce((sum, { notLookedInto }) => sum + notLookedInto, 0),
+    runs: placed.flatMap(({ runs }) => runs),
+    isOneFile: inputs.length === 1 && files.length === 1,
+    close: temporary.remove,
   };
 }
 
-/** One path for each file: the last, which is the deepest, and so `pods/` and not the link in `containers/`. */
-function withoutLinks(found: Found[]): Found[] {
-  const isNamed = ({ meaning }: Found): number => Number(meaning.kind === 'expected');
-  const byFile = new Map(found.toSorted((a, b) => isNamed(a) - isNamed(b)).map((log) => [log.diskPath, log]));
-  return [...byFile.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+function place({ location, found, passedOver }: Search): Pick<Bundle, 'logs' | 'passedOver' | 'runs'> {
+  // Bare file names say nothing of a machine, whatever the current folder is called.
+  const name = found.every(({ path, isNamed }) => isNamed && dirname(path) === '.') ? '' : basename(location);
+  const placeAll = (files: Candidate[]): ReturnType<typeof placeLogs> =>
+    placeLogs(files.map((file) => ({ path: `${name}/${file.innerPath}`, node: podNodeOf(file) })));
+  const { nodes, runs } = placeAll(found);
+  // A file that was named alone tells nothing of the machine by the folder that it was saved in.
+  const hasNodes = found.length + passedOver.length > 1 || !found[0]?.isNamed;
+  const logs = found.map((file, at) => ({
+    path: file.path,
+    diskPath: file.diskPath,
+    node: (hasNodes && nodes[at]) || undefined,
+    isNodeSure: hasNodes && podNodeOf(file) !== undefined,
+    isNamed: file.isNamed,
+  }));
+
+  const empty = passedOver.filter(({ reason }) => reason === 'no-log' || reason === 'link').filter(isNamedForApiserver);
+  const allNodes = empty.length > 0 ? placeAll([...found, ...empty]).nodes : [];
+  const isApiservers = ({ content }: (typeof found)[number]): boolean => content === 'apiserver' || content === 'klog';
+  /** An empty file beside the node's real log is a rotation or a dangling link. Without that log, it was the log. */
+  const isLost = (file: Candidate, at: number): boolean => {
+    const ofNode = found.filter((_, other) => allNodes[other] === allNodes[found.length + at]);
+    const standsIn = ({ path }: Candidate): boolean => !PREVIOUS_LOG.test(path) || PREVIOUS_LOG.test(file.path);
+    if (ofNode.filter(isApiservers).some(standsIn)) return false;
+    const isSurelyLog = LOG_NAME.test(file.path) || podNodeOf(file) !== undefined;
+    return isSurelyLog || !found.some(isApiservers) || (ofNode.length > 0 && !ofNode.some(isApiservers));
+  };
+  const lost = new Set<Candidate>(empty.filter(isLost));
+  return {
+    logs,
+    runs,
+    passedOver: passedOver.map((file) => {
+      const { path, reason, why, isNamed } = file;
+      return { path, reason, why, isNamed, isLost: reason === 'unreadable' || lost.has(file) };
+    }),
+  };
+}
+
+function podNodeOf({ meaning }: Candidate): string | undefined {
+  return meaning.kind === 'expected' ? meaning.node : undefined;
+}
+
+function isNamedForApiserver({ meaning, path }: Candidate): boolean {
+  return meaning.kind === 'expected' && meaning.isApiservers && !/audit|etcd/i.test(basename(path));
+}
+
+/** Files that are named one by one are placed as they would be if this folder had been named. */
+function commonFolderOf(files: string[]): string {
+  const [first, ...others] = files.map((file) => dirname(resolve(file)).split(sep));
+  const end = first.findIndex((name, at) => others.some((other) => other[at] !== name));
+  return first.slice(0, end < 0 ? undefined : end).join(sep) || sep;
 }

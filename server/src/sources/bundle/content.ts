@@ -28,3 +28,10 @@ export function contentOf(head: string): Content {
   if (!formats.includes('apiserver')) return other ?? 'other';
   return index.componentHints.some(({ isSure }) => isSure) || isApiserverLog(head) ? 'apiserver' : (other ?? 'klog');
 }
+
+/** Whether klog text is more likely another component's than an apiserver's. */
+export function isOfOtherComponent(head: string): boolean {
+  const feed = new LogFeed({ forEditor: false });
+  feed.push(head);
+  return feed.endForNow().componentHints.reduce((sum, { other, likely }) => sum + other - likely, 0) > 0;
+}

@@ -1,6 +1,12 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join, sep } from 'node:path';
-import type { FolderMember } from './member';
+
+export interface FolderMember {
+  /** Below the folder, with forward slashes. */
+  path: string;
+  /** Where its bytes are. Undefined for a link that leads out of the folder, or to no file. */
+  locate(): Promise<string | undefined>;
+}
 
 /** Tools' own stores, which can be large and hold no cluster's logs. */
 const SKIPPED_FOLDERS = new Set(['.git', 'node_modules']);

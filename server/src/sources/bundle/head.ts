@@ -1,58 +1,42 @@
-// The start of a file or a member, by which it is judged.
-import { open } from 'node:fs/promises';
-import { constants, createGunzip } from 'node:zlib';
-import { decoderFor, isGzip } from '../bytes';
+// The start of a file or of an archive's member, by which it is judged.
+import { type Bytes, decodeText } from '../bytes';
+import { readInput } from '../input';
 
-export const HEAD_BYTES = 262_144;
+export const HEAD_LENGTH = 262_144;
 
-export async function readHead(diskPath: string, length: number): Promise<Buffer> {
-  const file = await open(diskPath);
+/** What stands in a file when fetching it has failed. */
+const FAILED_FETCHES: [RegExp, string][] = [
+  [/^\s*$/, 'is empty'],
+  [/^\s*<(?:!doctype html|html)/i, 'is an HTML page'],
+  [/^\s*<(?:\?xml[^>]*>\s*<)?Error>/, "is a storage service's error page"],
+  [
+    /^(?:The connection to the server|Unable to connect to the server|Error from server|error: )/m,
+    'holds only an error from kubectl',
+  ],
+];
+
+export function headOfFile(diskPath: string): Promise<string> {
+  return firstText(readInput(diskPath, undefined, () => {}));
+}
+
+export function headOf(bytes: Bytes): Promise<string> {
+  return firstText(decodeText(bytes, () => {}));
+}
+
+/** `copytruncate` leaves NULs in place of all that was rotated away, so they do not count. */
+async function firstText(chunks: AsyncIterable<string>): Promise<string> {
+  let head = '';
   try {
-    const { buffer, bytesRead } = await file.read({ buffer: Buffer.allocUnsafe(length) });
-    return buffer.subarray(0, bytesRead);
-  } finally {
-    await file.close();
+    for await (const chunk of chunks)
+      if ((head += head === '' ? chunk.replace(/^\0+/, '') : chunk).length >= HEAD_LENGTH) break;
+  } catch (error) {
+    // Whoever reads on meets the damage again, and reports it.
+    if (head === '') throw error;
   }
+  return head;
 }
 
-export interface Peeked {
-  /** At least as long as was asked for, unless that is all there is. */
-  head: Buffer;
-  /** From the first byte on. */
-  all: AsyncIterable<Buffer>;
-  /** For when `all` is not wanted. */
-  close(): Promise<unknown>;
-}
-
-export async function peekBytes(bytes: AsyncIterable<Buffer>, length: number): Promise<Peeked> {
-  const rest = bytes[Symbol.asyncIterator]();
-  const chunks: Buffer[] = [];
-  for (let size = 0; size < length; size += chunks[chunks.length - 1].length) {
-    const next = await rest.next();
-    if (next.done) break;
-    chunks.push(next.value);
-  }
-  const head = Buffer.concat(chunks);
-  async function* all(): AsyncGenerator<Buffer> {
-    yield head;
-    yield* { [Symbol.asyncIterator]: () => rest };
-  }
-  return { head, all: all(), close: async () => rest.return?.() };
-}
-
-/** What the start of a gzip file unpacks to. Empty if it is broken. */
-export async function gunzipHead(head: Buffer, length: number): Promise<Buffer> {
-  const gunzip = createGunzip({ finishFlush: constants.Z_SYNC_FLUSH }).end(head);
-  try {
-    return (await peekBytes(gunzip, length)).head;
-  } catch {
-    return Buffer.alloc(0);
-  } finally {
-    gunzip.destroy();
-  }
-}
-
-export async function textOfHead(head: Buffer): Promise<string> {
-  const bytes = isGzip(head) ? await gunzipHead(head, HEAD_BYTES) : head;
-  return decoderFor(bytes).decode(bytes.subarray(0, HEAD_BYTES));
+/** What a file that holds no log is instead, in words that follow its name. */
+export function describeHead(head: string): string | undefined {
+  return FAILED_FETCHES.find(([pattern]) => pattern.test(head))?.[1];
 }

@@ -1,3 +1,5 @@
+import { InputError } from '../bytes';
+
 /** docs/inputs.md states them. */
 export const BUNDLE_LIMITS = {
   members: 200_000,
@@ -12,11 +14,6 @@ export const BUNDLE_LIMITS = {
 
 export type BundleLimits = typeof BUNDLE_LIMITS;
 
-/** A bundle that will not be read. The message follows its name. */
-export class BundleRefusal extends Error {
-  readonly code = 'EBUNDLE';
-}
-
 const count = (value: number): string => value.toLocaleString('en-US');
 
 /** Counts a bundle against its limits. Sizes are counted as members declare them, before anything is unpacked. */
@@ -29,7 +26,7 @@ export class Allowance {
 
   addMember(): void {
     if (++this.members > this.limits.members)
-      throw new BundleRefusal(
+      throw new InputError(
         `holds more than the limit of ${count(this.limits.members)} files; name the folder that has the logs`,
       );
   }
@@ -37,7 +34,7 @@ export class Allowance {
   /** `depth` is 1 for an archive that lies on the disk. */
   addArchive(depth: number, bytes: number): void {
     if (depth > this.limits.nesting)
-      throw new BundleRefusal(
+      throw new InputError(
         `holds archives nested deeper than the limit of ${this.limits.nesting}; unpack the outer ones first`,
       );
     if (depth === 1) this.packedBytes += bytes;
@@ -52,6 +49,6 @@ export class Allowance {
         : this.expandedBytes > Math.max(smallBytes, expansion * this.packedBytes)
           ? `${expansion} times its size`
           : undefined;
-    if (limit) throw new BundleRefusal(`expands to more than the limit of ${limit}; unpack the logs and name them`);
+    if (limit) throw new InputError(`expands to more than the limit of ${limit}; unpack the logs and name them`);
   }
 }

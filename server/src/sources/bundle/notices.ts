@@ -12,31 +12,42 @@ const LOG_NAMES: Record<LogFormat, string> = { apiserver: 'apiserver log', audit
 const FORMATS = Object.keys(LOG_NAMES) as LogFormat[];
 const WHY_PASSED_OVER: Record<Exclude<PassedOver['reason'], 'unreadable'>, [string, string]> = {
   copy: ['copy of a log that was read', 'copies of logs that were read'],
-  'other-server': ["other server's log", 'logs of other servers'],
+  'other-server': ["other program's log", 'logs of other programs'],
   'no-log': ['file that is empty or holds no such log', 'files that are empty or hold no such log'],
-  'outside-link': [
-    'link that leads out of the folder or to nothing',
-    'links that lead out of the folder or to nothing',
-  ],
+  link: ['link that leads out of the folder or to nothing', 'links that lead out of the folder or to nothing'],
 };
 
-type Findings = Pick<Bundle, 'passedOver' | 'notLookedInto' | 'runs'>;
+type Findings = Pick<Bundle, 'passedOver' | 'notLookedInto' | 'runs' | 'isOneFile'>;
 
 export function findBundleNotices(theCase: Case, bundle: Findings): Notice[] {
   const sources = sourcesOf(theCase);
-  return Object.entries({
+  const lost = bundle.passedOver.filter(({ isLost }) => isLost);
+  const unreadable = lost.length > 0 && {
+    code: 'files-unreadable',
+    message: describeUnreadable(lost),
+    lost: describeLoss(lost),
+  };
+  const others = Object.entries({
     'several-runs': describeRuns(theCase, sources, bundle.runs),
-    'files-unreadable': describeUnreadable(bundle.passedOver),
     'files-read': describeRead(sources),
     'files-passed-over': describePassedOver(bundle),
     'logs-missing': describeMissing(sources),
-  }).flatMap(([code, message]) => (message === '' ? [] : { code, message }));
+  }).flatMap(([code, message]) => (message === '' || bundle.isOneFile ? [] : { code, message }));
+  return unreadable ? [unreadable, ...others] : others;
+}
+
+function describeLoss([{ path, why = '' }, ...others]: PassedOver[]): string {
+  const clause = /^(?:is|holds) /.test(why) ? why : `cannot be read (${why})`;
+  const more = others.length > 0 ? `, among ${countOf(others.length + 1, 'lost file')}` : '';
+  return `${shortPath(path, 2)} ${clause}${more}`;
 }
 
 /** Empty if nothing was, as are the other descriptions. */
 export function describePassedOver({ passedOver, notLookedInto }: Findings): string {
   const groups = Object.entries(WHY_PASSED_OVER).flatMap(([reason, words]) => {
-    const paths = passedOver.filter((file) => file.reason === reason).map(({ path }) => shortPath(path));
+    const paths = passedOver
+      .filter((file) => file.reason === reason && !file.isLost)
+      .map(({ path }) => shortPath(path));
     return paths.length === 0 ? [] : `${countOf(paths.length, ...words)} (${listOf(paths, 2)})`;
   });
   if (notLookedInto > 0) groups.push(`${countOf(notLookedInto, 'further file')}, unopened, as no name suggests a log`);
@@ -44,14 +55,16 @@ export function describePassedOver({ passedOver, notLookedInto }: Findings): str
 }
 
 export function describeUnreadable(passedOver: PassedOver[]): string {
-  const files = passedOver.flatMap(({ path, error }) => (error === undefined ? [] : `${path} (${error})`));
+  const files = passedOver.flatMap(({ path, why, isLost }) =>
+    isLost ? `${path} (${why?.replace(/^(?=is |holds )/, 'it ')})` : [],
+  );
   return files.length === 0 ? '' : `Not read, or only in part: ${listOf(files, MOST_NAMED)}.`;
 }
 
 /** A tool's paths are long, and end alike. */
-function shortPath(path: string): string {
+function shortPath(path: string, mostNames = 4): string {
   const names = path.split('/');
-  return names.length > 4 ? `…/${names.slice(-4).join('/')}` : path;
+  return names.length > mostNames ? `…/${names.slice(-mostNames).join('/')}` : path;
 }
 
 function nodesWith(sources: Source[], format?: LogFormat): string[] {

@@ -1,168 +1,222 @@
-// Goes through a bundle once. A path makes a file a candidate, and its first bytes decide.
+// Goes through a folder, an archive or a list of files once. A path makes a file a candidate, and its first text decides.
 import { stat } from 'node:fs/promises';
-import { describeReadError } from '../bytes';
+import { relative, resolve, sep } from 'node:path';
+import { describeReadError, InputError, peekBytes } from '../bytes';
+import type { TemporaryFolder } from '../temporary';
 import { type ArchiveKind, archiveKindOf, membersOfArchive } from './archive';
-import { contentOf, mayBeOfControlPlane } from './content';
-import { membersOfFolder } from './folder';
-import { HEAD_BYTES, peekBytes, readHead, textOfHead } from './head';
-import { Allowance, type BundleLimits, BundleRefusal } from './limits';
-import { EncryptedMember, type Member } from './member';
+import { type Content, contentOf, isOfOtherComponent, mayBeOfControlPlane } from './content';
+import { type FolderMember, membersOfFolder } from './folder';
+import { describeHead, HEAD_LENGTH, headOf, headOfFile } from './head';
+import { Allowance, BUNDLE_LIMITS, type BundleLimits } from './limits';
+import type { ArchiveMember } from './member';
 import { meaningOfPath, type PathMeaning } from './paths';
-import type { Scratch } from './scratch';
 
 /** Each look costs a millisecond or more, and a bundle can hold thousands of such files. */
 const MAX_UNKNOWN_LOOKED_INTO = 200;
-
-export interface BundleProgress {
-  files: number;
-  /** Of the archive that is being read. A folder does not tell how much is left. */
-  fraction: number | undefined;
-}
+const NO_LOG = 'holds no apiserver, audit or etcd record';
 
 export interface SearchOptions {
-  limits: BundleLimits;
+  limits?: BundleLimits;
   signal?: AbortSignal;
-  onProgress?: (progress: BundleProgress) => void;
+  /** Of an archive. A folder does not tell how much is left. */
+  onProgress?: (fraction: number) => void;
 }
 
 export interface PassedOver {
   path: string;
-  reason: 'copy' | 'other-server' | 'no-log' | 'outside-link' | 'unreadable';
-  /** Why it is unreadable. */
-  error?: string;
+  reason: 'copy' | 'other-server' | 'no-log' | 'link' | 'unreadable';
+  /** What is wrong with it, in words that follow its name. */
+  why?: string;
+  /** The user named it, and so expects it to be read. */
+  isNamed?: boolean;
+  /** It could have shown trouble that no other file does. */
+  isLost?: boolean;
 }
 
-export interface Found {
+export interface Candidate {
+  /** As it is shown. */
   path: string;
-  diskPath: string;
+  /** Below the folder or inside the archive, with forward slashes. */
+  innerPath: string;
   meaning: PathMeaning;
+  isNamed?: boolean;
 }
 
-interface InnerArchive {
-  path: string;
+interface Found extends Candidate {
   diskPath: string;
+  /** Undefined if it was not looked into. */
+  content?: Content;
 }
 
-/** Paths are those below the bundle. */
 export class Search {
-  readonly found: Found[] = [];
-  readonly passedOver: PassedOver[] = [];
+  found: Found[] = [];
+  readonly passedOver: (Candidate & PassedOver)[] = [];
   readonly allowance: Allowance;
+  /** The whole path, since a folder can itself be a part of a tool's layout. */
+  readonly location: string;
   /** Files whose names say nothing. */
-  unknownCount = 0;
+  private unknownCount = 0;
   /** A tool laid the bundle out, so the logs are where it puts them, and a lookalike elsewhere is some other server's. */
-  isToolMade = false;
+  private isToolMade = false;
 
-  /** `location` is the bundle's whole path, for a folder that is itself a part of a tool's layout. */
   constructor(
-    private readonly location: string,
-    private readonly scratch: Scratch,
+    private readonly input: string,
+    private readonly temporary: TemporaryFolder,
     private readonly options: SearchOptions,
   ) {
-    this.allowance = new Allowance(options.limits);
+    this.location = resolve(input);
+    this.allowance = new Allowance(options.limits ?? BUNDLE_LIMITS);
   }
 
   get notLookedInto(): number {
     return this.isToolMade ? 0 : Math.max(0, this.unknownCount - MAX_UNKNOWN_LOOKED_INTO);
   }
 
-  async folder(diskPath: string): Promise<void> {
-    const inner: InnerArchive[] = [];
-    for await (const member of membersOfFolder(diskPath, (path, error) => this.noteError(path, error)))
-      await this.take(member.path, member, inner);
-    await this.innerArchives(inner, 1);
+  async bundle(): Promise<this> {
+    const { input } = this;
+    const kind = (await stat(input)).isFile() ? await archiveKindOf(input) : undefined;
+    const onUnreadable = (path: string, error: unknown): void => this.noteError(this.candidate(path), error);
+    if (kind) await this.archive({ ...this.candidate(''), diskPath: input }, kind, 1);
+    else await this.takeAll(this.candidate(''), membersOfFolder(input, onUnreadable), 0);
+
+    // One path for each file: the deepest, and so the one in `pods/` and not the link in `containers/`.
+    const isExpected = ({ meaning }: Found): number => Number(meaning.kind === 'expected');
+    const found = this.found.filter((file) => !this.isToolMade || isExpected(file));
+    const byFile = new Map(found.sort((a, b) => isExpected(a) - isExpected(b)).map((file) => [file.diskPath, file]));
+    this.found = [...byFile.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
+    return this;
+  }
+
+  /** Files under this folder that the user named. Whatever their names, they are read unless they are plainly something else. */
+  async files(paths: string[], isAlone: boolean): Promise<this> {
+    for (const path of paths) {
+      this.options.signal?.throwIfAborted();
+      this.allowance.addMember();
+      const innerPath = relative(this.location, resolve(path)).replaceAll(sep, '/');
+      const file: Found = { ...this.candidate(innerPath), path, diskPath: path, isNamed: true };
+      // A pipe can be read only once, and the reader reports a file that is not there.
+      const isRegular = (await stat(path).catch(() => undefined))?.isFile();
+      if (!isRegular || (isAlone && file.meaning.kind !== 'archive')) this.found.push(file);
+      else await this.takeNamed(file).catch((error: unknown) => this.noteError(file, error));
+    }
+    return this;
+  }
+
+  private async takeNamed(file: Found): Promise<void> {
+    const head = await headOfFile(file.diskPath);
+    const content = contentOf(head);
+    if (content === 'other' && head.length < HEAD_LENGTH) this.passOverEmpty(file, head);
+    else if (content === 'klog' && !isOfApiserver(file, head, true)) this.passOver(file, 'other-server');
+    else this.found.push({ ...file, content });
+  }
+
+  private candidate(innerPath: string, isUnpacked = false): Candidate {
+    const fullPath = [this.location.replaceAll(sep, '/'), innerPath].filter(Boolean).join('/');
+    return {
+      path: innerPath === '' ? this.input : `${this.input.replace(/[\\/]+$/, '')}/${innerPath}`,
+      innerPath,
+      meaning: meaningOfPath(isUnpacked ? fullPath.replace(/\.xz$/, '') : fullPath),
+    };
+  }
+
+  private async archive(file: Found, kind: ArchiveKind, depth: number): Promise<void> {
+    const { allowance, options } = this;
+    const { size } = await stat(file.diskPath);
+    allowance.addArchive(depth, size);
+    const onRead = (bytes: number): void => options.onProgress?.(bytes / size);
+    await this.takeAll(file, membersOfArchive(file.diskPath, kind, allowance, options.signal, onRead), depth);
   }
 
   /** What came before the damage in an archive is kept. */
-  async archive(path: string, diskPath: string, kind: ArchiveKind, depth: number): Promise<void> {
-    const { allowance, options } = this;
-    const { size } = await stat(diskPath);
-    allowance.addArchive(depth, size);
-    const onRead = (bytes: number): void => options.onProgress?.({ files: allowance.members, fraction: bytes / size });
-    const inner: InnerArchive[] = [];
+  private async takeAll(
+    parent: Candidate,
+    members: AsyncIterable<FolderMember | ArchiveMember>,
+    depth: number,
+  ): Promise<void> {
+    const archives: Found[] = [];
     try {
-      for await (const member of membersOfArchive(diskPath, kind, { allowance, signal: options.signal, onRead })) {
-        const names = member.path.split('/').filter((name) => !/^\.{0,2}$/.test(name));
-        await this.take([path, ...names].filter(Boolean).join('/'), member, inner);
+      for await (const member of members) {
+        this.options.signal?.throwIfAborted();
+        this.allowance.addMember();
+        const names = [parent.innerPath, ...member.path.split('/')].filter((name) => !/^\.{0,2}$/.test(name));
+        const file = this.candidate(names.join('/'), member.path === '');
+        await this.take(file, member, archives).catch((error: unknown) => this.noteError(file, error));
       }
     } catch (error) {
-      this.noteError(path, error);
+      this.noteError(parent, error);
     }
-    await this.innerArchives(inner, depth + 1);
-  }
-
-  /** After the outer one is closed: the xz library unpacks one stream at a time. */
-  private async innerArchives(archives: InnerArchive[], depth: number): Promise<void> {
-    for (const { path, diskPath } of archives) {
-      const kind = await archiveKindOf(diskPath).catch(() => undefined);
-      if (kind) await this.archive(path, diskPath, kind, depth);
-      else this.passedOver.push({ path, reason: 'unreadable', error: 'it is no archive' });
-    }
-  }
-
-  private async take(path: string, member: Member, inner: InnerArchive[]): Promise<void> {
-    const { signal, onProgress } = this.options;
-    signal?.throwIfAborted();
-    this.allowance.addMember();
-    if ('locate' in member) onProgress?.({ files: this.allowance.members, fraction: undefined });
-    const fullPath = [this.location, path].filter(Boolean).join('/');
-    const meaning = meaningOfPath(member.path === '' ? fullPath.replace(/\.xz$/, '') : fullPath);
-    if (meaning.kind === 'other') return;
-    if (meaning.kind === 'other-server') return void this.passedOver.push({ path, reason: 'other-server' });
-    if (meaning.kind === 'unknown' && (this.isToolMade || ++this.unknownCount > MAX_UNKNOWN_LOOKED_INTO)) return;
-    try {
-      const diskPath = await this.fetch(path, member, meaning);
-      if (diskPath === undefined) return;
-      if (meaning.kind === 'archive') inner.push({ path, diskPath });
-      else this.found.push({ path, diskPath, meaning });
-      this.isToolMade ||= meaning.kind === 'expected' && meaning.node !== undefined;
-    } catch (error) {
-      this.noteError(path, error);
+    // Only after the outer one is closed: the xz library unpacks one stream at a time.
+    for (const file of archives) {
+      try {
+        const kind = await archiveKindOf(file.diskPath);
+        if (kind) await this.archive(file, kind, depth + 1);
+        else this.passOverEmpty(file, await headOfFile(file.diskPath));
+      } catch (error) {
+        this.noteError(file, error);
+      }
     }
   }
 
-  /** Where the member's bytes are now, if it is wanted. */
-  private async fetch(path: string, member: Member, meaning: PathMeaning): Promise<string | undefined> {
-    const isWanted = async (head: Buffer): Promise<boolean> => {
-      if (meaning.kind === 'archive' || holdsLog(await textOfHead(head), meaning)) return true;
-      if (meaning.kind === 'expected') this.passedOver.push({ path, reason: 'no-log' });
-      return false;
-    };
-    if ('locate' in member) {
-      const diskPath = await member.locate();
-      if (diskPath !== undefined) return (await isWanted(await readHead(diskPath, HEAD_BYTES))) ? diskPath : undefined;
-      if (meaning.kind !== 'unknown') this.passedOver.push({ path, reason: 'outside-link' });
-      return undefined;
-    }
-    const bytes = await peekBytes(await member.open(), HEAD_BYTES);
-    if (!(await isWanted(bytes.head))) return void (await bytes.close());
-    return this.scratch.keep(this.upToDamage(path, bytes.all), this.options.signal);
+  private async take(file: Candidate, member: FolderMember | ArchiveMember, archives: Found[]): Promise<void> {
+    const { kind } = file.meaning;
+    if (kind === 'other') return;
+    if (kind === 'other-server') return this.passOver(file, 'other-server');
+    if (kind === 'unknown' && (this.isToolMade || ++this.unknownCount > MAX_UNKNOWN_LOOKED_INTO)) return;
+    const diskPath = 'locate' in member ? await member.locate() : await this.unpack(file, member);
+    if (diskPath === undefined)
+      return kind === 'unknown' ? undefined : this.passOver(file, 'link', 'is a link that cannot be followed');
+    if (kind === 'archive') return void archives.push({ ...file, diskPath });
+
+    // A file of unknown name can be packed in any way, and is then simply no log.
+    const head = await headOfFile(diskPath).catch((error: NodeJS.ErrnoException) => {
+      if (kind === 'unknown' && !error.syscall) return '';
+      throw error;
+    });
+    const content = kind === 'expected' || mayBeOfControlPlane(head) ? contentOf(head) : 'other';
+    if (content === 'klog' ? isOfApiserver(file, head, false) : content !== 'other') {
+      this.found.push({ ...file, diskPath, content });
+      this.isToolMade ||= file.meaning.kind === 'expected' && file.meaning.node !== undefined;
+    } else if (kind === 'expected') this.passOverEmpty(file, head);
   }
 
-  private async *upToDamage(path: string, bytes: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  /** Where the copy is. Undefined for a link, and for a file of unknown name that plainly is no log. */
+  private async unpack(file: Candidate, member: ArchiveMember): Promise<string | undefined> {
+    if (!member.open) return undefined;
+    const bytes = await peekBytes(this.upToDamage(file, await member.open()), HEAD_LENGTH);
+    if (file.meaning.kind !== 'unknown' || mayBeOfControlPlane(await headOf([bytes.head]).catch(() => '')))
+      return this.temporary.keep(bytes.all, this.options.signal);
+    return void (await bytes.close());
+  }
+
+  private async *upToDamage(file: Candidate, bytes: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     try {
       yield* bytes;
     } catch (error) {
-      this.noteError(path, error);
+      this.noteError(file, error);
     }
   }
 
-  private noteError(path: string, error: unknown): void {
+  private passOver(file: Candidate, reason: PassedOver['reason'], why?: string): void {
+    this.passedOver.push({ ...file, reason, why });
+  }
+
+  private passOverEmpty(file: Candidate, head: string): void {
+    if (file.meaning.kind === 'archive') this.passOver(file, 'unreadable', describeHead(head) ?? 'is no archive');
+    else this.passOver(file, 'no-log', describeHead(head) ?? NO_LOG);
+  }
+
+  private noteError(file: Candidate, error: unknown): void {
     this.options.signal?.throwIfAborted();
-    if (error instanceof BundleRefusal) throw error;
+    if (error instanceof InputError) throw error;
     // What the archive libraries say of bad data is only a number or an offset.
-    const isTelling = error instanceof Error && ('syscall' in error || error instanceof EncryptedMember);
-    this.passedOver.push({
-      path,
-      reason: 'unreadable',
-      error: isTelling ? describeReadError(error) : 'it is damaged or cut off',
-    });
+    const { syscall, code } = error as NodeJS.ErrnoException;
+    const isTelling = syscall !== undefined || code === 'EPACKED';
+    this.passOver(file, 'unreadable', isTelling ? describeReadError(error) : 'is damaged or cut off');
   }
 }
 
-/** A rotated part can be all routine lines, which only its place tells from another component's. */
-function holdsLog(head: string, meaning: PathMeaning): boolean {
-  if (meaning.kind === 'unknown' && !mayBeOfControlPlane(head)) return false;
-  const content = contentOf(head);
-  return content === 'klog' ? meaning.kind === 'expected' && meaning.isApiservers : content !== 'other';
+/** For klog text with no line that only an apiserver prints. A rotated part can be all routine lines, so its name decides. */
+function isOfApiserver({ meaning }: Candidate, head: string, isNamed: boolean): boolean {
+  if (meaning.kind === 'expected' && meaning.isApiservers) return true;
+  return isNamed && meaning.kind !== 'other' && !isOfOtherComponent(head);
 }

@@ -2,8 +2,8 @@ import { createReadStream } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
 import type { Readable } from 'node:stream';
 import { fromRandomAccessReaderPromise, getFileNameLowLevel, RandomAccessReader } from 'yauzl';
+import type { ArchiveMember } from './member';
 import type { Allowance } from './limits';
-import { type ArchiveMember, EncryptedMember } from './member';
 
 const READ_AHEAD_BYTES = 262_144;
 const FILE_TYPE = 0o170000;
@@ -55,15 +55,13 @@ export async function* membersOfZip(diskPath: string, allowance: Allowance): Asy
     });
     for await (const entry of zip.eachEntry()) {
       const path = getFileNameLowLevel(entry.generalPurposeBitFlag, entry.fileNameRaw, entry.extraFields, false);
-      if (path.endsWith('/') || ((entry.externalFileAttributes >>> 16) & FILE_TYPE) === LINK) continue;
-      yield {
-        path,
-        open: () => {
-          if (entry.isEncrypted()) throw new EncryptedMember();
-          allowance.addExpanded(entry.uncompressedSize);
-          return zip.openReadStreamPromise(entry);
-        },
+      const open = (): Promise<Readable> => {
+        if (entry.isEncrypted()) throw Object.assign(new Error('is encrypted'), { code: 'EPACKED' });
+        allowance.addExpanded(entry.uncompressedSize);
+        return zip.openReadStreamPromise(entry);
       };
+      const isLink = ((entry.externalFileAttributes >>> 16) & FILE_TYPE) === LINK;
+      if (!path.endsWith('/')) yield isLink ? { path } : { path, open };
     }
   } finally {
     await file.close();

@@ -1,12 +1,11 @@
-// Reads files as one case. The parts of a rotated log go through one parser, so a block that crosses a cut stays whole.
+// Reads files into logs. The parts of a rotated log go through one parser, so a block that crosses a cut stays whole.
 import { alignClocks } from '../case/common-clock';
 import { formatsOf } from '../case/components';
 import { orLast } from '../common/rows';
 import type { IndexOptions, LogIndex } from '../index/log-index';
 import { ruleIdOf } from '../index/rules';
 import { BEFORE_VERSION_MS, type Writer } from '../index/writers';
-import type { FileName } from '../model/place';
-import { isReadError } from './bytes';
+import { InputError, isReadError } from './bytes';
 import { LogFeed } from './feed';
 import { type LogFile, makeRereadable, type Rereadable } from './input';
 import { findOverlap, type Overlap } from './overlap';
@@ -16,84 +15,93 @@ import { misfitOf } from './rotation';
 /** A file whose first record lies further in than this is placed by nothing but its name. */
 const MAX_OPENING_CHARS = 1024 * 1024;
 
-export interface CaseOptions {
+export interface ReadOptions {
   /** For each log's index. */
   index?: IndexOptions;
   signal?: AbortSignal;
+  /** Sees each log before its first text, for a front that prints while it reads. */
+  onLog?(feed: LogFeed): void;
   /** Sees all text that is read. Reading waits for what it returns. */
-  text?(file: LogFile, chunk: string): Promise<void> | void;
+  onText?(file: LogFile, chunk: string): Promise<void>;
+  onProgress?(fraction: number): void;
   /** Reading waits for what it returns after every chunk, also where files are only compared. */
-  pause?(): Promise<void> | void;
-  progress?(file: FileName, fraction: number): void;
+  pause(): Promise<void> | undefined;
   /** All its text is in another file. */
-  copy?(file: FileName): void;
-  /** The other files are still read. */
-  unreadable(file: FileName, error: Error): void;
+  onCopy(file: LogFile): void;
+  /** What came before the error is kept, and the other files are still read. */
+  onError(file: LogFile, error: Error): void;
 }
 
 interface Part {
   input: LogFile;
   file: Rereadable;
-  opening: LogIndex;
+  /** The index of its first record. A file that is read alone needs none. */
+  opening?: LogIndex;
 }
 
 interface Log {
   feed: LogFeed;
-  parts: Rereadable[];
+  parts: Part[];
 }
 
-/** One index for each log that the files hold, oldest first. `diagnose` takes them from there. */
-export async function readCase(files: readonly LogFile[], options: CaseOptions): Promise<LogIndex[]> {
+/** The logs that the files hold, oldest first, each with one file for each of its index's. */
+export async function readLogs(
+  files: readonly LogFile[],
+  options: ReadOptions,
+): Promise<{ index: LogIndex; files: LogFile[] }[]> {
   const opened: Rereadable[] = [];
-  const attempt = (file: FileName, work: Promise<unknown>): Promise<unknown> =>
-    work.catch((error: Error) => {
+  const attempt = (file: LogFile, work: () => Promise<unknown>): Promise<unknown> =>
+    work().catch((error: Error) => {
       options.signal?.throwIfAborted();
-      if (!isReadError(error)) throw error;
-      options.unreadable(file, error);
+      if (!isReadError(error) || error instanceof InputError) throw error;
+      options.onError(file, error);
     });
   try {
+    const isAlone = files.length === 1;
     const parts: Part[] = [];
-    for (const file of files) {
-      options.signal?.throwIfAborted();
-      const open = async (): Promise<void> => {
-        const text = withPauses(await makeRereadable(file), options);
-        opened.push(text);
-        parts.push({ input: file, file: text, opening: await readOpening(text) });
-      };
-      await attempt(file, open());
-    }
+    for (const input of files)
+      await attempt(input, async () => {
+        const file = withPauses(await makeRereadable(input, isAlone), options);
+        opened.push(file);
+        parts.push({ input, file, opening: isAlone ? undefined : await readOpening(file) });
+      });
     const logs: Log[] = [];
-    for (const part of oldestFirst(parts)) await attempt(part.file, addPart(logs, part, options));
-    return logs.map(({ feed }) => feed.endForNow());
+    for (const [at, part] of oldestFirst(parts).entries()) {
+      const onProgress = (fraction: number): void => options.onProgress?.((at + fraction) / parts.length);
+      await attempt(part.input, () => addPart(logs, part, { ...options, onProgress }));
+    }
+    return logs.map(({ feed, parts }) => ({ index: feed.endForNow(), files: parts.map(({ input }) => input) }));
   } finally {
     for (const file of opened) file.close();
   }
 }
 
-function withPauses(file: Rereadable, options: CaseOptions): Rereadable {
+function withPauses(file: Rereadable, options: ReadOptions): Rereadable {
   async function* read(...listeners: Parameters<Rereadable['read']>): AsyncGenerator<string, void> {
     for await (const chunk of file.read(...listeners)) {
       yield chunk;
-      await options.pause?.();
+      await options.pause();
+      options.signal?.throwIfAborted();
     }
   }
-  return options.pause ? { ...file, read } : file;
+  return { ...file, read };
 }
 
 async function readOpening(file: Rereadable): Promise<LogIndex> {
   const feed = new LogFeed({ forEditor: false });
   for await (const chunk of file.read()) {
-    feed.push(chunk);
+    feed.push(feed.length === 0 ? chunk.replace(/^\0+/, '') : chunk);
     if (feed.length >= MAX_OPENING_CHARS || feed.index.files[0].records > 0) break;
   }
   return feed.endForNow();
 }
 
 function oldestFirst(parts: Part[]): Part[] {
-  if (parts.length < 2) return parts;
-  const { alignments } = alignClocks(parts.map((part) => part.opening));
+  const openings = parts.flatMap(({ opening }) => opening ?? []);
+  if (openings.length < 2) return parts;
+  const { alignments } = alignClocks(openings);
   const startsMs = new Map(
-    parts.map((part, at) => [part, orLast(firstWriterOf(part.opening)?.beganMs ?? NaN) + alignments[at].shiftMs]),
+    parts.map((part, at) => [part, orLast(firstWriterOf(openings[at])?.beganMs ?? NaN) + alignments[at].shiftMs]),
   );
   const startOf = (part: Part): number => startsMs.get(part) ?? Infinity;
   // Of two copies the deeper is read, which is the one in `pods` and not the one in `containers`.
@@ -103,29 +111,34 @@ function oldestFirst(parts: Part[]): Part[] {
   );
 }
 
-async function addPart(logs: Log[], part: Part, options: CaseOptions): Promise<void> {
-  const { file } = part;
-  const { log: earlier, overlap } = await findEarlierPart(logs, part);
-  if (overlap?.isWhole) return options.copy?.(file);
+async function addPart(logs: Log[], { input, file, opening }: Part, options: ReadOptions): Promise<void> {
+  const { log: earlier, overlap } = opening ? await findEarlierPart(logs, file, opening) : {};
+  if (overlap?.isWhole) return options.onCopy(input);
   const log = earlier ?? { feed: new LogFeed(options.index ?? { forEditor: false }), parts: [] };
-  if (!earlier) logs.push(log);
-  log.parts.push(file);
+  // An index keeps no file that gave it no text.
+  log.parts = [...(log.feed.length > 0 ? log.parts : []), { input, file }];
   log.feed.beginFile(file, overlap);
+  if (!earlier) {
+    logs.push(log);
+    options.onLog?.(log.feed);
+  }
   let repeatedChars = overlap?.offset ?? 0;
-  const onProgress = (fraction: number): void => options.progress?.(file, fraction);
-  for await (const chunk of file.read(onProgress, () => log.feed.noteTruncation())) {
+  for await (const chunk of file.read(options.onProgress, () => log.feed.noteTruncation())) {
     log.feed.push(chunk.slice(repeatedChars));
     repeatedChars = Math.max(0, repeatedChars - chunk.length);
-    await options.text?.(part.input, chunk);
-    options.signal?.throwIfAborted();
+    await options.onText?.(input, chunk);
   }
 }
 
-async function findEarlierPart(logs: Log[], { file, opening }: Part): Promise<{ log?: Log; overlap?: Overlap }> {
+async function findEarlierPart(
+  logs: Log[],
+  file: Rereadable,
+  opening: LogIndex,
+): Promise<{ log?: Log; overlap?: Overlap }> {
   let best: { log?: Log; misfit: number } = { misfit: Infinity };
   const formats = formatsOf(opening);
   for (const log of logs) {
-    const [index, lastPart] = [log.feed.endForNow(), log.parts[log.parts.length - 1]];
+    const [index, lastPart] = [log.feed.endForNow(), log.parts[log.parts.length - 1].file];
     if (formats.length > 0 && !formatsOf(index).some((format) => formats.includes(format))) continue;
     const [ours, theirs] = alignClocks([index, opening]).alignments;
     const [last, first] = [lastWriterOf(index), firstWriterOf(opening)];
@@ -143,7 +156,7 @@ async function findEarlierPart(logs: Log[], { file, opening }: Part): Promise<{ 
       isProcessStart: startsProcess(opening, first?.beganMs ?? NaN),
     };
     if (opening.end.offset > 0 && !(start.timeMs > end.timeMs)) {
-      for (const earlier of log.parts) {
+      for (const { file: earlier } of log.parts) {
         const isOnePod = earlier.isNodeSure && file.isNodeSure && earlier.node === file.node;
         const overlap =
           (await findOverlap(earlier, file)) ?? (isOnePod ? await findRewrapped(earlier, file) : undefined);
