@@ -17,7 +17,7 @@ import { spanOfPeriod } from './period-span';
 const SAME_REQUEST_MS = 5000;
 /** One process writes a request's trace, its event and its HTTP line within moments. */
 const SAME_END_MS = 25;
-const MAX_ACCOUNTS = 200;
+const MAX_RECORDS = 200;
 
 export interface Stop {
   span: Span;
@@ -28,20 +28,25 @@ export interface Stop {
 /** Where a command can lead, or why it leads nowhere. */
 export type Stops = Stop[] | string;
 
-interface Account {
+interface RequestRecord {
   entry: Entry;
   request: LoggedRequest;
 }
 
 /** From a trace or an HTTP line to the audit event. From that to the trace, or else the HTTP line. */
 export function* counterparts(log: AnalysedLog, offset: number): Work<Stops> {
-  const own = yield* accountAt(log, offset);
+  const own = yield* requestRecordAt(log, offset);
   if (!own) return 'Put the cursor on a trace, an HTTP line or an audit event.';
-  const others = yield* accountsLike(log, own);
+  const others = yield* recordsLike(log, own);
   const wanted = own.entry.event
-    ? [({ request }: Account) => request.basis === 'trace', ({ request }: Account) => request.basis === 'http']
-    : (['ended', 'opened', 'arrived'] as const).map((stage) => (other: Account) => other.entry.event?.stage === stage);
-  const found = wanted.map((isWanted) => others.filter(isWanted)).find((accounts) => accounts.length > 0);
+    ? [
+        ({ request }: RequestRecord) => request.basis === 'trace',
+        ({ request }: RequestRecord) => request.basis === 'http',
+      ]
+    : (['ended', 'opened', 'arrived'] as const).map(
+        (stage) => (other: RequestRecord) => other.entry.event?.stage === stage,
+      );
+  const found = wanted.map((isWanted) => others.filter(isWanted)).find((records) => records.length > 0);
   if (!found)
     return own.entry.event
       ? 'No trace or HTTP line of this request was found. Only a slow request has a trace, and HTTP lines need -v=3.'
@@ -57,16 +62,16 @@ export function* counterparts(log: AnalysedLog, offset: number): Work<Stops> {
 
 /** The audit events of the request at `offset`. From one of those, its trace and its HTTP line too. */
 export function* recordsOfRequest(log: AnalysedLog, offset: number): Work<Span[]> {
-  const own = yield* accountAt(log, offset);
+  const own = yield* requestRecordAt(log, offset);
   if (!own) return [];
-  const accounts = yield* accountsLike(log, own);
-  return accounts.filter((other) => own.entry.event ?? other.entry.event).map(({ entry }) => spanOfEntry(entry));
+  const records = yield* recordsLike(log, own);
+  return records.filter((other) => own.entry.event ?? other.entry.event).map(({ entry }) => spanOfEntry(entry));
 }
 
-function* accountAt(log: AnalysedLog, offset: number): Work<Account | undefined> {
+function* requestRecordAt(log: AnalysedLog, offset: number): Work<RequestRecord | undefined> {
   let entry = yield* entryAt(log, offset);
   const block = entry && rowAt(log.index.traces, entry.offset);
-  if (block !== undefined) entry = entryOf(log, { table: 'traces', row: log.diagnosis.theCase.requestOf(block) });
+  if (block !== undefined) entry = entryOf(log, { table: 'traces', row: log.theCase.requestOf(block) });
   const request = entry && requestOf(entry);
   return entry && request && { entry, request };
 }
@@ -77,22 +82,22 @@ function requestOf({ content, event, format }: Entry): LoggedRequest | undefined
   return startsHttpLine(content.text, content.messageStart) ? readHttpLine(messageOf(content), 0) : undefined;
 }
 
-function* accountsLike(log: AnalysedLog, own: Account): Work<Account[]> {
+function* recordsLike(log: AnalysedLog, own: RequestRecord): Work<RequestRecord[]> {
   const { startMs, loggedMs } = own.entry;
-  const accounts: Account[] = [];
+  const records: RequestRecord[] = [];
   const entry = (entry: Entry): void => {
     if (entry.startMs > loggedMs + SAME_REQUEST_MS || entry.loggedMs < startMs - SAME_REQUEST_MS) return;
     const request = requestOf(entry);
-    if (request && isSameRequest(own, { entry, request })) accounts.push({ entry, request });
+    if (request && isSameRequest(own, { entry, request })) records.push({ entry, request });
   };
   for (const whole of spansOfLogs(log)) {
     const span = yield* spanOfPeriod(log, whole, startMs, loggedMs);
-    yield* scanEntries(log, span, { entry, isDone: () => accounts.length >= MAX_ACCOUNTS });
+    yield* scanEntries(log, span, { entry, isDone: () => records.length >= MAX_RECORDS });
   }
-  return accounts;
+  return records;
 }
 
-function isSameRequest(own: Account, other: Account): boolean {
+function isSameRequest(own: RequestRecord, other: RequestRecord): boolean {
   const [a, b] = [own.request, other.request];
   if (a.auditId !== '' && b.auditId !== '') return a.auditId === b.auditId;
   const isSameObject = likenessOf(a) === likenessOf(b) && (a.name === b.name || a.name === '' || b.name === '');
@@ -110,7 +115,7 @@ function isSameRequest(own: Account, other: Account): boolean {
 export function* sameMoment(log: AnalysedLog, offset: number): Work<Stops> {
   const momentMs = (yield* entryAt(log, offset))?.loggedMs ?? NaN;
   if (Number.isNaN(momentMs)) return 'Put the cursor on a record that has a time.';
-  const { alignments } = log.diagnosis.theCase;
+  const { alignments } = log.theCase;
   const own = logNumberAt(log, offset);
   const stops: Stop[] = [];
   for (const [number, whole] of spansOfLogs(log).entries()) {

@@ -1,6 +1,8 @@
-import type { Diagnosis } from '../diagnosis/diagnose';
+import type { Case } from '../case/case';
+import { groupBy } from '../common/rows';
+import { finish } from '../common/work';
 
 /** The rows of `messages` in which a webhook said no. Such a webhook may never have failed. */
-export function denialsByWebhook({ findings }: Diagnosis): Map<string, readonly number[]> {
-  return new Map(findings.filter(({ code }) => code === 'webhook-denial').map(({ subject, rows }) => [subject, rows]));
+export function denialsByWebhook(theCase: Case): Map<string, readonly number[]> {
+  return finish(groupBy(theCase.messagesOf('webhook-denial'), (row) => theCase.subjectOf(row)));
 }

@@ -11,7 +11,7 @@ import { latencyOf, type LoggedRequest } from '../model/request';
 import type { LogSink, Skipped } from '../model/sink';
 import { type Span, spanOf } from '../model/source';
 import type { Trace } from '../model/trace';
-import type { AnalysedLog } from '../sources/analysed-log';
+import type { ParsedLog } from '../sources/analysed-log';
 import { CHUNK_SIZE } from '../sources/feed';
 
 /** The lines of one block stand closer together than this. */
@@ -42,21 +42,21 @@ export interface EntrySink {
 }
 
 /** By log: the text of all its files. */
-export function spansOfLogs({ index: { files }, text }: AnalysedLog): Span[] {
+export function spansOfLogs({ index: { files }, text }: ParsedLog): Span[] {
   const starts = files.filter(({ log }, file) => log !== files[file - 1]?.log).map(({ fromOffset }) => fromOffset);
   return starts.map((start, log) => ({ start, end: log + 1 < starts.length ? starts[log + 1] - 1 : text.length }));
 }
 
-export function logNumberAt({ index: { files } }: AnalysedLog, offset: number): number {
+export function logNumberAt({ index: { files } }: ParsedLog, offset: number): number {
   return files[fileIdAt(files, offset)].log;
 }
 
-export function hasAuditEvents({ index }: AnalysedLog): boolean {
+export function hasAuditEvents({ index }: ParsedLog): boolean {
   return index.files.some(({ formats }) => formats.audit);
 }
 
 /** `span` lies within one log. Entries come in about the order of the text. */
-export function* scanEntries(log: AnalysedLog, { start, end }: Span, sink: EntrySink): Work<void> {
+export function* scanEntries(log: ParsedLog, { start, end }: Span, sink: EntrySink): Work<void> {
   const heading = csvHeadingBefore(log, start);
   const line = heading ? 0 : log.text.positionAt(start).line;
   const parser = new LogParser(placing(log, logNumberAt(log, start), sink), start - heading.length, line);
@@ -69,7 +69,7 @@ export function* scanEntries(log: AnalysedLog, { start, end }: Span, sink: Entry
 }
 
 /** A row of a table of events means nothing without the names of the columns. */
-function csvHeadingBefore({ index: { files }, text }: AnalysedLog, offset: number): string {
+function csvHeadingBefore({ index: { files }, text }: ParsedLog, offset: number): string {
   const { fromOffset, formats } = files[fileIdAt(files, offset)];
   if (!formats.audit) return '';
   const head = text.slice(fromOffset, Math.min(offset, fromOffset + MAX_HEADING_CHARS));
@@ -77,9 +77,9 @@ function csvHeadingBefore({ index: { files }, text }: AnalysedLog, offset: numbe
   return readCsvHeading(heading.trimEnd()) ? heading : '';
 }
 
-function placing({ index, diagnosis }: AnalysedLog, logNumber: number, sink: EntrySink): LogSink {
+function placing({ index, theCase }: ParsedLog, logNumber: number, sink: EntrySink): LogSink {
   const clock = index.clock.copy();
-  const zoneMs = diagnosis.theCase.alignments[logNumber]?.zoneMs ?? 0;
+  const zoneMs = theCase.alignments[logNumber]?.zoneMs ?? 0;
   const writers = new Map<string, number>();
   for (const [id, { log, format, source }] of index.writers.list.entries())
     if (log === logNumber) writers.set(`${format} ${source}`, id);
@@ -111,12 +111,12 @@ function placing({ index, diagnosis }: AnalysedLog, logNumber: number, sink: Ent
   };
 }
 
-export function isEventRow({ index }: AnalysedLog, { table, row }: Evidence): boolean {
+export function isEventRow({ index }: ParsedLog, { table, row }: Evidence): boolean {
   return table === 'requests' && index.writers.list[index.requests.writer[row]].format === 'audit';
 }
 
 /** Undefined if the text has changed under the index. */
-export function entryOf(log: AnalysedLog, evidence: Evidence): Entry | undefined {
+export function entryOf(log: ParsedLog, evidence: Evidence): Entry | undefined {
   const { table, row } = evidence;
   const rows = log.index[table];
   const [offset, startMs, writer] = [rows.offset[row], rows.timeMs[row], rows.writer[row]];
@@ -133,7 +133,7 @@ export function entryOf(log: AnalysedLog, evidence: Evidence): Entry | undefined
 }
 
 /** The entry that starts nearest before `offset` on its line, or after it, or else the one that runs on into that line. */
-export function* entryAt(log: AnalysedLog, offset: number): Work<Entry | undefined> {
+export function* entryAt(log: ParsedLog, offset: number): Work<Entry | undefined> {
   const { text } = log;
   const whole = spansOfLogs(log)[logNumberAt(log, offset)];
   const { line } = text.positionAt(offset);
@@ -160,7 +160,7 @@ export function* entryAt(log: AnalysedLog, offset: number): Work<Entry | undefin
 }
 
 /** A place from which a fresh parser reads what stands at `offset`. */
-function restartBefore({ index, text }: AnalysedLog, offset: number): number {
+function restartBefore({ index, text }: ParsedLog, offset: number): number {
   const { line } = text.positionAt(Math.max(0, offset - MAX_LEAD_CHARS));
   const starts = EVIDENCE_TABLES.map((table) => {
     const row = rowsUpTo(index[table], offset) - 1;

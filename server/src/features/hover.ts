@@ -143,7 +143,7 @@ function describeWebhook(log: AnalysedLog, name: string): string {
   const { theCase } = diagnosis;
   const rows = theCase.failures.byWebhook.get(name) ?? [];
   const slow = diagnosis.incidents.find((incident) => incident.kind === 'slow-webhook' && incident.subject === name);
-  const denials = denialsByWebhook(diagnosis).get(name)?.length;
+  const denials = denialsByWebhook(theCase).get(name)?.length;
   const also = [
     slow && quote(incidentAccount(slow, theCase.calendar)[0], 400),
     denials && `It denied ${countOf(denials, 'request')}.`,

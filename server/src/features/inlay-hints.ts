@@ -2,7 +2,7 @@ import type { InlayHint, Range } from 'vscode-languageserver-types';
 import { formatDuration, formatPercent, printable } from '../common/words';
 import { dominantShare } from '../formats/klog/traces/attribution';
 import { rowsUpTo } from '../index/tables';
-import type { AnalysedLog } from '../sources/analysed-log';
+import type { ParsedLog } from '../sources/analysed-log';
 import { headSpan } from './locate';
 
 /** VS Code draws no more than this at once. */
@@ -11,7 +11,7 @@ const MAX_HINTS = 1500;
 const ROWS_BEFORE = 8;
 
 /** A header is 400 characters wide and has its total at the far end, so the hint goes right after the ID. */
-export function inlayHints(log: AnalysedLog, range: Range): InlayHint[] {
+export function inlayHints(log: ParsedLog, range: Range): InlayHint[] {
   const { traces } = log.index;
   const [start, end] = [log.text.offsetAt(range.start), log.text.offsetAt(range.end)];
   const hints: InlayHint[] = [];

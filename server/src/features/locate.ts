@@ -1,4 +1,5 @@
 // What stands at a place in the log, and where the words of a row stand.
+import { finish } from '../common/work';
 import { plainMessageOf } from '../formats/klog/messages/match';
 import { readWebhookLine } from '../formats/klog/messages/webhook-lines';
 import { matchRecord } from '../index/rules';
@@ -7,8 +8,8 @@ import type { Evidence } from '../model/finding';
 import { lastLineOf, type LogRecord } from '../model/record';
 import { type Span, spanOf, touches } from '../model/source';
 import type { Trace, TraceLine } from '../model/trace';
-import type { AnalysedLog } from '../sources/analysed-log';
-import { entryOf, isEventRow, recordOfEntry, spanOfEvent } from './entries';
+import type { ParsedLog } from '../sources/analysed-log';
+import { entryAt, entryOf, isEventRow, recordOfEntry, spanOfEvent } from './entries';
 import { spanOfWords } from './word-span';
 
 /** Interleaved blocks overlap, but never by more than the parser's window. */
@@ -21,14 +22,15 @@ export interface TraceHit {
 }
 
 export interface RecordHit {
-  row: number;
+  /** Of `records`, a table that only an open document has. */
+  row?: number;
   record: LogRecord;
 }
 
 export type Hit = ({ kind: 'trace' } & TraceHit) | ({ kind: 'record' } & RecordHit);
 
 /** The trace line or record at `offset`. Failing that, the one whose prefix or wrapping is there. */
-export function locate(log: AnalysedLog, offset: number): Hit | undefined {
+export function locate(log: ParsedLog, offset: number): Hit | undefined {
   const { traces, records } = log.index;
   const cursorLine = log.text.positionAt(offset).line;
   const candidates: { hit: Hit; span: Span }[] = [];
@@ -41,6 +43,9 @@ export function locate(log: AnalysedLog, offset: number): Hit | undefined {
     const record = log.recordOf(records, row);
     if (record) candidates.push({ hit: { kind: 'record', row, record }, span: wholeSpan(record) });
   }
+  const entry = log.index.options.forEditor ? undefined : finish(entryAt(log, offset));
+  if (entry && !entry.event && !('lines' in entry.content))
+    candidates.push({ hit: { kind: 'record', record: entry.content }, span: wholeSpan(entry.content) });
   const distance = ({ start, end }: Span): number => Math.max(start - offset, offset - end + 0.5, 0);
   const onLine = candidates.filter(
     ({ span }) =>
@@ -90,7 +95,7 @@ export function webhookSpans(record: LogRecord): { words: Span; name: Span } | u
 }
 
 /** The words that a piece of evidence rests on. */
-export function evidenceSpan(log: AnalysedLog, { table, row }: Evidence): Span {
+export function evidenceSpan(log: ParsedLog, { table, row }: Evidence): Span {
   const offset = log.index[table].offset[row];
   if (table === 'traces') {
     const trace = log.traceOf(row);

@@ -10,11 +10,12 @@ import { plainMessageOf } from '../formats/klog/messages/match';
 import { readWebhookLine } from '../formats/klog/messages/webhook-lines';
 import { hasAuditId } from '../index/audit-ids';
 import { rowsUpTo } from '../index/tables';
+import type { Evidence } from '../model/finding';
 import { SLOW_REQUEST_MS } from '../model/request';
 import type { Span } from '../model/source';
 import type { Trace } from '../model/trace';
 import type { TraceTarget } from '../protocol/messages';
-import type { AnalysedLog } from '../sources/analysed-log';
+import type { AnalysedLog, ParsedLog } from '../sources/analysed-log';
 import { denialsByWebhook } from './denials';
 import { entryAt } from './entries';
 import { incidentsAt } from './incidents-at';
@@ -27,13 +28,13 @@ const MAX_SAME_ID = 200;
 const NO_INCIDENT_MESSAGE =
   'Put the cursor in a trace or a record that belongs to an incident. Its hover names the incident.';
 
-export function definition(log: AnalysedLog, position: Position): Range | null {
+export function definition(log: ParsedLog, position: Position): Range | null {
   const hit = locate(log, log.text.offsetAt(position));
   const trace = hit && (hit.kind === 'trace' ? hit.trace : tracesOf(log, hit, relatedRows(log, hit)).at(-1));
   return trace?.header ? log.rangeOf(anchorSpan(trace.header)) : null;
 }
 
-export function references(log: AnalysedLog, position: Position, includeHeader = true): Range[] {
+export function references(log: ParsedLog, position: Position, includeHeader = true): Range[] {
   const offset = log.text.offsetAt(position);
   const hit = locate(log, offset);
   if (!hit) return [];
@@ -45,13 +46,13 @@ export function references(log: AnalysedLog, position: Position, includeHeader =
   return spans.sort((a, b) => a.start - b.start).map((span) => log.rangeOf(span));
 }
 
-function webhookReferences(log: AnalysedLog, webhook: string): Span[] {
+function webhookReferences(log: ParsedLog, webhook: string): Span[] {
   const { index } = log;
-  const { theCase } = log.diagnosis;
+  const { theCase } = log;
   const rows = theCase.failures.byWebhook.get(webhook) ?? [];
   const service = serviceOfRows(index, rows);
   const allocations = theCase.messagesOf('service-allocated').filter((row) => theCase.subjectOf(row) === service);
-  const denials = denialsByWebhook(log.diagnosis).get(webhook) ?? [];
+  const denials = denialsByWebhook(theCase).get(webhook) ?? [];
   return [
     ...denials.slice(0, MAX_RELATED).flatMap((row) => {
       const record = log.recordOf(index.messages, row);
@@ -65,7 +66,7 @@ function webhookReferences(log: AnalysedLog, webhook: string): Span[] {
   ];
 }
 
-function requestReferences(log: AnalysedLog, hit: Hit, includeHeader: boolean): Span[] {
+function requestReferences(log: ParsedLog, hit: Hit, includeHeader: boolean): Span[] {
   const { traces, records } = log.index;
   const rows = relatedRows(log, hit);
   const omitted = hit.kind === 'trace' && !includeHeader ? hit.trace.header : undefined;
@@ -74,7 +75,7 @@ function requestReferences(log: AnalysedLog, hit: Hit, includeHeader: boolean): 
   );
   const named = hit.kind === 'trace' ? [hit.row, ...rows].find((row) => hasAuditId(traces, row)) : hit.row;
   if (named === undefined) return spans;
-  const lookup = log.diagnosis.theCase.byAuditId('records');
+  const lookup = log.theCase.byAuditId('records');
   for (const row of lookup.rowsLike(hit.kind === 'trace' ? traces : records, named, MAX_SAME_ID)) {
     const record = log.recordOf(records, row);
     const mention = record && auditIdOf(record);
@@ -84,11 +85,10 @@ function requestReferences(log: AnalysedLog, hit: Hit, includeHeader: boolean): 
 }
 
 /** Every block of the same request, in file order. */
-function relatedRows({ index, diagnosis: { theCase } }: AnalysedLog, hit: Hit): number[] {
+function relatedRows({ index, theCase }: ParsedLog, hit: Hit): number[] {
   const table = hit.kind === 'trace' ? index.traces : index.records;
-  const rows = new Set(
-    hasAuditId(table, hit.row) ? theCase.byAuditId('traces').rowsLike(table, hit.row, MAX_SAME_ID) : [],
-  );
+  const hasId = hit.row !== undefined && hasAuditId(table, hit.row);
+  const rows = new Set(hasId ? theCase.byAuditId('traces').rowsLike(table, hit.row ?? 0, MAX_SAME_ID) : []);
   if (hit.kind === 'trace') rows.add(hit.row);
   for (const request of new Set(Array.from(rows, (row) => theCase.requestOf(row)))) {
     for (const row of theCase.blocksOf(request)) {
@@ -99,40 +99,47 @@ function relatedRows({ index, diagnosis: { theCase } }: AnalysedLog, hit: Hit): 
   return [...rows].sort((a, b) => a - b);
 }
 
-function tracesOf(log: AnalysedLog, hit: Hit, rows: number[]): Trace[] {
+function tracesOf(log: ParsedLog, hit: Hit, rows: number[]): Trace[] {
   return rows.flatMap((row) => (hit.kind === 'trace' && row === hit.row ? hit.trace : (log.traceOf(row) ?? [])));
 }
 
-/** Next and previous wrap round at the ends of the log. */
+/** Next and previous wrap round at the ends of the log. Undefined if it has nothing to jump to. */
+export function stepToTrace(
+  log: ParsedLog,
+  position: Position,
+  target: Exclude<TraceTarget, 'next-in-incident'>,
+): Range | undefined {
+  const { length } = log.index.traces;
+  const rangeOf = (table: Evidence['table'], row?: number): Range | undefined =>
+    row === undefined ? undefined : log.rangeOf(evidenceSpan(log, { table, row }));
+  if (length === 0) return target === 'slowest' ? rangeOf('requests', slowestRequest(log)) : undefined;
+  if (target === 'slowest') return rangeOf('traces', slowestTrace(log));
+  const offset = log.text.offsetAt(position);
+  const hit = locate(log, offset);
+  const current = hit?.kind === 'trace' ? hit.row : undefined;
+  const after = rowsUpTo(log.index.traces, offset);
+  const row = target === 'next' ? (current === undefined ? after : current + 1) : (current ?? after) - 1 + length;
+  return rangeOf('traces', row % length);
+}
+
 export function findTrace(
   log: AnalysedLog,
   position: Position,
   target: TraceTarget,
 ): { range: Range } | { message: string } {
-  const { traces } = log.index;
+  if (target !== 'next-in-incident') {
+    const range = stepToTrace(log, position, target);
+    return range
+      ? { range }
+      : { message: noticeOnTraces(log.diagnosis.notices)?.message ?? 'This log holds no traces.' };
+  }
   const offset = log.text.offsetAt(position);
   const hit = locate(log, offset);
-  if (target === 'next-in-incident' && hit?.kind !== 'trace') return nextEvidence(log, offset);
-  const slowest = target === 'slowest' && traces.length === 0 ? slowestRequest(log) : undefined;
-  if (slowest !== undefined) return { range: log.rangeOf(evidenceSpan(log, { table: 'requests', row: slowest })) };
-  if (traces.length === 0)
-    return {
-      message: noticeOnTraces(log.diagnosis.notices)?.message ?? 'This log holds no traces.',
-    };
-  const current = hit?.kind === 'trace' ? hit.row : undefined;
-  const after = rowsUpTo(traces, offset);
-  let row: number;
-  if (target === 'next') row = (current === undefined ? after : current + 1) % traces.length;
-  else if (target === 'previous') row = ((current ?? after) - 1 + traces.length) % traces.length;
-  else if (target === 'slowest') row = slowestTrace(log);
-  else {
-    const [incident] = current === undefined ? [] : incidentsOfTrace(log.diagnosis, current);
-    if (current === undefined || !incident) return { message: NO_INCIDENT_MESSAGE };
-    const requests = incident.evidence.traces
-      .filter((other) => log.diagnosis.theCase.requestOf(other) === other)
-      .sort((a, b) => a - b);
-    row = requests.find((other) => other > current) ?? requests[0];
-  }
+  if (hit?.kind !== 'trace') return nextEvidence(log, offset);
+  const [incident] = incidentsOfTrace(log.diagnosis, hit.row);
+  if (!incident) return { message: NO_INCIDENT_MESSAGE };
+  const requests = incident.evidence.traces.filter((row) => log.theCase.requestOf(row) === row).sort((a, b) => a - b);
+  const row = requests.find((other) => other > hit.row) ?? requests[0];
   return { range: log.rangeOf(evidenceSpan(log, { table: 'traces', row })) };
 }
 
@@ -146,7 +153,7 @@ function nextEvidence(log: AnalysedLog, offset: number): { range: Range } | { me
   return { range: log.rangeOf(evidenceSpan(log, next)) };
 }
 
-function slowestRequest({ index: { requests } }: AnalysedLog): number | undefined {
+function slowestRequest({ index: { requests } }: ParsedLog): number | undefined {
   let slowest: number | undefined;
   for (let row = 0; row < requests.length; row++)
     if (requests.totalMs[row] >= (slowest === undefined ? SLOW_REQUEST_MS : requests.totalMs[slowest])) slowest = row;
@@ -154,8 +161,8 @@ function slowestRequest({ index: { requests } }: AnalysedLog): number | undefine
 }
 
 /** An informer's trace, or another component's, only if there is no other. */
-function slowestTrace({ index: { traces }, diagnosis }: AnalysedLog): number {
-  const isOwn = (row: number): boolean => diagnosis.theCase.isOwnTrace(row);
+function slowestTrace({ index: { traces }, theCase }: ParsedLog): number {
+  const isOwn = (row: number): boolean => theCase.isOwnTrace(row);
   let slowest = 0;
   for (let row = 1; row < traces.length; row++) {
     if (isOwn(row) === isOwn(slowest) ? traces.totalMs[row] > (traces.totalMs[slowest] || 0) : isOwn(row))

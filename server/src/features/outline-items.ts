@@ -7,7 +7,7 @@ import { extentOfRow } from '../index/tables';
 import { compareSeverity } from '../model/finding';
 import type { LoggedRequest } from '../model/request';
 import { type Span, spanOf } from '../model/source';
-import type { AnalysedLog } from '../sources/analysed-log';
+import type { ParsedLog } from '../sources/analysed-log';
 import { type Entry, entryOf, hasAuditEvents, recordOfEntry, scanEntries } from './entries';
 import { findRequestProblems } from './request-problems';
 import { actionOf, durationOfRequest, senderOfRequest } from './request-words';
@@ -22,13 +22,13 @@ export interface OutlineItem {
 }
 
 /** Every request of a short log. Of a longer one, the most serious of those that failed or were slow. */
-export function* requestItems(log: AnalysedLog): Work<OutlineItem[]> {
+export function* requestItems(log: ParsedLog): Work<OutlineItem[]> {
   if (!hasAuditEvents(log)) return [];
   const items: OutlineItem[] = [];
   const add = (entry: Entry | undefined): void => {
     if (entry?.event && entry.event.stage !== 'arrived') items.push(itemOfEvent(entry, entry.event));
   };
-  if (log.diagnosis.theCase.counts.records <= MAX_ITEMS) {
+  if (log.theCase.counts.records <= MAX_ITEMS) {
     yield* scanEntries(log, { start: 0, end: log.text.length }, { entry: add });
     return items;
   }
@@ -51,7 +51,7 @@ function itemOfEvent(entry: Entry, event: LoggedRequest): OutlineItem {
 }
 
 /** The lines that a rule took. Past the limit, those without a duration, such as elections, and then the slowest. */
-export function* etcdItems({ index, diagnosis: { theCase } }: AnalysedLog): Work<OutlineItem[]> {
+export function* etcdItems({ index, theCase }: ParsedLog): Work<OutlineItem[]> {
   const { messages } = index;
   const all = theCase.rules.flatMap(({ code }) => (code.startsWith('etcd-') ? theCase.messagesOf(code) : []));
   const own = all.filter((row) => index.writers.list[messages.writer[row]].format === 'etcd');

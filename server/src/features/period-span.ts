@@ -2,7 +2,7 @@
 import { eachRow, type Work } from '../common/work';
 import { extentOfRow, type RecordTable } from '../index/tables';
 import type { Span } from '../model/source';
-import type { AnalysedLog } from '../sources/analysed-log';
+import type { ParsedLog } from '../sources/analysed-log';
 import { EVIDENCE_TABLES } from './entries';
 
 /** Reading this much takes a few milliseconds, and trusts in no order. */
@@ -16,7 +16,7 @@ interface Landmark extends Span {
 }
 
 /** The part of `whole`, one log, that holds the period and a record on either side. All of it if it is newest first. */
-export function* spanOfPeriod(log: AnalysedLog, whole: Span, fromMs: number, toMs: number): Work<Span> {
+export function* spanOfPeriod(log: ParsedLog, whole: Span, fromMs: number, toMs: number): Work<Span> {
   if (whole.end - whole.start <= ALWAYS_READ_CHARS) return whole;
   let [notEarlyFrom, notLateUntil] = [whole.end, whole.start];
   let first = { start: Infinity, loggedMs: NaN };
@@ -37,7 +37,7 @@ export function* spanOfPeriod(log: AnalysedLog, whole: Span, fromMs: number, toM
   return span.start < span.end ? span : whole;
 }
 
-function* eachLandmark({ index }: AnalysedLog, whole: Span, visit: (mark: Landmark) => void): Work<void> {
+function* eachLandmark({ index }: ParsedLog, whole: Span, visit: (mark: Landmark) => void): Work<void> {
   for (const name of EVIDENCE_TABLES) {
     const table: RecordTable & { totalMs?: ArrayLike<number> } = index[name];
     yield* eachRow(table.length, (row) => {

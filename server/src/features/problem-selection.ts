@@ -87,7 +87,7 @@ function* offerWebhookFailures({ index, failures }: Case, selection: Selection):
 
 function* offerRequests(log: AnalysedLog, selection: Selection): Work<void> {
   const { shape, totalMs, offset } = log.index.requests;
-  const problems = yield* findRequestProblems(log);
+  const problems = yield* findRequestProblems(log, log.diagnosis.incidents);
   const sorts = yield* groupBy(problems, ({ code, severity, row }) => `${code} ${severity} ${shape[row]}`);
   for (const alike of sorts.values()) {
     // A client that is turned away asks again at once, so one diagnostic stands for all of those.

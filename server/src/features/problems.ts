@@ -34,7 +34,7 @@ export function describeSlowTxn(log: AnalysedLog, waitRow: number): Problem | un
   if (!trace || !item) return undefined;
 
   // Before 1.26 the Txn is in a block of its own, and another block says whose it was.
-  const owner = log.traceOf(log.diagnosis.theCase.requestOf(waits.trace[waitRow])) ?? trace;
+  const owner = log.traceOf(log.theCase.requestOf(waits.trace[waitRow])) ?? trace;
   const error = errorOf(item);
   const duration = formatDuration(item.printedMs);
   const what = hasFailed(item)
@@ -73,7 +73,7 @@ export function describeWebhookFailure(log: AnalysedLog, uri: string, row: numbe
     range: log.rangeOf(spans.words),
     message: `Call to webhook ${printable(line.webhook, 260)} ${outcome === 'caller-left' ? 'was canceled' : 'failed'}: ${why}. ${CONSEQUENCES[outcome]}`,
   };
-  const twin = log.diagnosis.theCase.failures.twinOf(row);
+  const twin = log.theCase.failures.twinOf(row);
   if (twin !== undefined) {
     const range = log.rangeOf(evidenceSpan(log, { table: 'webhookLines', row: twin }));
     problem.relatedInformation = [{ location: { uri, range }, message: 'The same call, logged again as an error.' }];
@@ -87,7 +87,7 @@ export function describeFinding(
   uri: string,
   { code, title, subject, reason, rows }: Finding,
 ): Problem {
-  const { theCase } = log.diagnosis;
+  const { theCase } = log;
   const { timeMs } = log.index.messages;
   const rangeOf = (row: number): Problem['range'] => log.rangeOf(evidenceSpan(log, { table: 'messages', row }));
   const what =

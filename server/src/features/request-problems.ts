@@ -3,8 +3,9 @@ import { formatCount, printable } from '../common/words';
 import { eachRow, type Work } from '../common/work';
 import { MAX_KEPT } from '../index/requests/traffic';
 import type { Severity } from '../model/finding';
+import type { Incident } from '../model/incident';
 import { type LoggedRequest, type RequestShape, Trait } from '../model/request';
-import type { AnalysedLog } from '../sources/analysed-log';
+import type { ParsedLog } from '../sources/analysed-log';
 import { entryOf, recordOfEntry, spanOfEvent } from './entries';
 import { CONSEQUENCES, type Problem } from './problems';
 import {
@@ -28,11 +29,14 @@ export interface RequestProblem {
   severity: Severity;
 }
 
-export function* findRequestProblems({ index, diagnosis }: AnalysedLog): Work<RequestProblem[]> {
+export function* findRequestProblems(
+  { index }: ParsedLog,
+  incidents: readonly Incident[] = [],
+): Work<RequestProblem[]> {
   const { requests, traffic } = index;
   if (!traffic.sources.some(({ basis }) => basis === 'audit')) return [];
   const isInIncident = new Uint8Array(requests.length);
-  for (const { evidence, severity } of diagnosis.incidents)
+  for (const { evidence, severity } of incidents)
     if (severity !== 'info') for (const row of evidence.requests ?? []) isInIncident[row] = 1;
   const problems: RequestProblem[] = [];
   yield* eachRow(requests.length, (row) => {
@@ -58,7 +62,7 @@ function judge(shape: RequestShape, totalMs: number, isInIncident: boolean): Omi
 
 /** It stands for `others` like it too. */
 export function describeRequestProblem(
-  log: AnalysedLog,
+  log: ParsedLog,
   { row, code }: RequestProblem,
   others: number,
 ): Problem | undefined {

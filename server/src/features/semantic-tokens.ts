@@ -5,7 +5,7 @@ import { flattenPhases, phasesOf } from '../formats/klog/traces/phases';
 import type { LogRecord } from '../model/record';
 import { type Span, spanOf } from '../model/source';
 import type { Trace } from '../model/trace';
-import type { AnalysedLog } from '../sources/analysed-log';
+import type { ParsedLog } from '../sources/analysed-log';
 import { anchorSpan, webhookSpans } from './locate';
 
 /** package.json maps the last three to the grammar's scopes. */
@@ -27,7 +27,7 @@ type Paint = (span: Span, type: TokenType) => void;
 const MAX_CHARS = 512 * 1024;
 const KEYS = /(?<=[ ,])[A-Za-z][\w-]{0,40}(?=[:=])/g;
 
-export function semanticTokens(log: AnalysedLog, range: Range): SemanticTokens {
+export function semanticTokens(log: ParsedLog, range: Range): SemanticTokens {
   const start = log.text.offsetAt({ line: range.start.line, character: 0 });
   const end = Math.min(log.text.offsetAt({ line: range.end.line + 1, character: 0 }), start + MAX_CHARS);
   const tokens: { span: Span; type: TokenType }[] = [];

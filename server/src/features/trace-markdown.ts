@@ -102,20 +102,21 @@ function remarks(log: AnalysedLog, row: number, trace: Trace, phases: Phase[], s
   if (isLongRunning(describeRequest(trace))) lines.push('This is a stream, so the total is how long it stayed open.');
   lines.push(...remarkOnMissingSteps(trace, shares));
 
-  const requestRow = log.diagnosis.theCase.requestOf(row);
+  const lineOf = (row: number): number => log.theCase.placeOf({ table: 'traces', row }).line + 1;
+  const requestRow = log.theCase.requestOf(row);
   const request = requestRow === row ? undefined : log.traceOf(requestRow);
   if (request) {
     const sender = senderOf(describeRequest(request));
     const how = hasAuditId(log.index.traces, row) ? 'by audit ID' : 'going by its time';
     lines.push(
-      `Part of ${quote(labelOf(request))}${sender && ` from ${quote(sender)}`}, ${how} (line ${log.index.traces.line[requestRow] + 1}).`,
+      `Part of ${quote(labelOf(request))}${sender && ` from ${quote(sender)}`}, ${how} (line ${lineOf(requestRow)}).`,
     );
   }
   const parts: string[] = [];
-  for (const part of log.diagnosis.theCase.blocksOf(row)) {
+  for (const part of log.theCase.blocksOf(row)) {
     if (parts.length >= MAX_ROWS) break;
     const block = part === row ? undefined : log.traceOf(part);
-    if (block) parts.push(`${quote(labelOf(block))} (line ${log.index.traces.line[part] + 1})`);
+    if (block) parts.push(`${quote(labelOf(block))} (line ${lineOf(part)})`);
   }
   if (parts.length > 0) lines.push(`Printed separately: ${listOf(parts)}.`);
   for (const incident of incidentsOfTrace(log.diagnosis, row).slice(0, 2))

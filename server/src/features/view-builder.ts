@@ -56,7 +56,7 @@ export class ViewBuilder {
 
   add({ content, event, format, offset, loggedMs, writer }: Entry): void {
     if (this.isFull) return;
-    const { components, calendar } = this.log.diagnosis.theCase;
+    const { components, calendar } = this.log.theCase;
     const lines = event ? [{ text: requestLine(event, calendar.timeOf(loggedMs)), offset }] : readableLines(content);
     // The writer's name keeps several apiservers apart, once their prefixes are gone.
     const program = this.log.index.writers.list[writer]?.format ?? format;

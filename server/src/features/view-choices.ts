@@ -38,7 +38,7 @@ export function viewChoices(log: AnalysedLog, kind: 'incident' | 'client' | 'web
     (name) => new Set(diagnosis.incidents.flatMap(({ kind, subject }) => (kind === name ? (subject ?? []) : []))),
   );
   const failuresOf = (webhook: string): number => theCase.failures.byWebhook.get(webhook)?.length ?? 0;
-  const denials = denialsByWebhook(diagnosis);
+  const denials = denialsByWebhook(theCase);
   return [...new Set([...theCase.failures.byWebhook.keys(), ...failing, ...slow, ...denials.keys()])]
     .sort((a, b) => failuresOf(b) - failuresOf(a))
     .slice(0, MAX_CHOICES)

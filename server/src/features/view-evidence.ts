@@ -63,7 +63,7 @@ export function* selectEvidence(
     ...inTable('traces', yield* selectRows(index.traces.length, (row) => requests.has(theCase.requestOf(row)))),
     ...inTable('messages', [
       ...(outage?.evidence.messages ?? []),
-      ...(denialsByWebhook(diagnosis).get(filter.webhook) ?? []),
+      ...(denialsByWebhook(theCase).get(filter.webhook) ?? []),
     ]),
   ];
 }
@@ -71,7 +71,7 @@ export function* selectEvidence(
 /** Adds the audit event of each trace, and the trace of each audit event. */
 function* withCounterparts(log: AnalysedLog, evidence: EvidenceRows): Work<EvidenceRows> {
   if (!hasAuditEvents(log)) return evidence;
-  const { rows } = yield* log.diagnosis.theCase.joinRequests();
+  const { rows } = yield* log.theCase.joinRequests();
   const [traces, requests] = [new Set(evidence.traces), new Set(evidence.requests)];
   yield* eachRow(rows.length, (row) => {
     const [trace, record] = [rows.trace[row], rows.record[row]];

@@ -42,7 +42,7 @@ export function* buildView(log: AnalysedLog, filter: ViewFilter): Work<ViewConte
       break;
     }
     case 'time': {
-      const { fromMs, toMs } = readPeriod(log.diagnosis.theCase, filter.from, filter.to);
+      const { fromMs, toMs } = readPeriod(log.theCase, filter.from, filter.to);
       const spans: Span[] = [];
       for (const whole of logs) spans.push(yield* spanOfPeriod(log, whole, fromMs, toMs));
       yield* addScanned(log, view, spans, ({ startMs, loggedMs }) => startMs < toMs && loggedMs >= fromMs);
@@ -68,7 +68,7 @@ function isRemarkable(event: LoggedRequest): boolean {
 
 /** Each of `spans` is of one log. */
 function* addScanned(log: AnalysedLog, view: ViewBuilder, spans: Span[], keep: (entry: Entry) => boolean): Work<void> {
-  const { isForeign } = log.diagnosis.theCase.components;
+  const { isForeign } = log.theCase.components;
   const isOfCase = ({ writer, format }: Entry): boolean =>
     !isForeign[writer] || format !== 'apiserver' || log.index.writers.list[writer].format === 'etcd';
   // What the short ones leave of their share goes to the long ones.

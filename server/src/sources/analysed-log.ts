@@ -1,3 +1,4 @@
+import type { Case } from '../case/case';
 import type { Work } from '../common/work';
 import type { Diagnosis } from '../diagnosis/diagnose';
 import { withoutContent } from '../formats/audit/shape';
@@ -33,21 +34,17 @@ interface Detail extends Span {
   records: Map<number, LogRecord>;
 }
 
-/** A log with its analysis. It holds until the log changes, so take a new one for each request. */
-export class AnalysedLog {
+/** Text with its index, but no judgement of it. It holds until the text changes, so take a new one for each request. */
+export class ParsedLog {
   readonly index: LogIndex;
-  readonly diagnosis: Diagnosis;
   /** One JSON string or CSV cell can hold many records, which then share an extent. */
   private lastDetail: Detail | undefined;
 
   constructor(
     readonly text: LogText,
-    diagnosis: Diagnosis,
+    readonly theCase: Case,
   ) {
-    // What the rules make of another program's log is not true of any apiserver.
-    const isForeign = diagnosis.refusal?.kind === 'other-component';
-    this.diagnosis = isForeign ? { ...diagnosis, incidents: [], findings: [], notices: [], verdict: [] } : diagnosis;
-    this.index = diagnosis.theCase.index;
+    this.index = theCase.index;
   }
 
   /** Parses a row of `traces` again. Undefined if the text has changed under the index. */
@@ -59,7 +56,7 @@ export class AnalysedLog {
   /** Where the time of the trace in `row` went, with those of its parts that were printed on their own. */
   breakdownOf(row: number, trace: Trace): { phases: Phase[]; shares: Share[]; parts: number } {
     const { timeMs } = this.index.traces;
-    const rows = this.diagnosis.theCase.blocksOf(row).filter((other) => other !== row);
+    const rows = this.theCase.blocksOf(row).filter((other) => other !== row);
     const parts = rows.slice(0, MAX_PARTS).flatMap((other) => {
       const part = this.traceOf(other);
       return part ? { trace: part, shiftMs: Math.max(0, timeMs[other] - timeMs[row]) } : [];
@@ -100,6 +97,17 @@ export class AnalysedLog {
     parser.push(this.text.slice(start, end));
     parser.end();
     return (this.lastDetail = detail);
+  }
+}
+
+export class AnalysedLog extends ParsedLog {
+  readonly diagnosis: Diagnosis;
+
+  constructor(text: LogText, diagnosis: Diagnosis) {
+    super(text, diagnosis.theCase);
+    // What the rules make of another program's log is not true of any apiserver.
+    const isForeign = diagnosis.refusal?.kind === 'other-component';
+    this.diagnosis = isForeign ? { ...diagnosis, incidents: [], findings: [], notices: [], verdict: [] } : diagnosis;
   }
 }
 
