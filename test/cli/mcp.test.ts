@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, readFileSync, symlinkSync } from 'node:fs';
+import { appendFileSync, cpSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { Client } from '@modelcontextprotocol/client';
@@ -128,6 +128,17 @@ describe('mcp', { timeout: 60_000 }, () => {
     appendFileSync(path, logOf(outage('a.example.com', 5)));
     expect((await call('top', { path })).changed).toContain('changed');
     expect((await call('diagnose', { path })).data.health).toBe('degraded');
+  });
+
+  it('answers every call for the files that a folder holds now', async () => {
+    const path = 'filling';
+    file('served/filling/cp-1/kube-apiserver.log', logOf(version(0), routine(700_000)));
+    expect((await call('diagnose', { path })).data.health).toBe('healthy');
+    const added = file('served/filling/cp-1/deeper/kube-apiserver.log', OUTAGE);
+    const { data } = await call('evidence', { path, incident: 'webhook-outage-1' });
+    expect(data.evidence.total).toBe(25);
+    rmSync(join(folder, added));
+    expect((await call('diagnose', { path })).data.health).toBe('healthy');
   });
 
   it('reads nothing outside its folder', async () => {
