@@ -17,7 +17,7 @@ export function showStatus(server: Server): Disposable[] {
     if (!log || !status) return item.hide();
     const tooltip = new MarkdownString();
     if (status.state === 'ready' && !status.refusal) {
-      const headline = `**${HEALTH_LABELS[status.health]}:** ${status.headlineMarkdown}`;
+      const headline = status.headlineMarkdown.replace(/^[^:]*:/, '**$&**');
       tooltip.appendMarkdown([headline, '---', ...status.verdictMarkdown].join('\n\n'));
     } else if (status.state !== 'analysing') tooltip.appendText(server.explainNoAnswer(log));
     item.tooltip = tooltip.appendMarkdown('\n\n*Click to show the overview.*');

@@ -13,14 +13,12 @@ import type { KeptText } from '../sources/kept-text';
 declare const REPORT_SCRIPT: string;
 declare const REPORT_STYLE: string;
 
-const MOST_CHANGES = 20;
-
 export function htmlOf(
   { path, diagnosis, judgement }: ReportedLog,
   texts: KeptText[],
   { redact, since, until }: { redact?: boolean; since?: string; until?: string },
 ): string {
-  const gate = judgement && describeGate(diagnosis.theCase, judgement, MOST_CHANGES);
+  const gate = judgement && describeGate(diagnosis.theCase, judgement, 'usual');
   return htmlReport(
     new AnalysedCase('', texts, diagnosis),
     { script: REPORT_SCRIPT, style: REPORT_STYLE },

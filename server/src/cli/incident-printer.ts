@@ -4,7 +4,8 @@ import type { Diagnosis } from '../diagnosis/diagnose';
 import type { Judgement } from '../diagnosis/gate/judge';
 import { describeGate, gateFacts, gateText } from '../export/gate';
 import { incidentFacts, toJson } from '../export/json';
-import { incidentText, verdictText } from '../export/text';
+import { incidentSection } from '../export/outline';
+import { incidentText, noticesText, verdictText } from '../export/text';
 import type { Incident } from '../model/incident';
 import type { Period } from '../protocol/overview';
 import { overlaps } from '../query/overview/periods';
@@ -63,7 +64,9 @@ export class IncidentPrinter {
       if (this.options.format === 'json')
         this.output.add(`${toJson({ ...incidentFacts(diagnosis, incident), update: isAgain })}\n`);
       else
-        this.output.add(`${isAgain ? '  Update:\n' : ''}${incidentText(diagnosis, incident, this.output.terminal)}\n`);
+        this.output.add(
+          `${isAgain ? '  Update:\n' : ''}${incidentText(incidentSection(theCase, incident), this.output.terminal)}\n`,
+        );
     }
     if (isLastCall) this.judgement = applyGate(diagnosis, gateOf(this.options));
     this.sayNotices(diagnosis, isLastCall);
@@ -79,7 +82,8 @@ export class IncidentPrinter {
       this.options.format === 'json'
         ? `${toJson({ verdict, gate: judgement && gateFacts(theCase, judgement) })}\n`
         : verdictText(diagnosis, output.terminal).slice(1) +
-          (judgement ? gateText(describeGate(theCase, judgement, Infinity), output.terminal) : ''),
+          noticesText(diagnosis, output.terminal) +
+          (judgement ? gateText(describeGate(theCase, judgement, 'all'), output.terminal) : ''),
     ]);
   }
 

@@ -11,9 +11,6 @@ import { applyGate, gateOf, type GateOptions } from './gate';
 import { casesOf, nameOfCase, openOrRefuse } from './open';
 import { Output, refuse } from './output';
 
-/** About two screens. */
-const DEFAULT_MOST = 10;
-
 export interface ReportOptions extends Period, GateOptions {
   order?: 'severity' | 'time';
   format: 'text' | 'markdown' | 'md' | 'json' | 'html';
@@ -50,11 +47,11 @@ export async function report(inputs: string[], options: ReportOptions): Promise<
   for (const log of logs) log.judgement = applyGate(log.diagnosis, gate);
 
   const output = new Output();
-  const most = options.all ? Infinity : options.brief ? 0 : undefined;
+  const length = options.all ? 'all' : options.brief ? 'brief' : 'usual';
   if (isHtml) await output.writeAll([(await import('./html-report')).htmlOf(logs[0], logs[0].texts, options)]);
   else if (options.format === 'json') await output.writeAll(jsonReport(logs));
-  else if (options.format === 'text') await output.writeAll(textReport(logs, output.terminal, most ?? DEFAULT_MOST));
-  else await output.writeAll([markdownReport(logs, most)]);
+  else if (options.format === 'text') await output.writeAll(textReport(logs, output.terminal, length));
+  else await output.writeAll([markdownReport(logs, length)]);
 }
 
 function asAsked(whole: Diagnosis, { since, until, order }: ReportOptions): Diagnosis {

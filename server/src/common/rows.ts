@@ -182,3 +182,16 @@ export function* lowestRows(rows: ArrayLike<number>, count: number, keyOf: (row:
 export function orLast(key: number): number {
   return Number.isNaN(key) ? Infinity : key;
 }
+
+/** Gives, of the periods that have started by some time, the one that lasts longest. */
+export function latestBefore<Item extends { startMs: number; endMs: number }>(
+  periods: readonly Item[],
+): (timeMs: number) => Item | undefined {
+  const sorted = periods.filter(({ startMs }) => !Number.isNaN(startMs)).sort((a, b) => a.startMs - b.startMs);
+  const lasting: Item[] = [];
+  for (const period of sorted) {
+    const before = lasting.at(-1);
+    lasting.push(before && before.endMs > period.endMs ? before : period);
+  }
+  return (timeMs) => lasting[partitionPoint(sorted.length, (at) => sorted[at].startMs <= timeMs) - 1];
+}

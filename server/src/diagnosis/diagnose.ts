@@ -1,25 +1,21 @@
 import { Case } from '../case/case';
 import { keyOf } from '../case/evidence';
 import { allRows, append, orLast, partitionPoint, sortRowsBy } from '../common/rows';
-import { capitalize } from '../common/words';
 import { eachRow, type Work } from '../common/work';
 import type { IncidentKind } from '../incidents/kind';
-import { KINDS } from '../incidents/kinds';
+import { kindOf, KINDS } from '../incidents/kinds';
 import type { LogIndex } from '../index/log-index';
-import type { ClientFinding } from '../model/client-finding';
-import { compareSeverity, type Evidence, type Finding, type Notice, type Severity } from '../model/finding';
-import type { EvidenceRows, Incident, Sentence } from '../model/incident';
-import { findCandidates } from './candidates';
-import { findClientFindings } from './clients/find';
-import { findFindings } from './findings';
+import { compareSeverity, type Evidence, type Notice, type Severity } from '../model/finding';
+import type { ChosenPeriod, EvidenceRows, Finding, Incident, Sentence } from '../model/incident';
+import { type Episode, findEpisodes } from './episodes';
 import { judgeHealth, writeHeadline } from './headline';
 import type { Health } from './health';
+import { mostSeriousFirst } from './impact';
 import { limitsOf } from './limits';
-import { linkEffects } from './links';
+import { excuseAftermath, linkEffects } from './links';
 import { findNotices } from './notices';
+import { incidentsIn, noticeOfSpan, WHOLE_CASE } from './period';
 import { findRefusal, noticeOfDoubt, type Refusal } from './refusal';
-import { findingsIn, incidentsIn, noticeOfSpan, type ReportedPeriod, WHOLE_CASE } from './period';
-import { mostSeriousFirst } from './rank';
 import { writeVerdict } from './verdict';
 
 /** What a case shows, for every front to present. It holds as long as the case does. */
@@ -28,16 +24,19 @@ export interface Diagnosis {
   /** Set if the file is not one to report on. Then the rest must not be shown. */
   refusal: Refusal | undefined;
   health: Health;
-  /** One sentence of at most 30 words. It can quote the log. */
+  /** One sentence of at most 30 words, which opens with the health. It can quote the log. */
   headline: string;
-  notices: Notice[];
-  /** Most serious first, as are the incidents. */
-  findings: Finding[];
-  clientFindings: ClientFinding[];
-  incidents: Incident[];
   verdict: Sentence[];
+  notices: Notice[];
+  /** The worst first. */
+  episodes: Episode[];
+  /** Every incident of every kind, the most serious first. `incidents` and `findings` are views of it. */
+  found: Incident[];
+  /** Those of `episodes`. */
+  incidents: Incident[];
+  findings: Finding[];
   /** The part of the case that all of this is about. */
-  span: ReportedPeriod;
+  span: ChosenPeriod;
   /** Set if a report is to tell the incidents oldest first. */
   isInTimeOrder?: boolean;
 }
@@ -48,50 +47,58 @@ export function* diagnose(
   noticesOfInput: (theCase: Case) => Notice[] = () => [],
 ): Work<Diagnosis> {
   const theCase = yield* Case.of(logs);
-  const found: Incident[] = [];
-  for (const kind of KINDS) append(found, yield* findIncidents(theCase, kind));
-  yield* linkEffects(theCase, found);
-  const incidents = yield* mostSeriousFirst(found);
+  const incidents: Incident[] = [];
+  for (const kind of KINDS) if (!kind.listedUnder) append(incidents, yield* findIncidents(theCase, kind));
+  yield* excuseAftermath(theCase, incidents);
+  yield* linkEffects(theCase, incidents);
   const notices = [...noticesOfInput(theCase), ...noticeOfDoubt(theCase), ...findNotices(theCase)];
-  const findings = yield* findFindings(theCase);
-  const clientFindings = yield* findClientFindings(theCase, incidents);
-  return yield* conclude({ theCase, notices, findings, clientFindings, incidents, span: WHOLE_CASE });
+  return yield* conclude(theCase, incidents, notices, WHOLE_CASE);
 }
 
 /** The same of what happened in part of the case. */
-export function* narrow(
-  { theCase, notices, findings, clientFindings, incidents }: Diagnosis,
-  span: ReportedPeriod,
-): Work<Diagnosis> {
-  return yield* conclude({
-    theCase,
-    notices: [noticeOfSpan(span), ...notices],
-    findings: yield* findingsIn(theCase, findings, span),
-    clientFindings: clientFindings.filter(({ firstMs, lastMs }) => span.includes(firstMs, lastMs + 999 - firstMs)),
-    incidents: incidentsIn(theCase, incidents, span),
-    span,
-  });
+export function narrow({ theCase, notices, found }: Diagnosis, span: ChosenPeriod): Work<Diagnosis> {
+  const incidents = found.filter((incident) => !kindOf(incident).listedUnder);
+  return conclude(theCase, incidents, [noticeOfSpan(span), ...notices], span);
 }
 
-function* conclude(found: Omit<Diagnosis, 'refusal' | 'health' | 'headline' | 'verdict'>): Work<Diagnosis> {
-  const { theCase, notices, findings, clientFindings, incidents, span } = found;
-  const candidates = yield* findCandidates(theCase, incidents, findings, clientFindings, span);
+function* conclude(theCase: Case, whole: Incident[], notices: Notice[], span: ChosenPeriod): Work<Diagnosis> {
+  const chosen = span === WHOLE_CASE ? whole : incidentsIn(theCase, whole, span);
+  const rest: Incident[] = [];
+  for (const kind of KINDS) if (kind.listedUnder) append(rest, yield* findIncidents(theCase, kind, whole, span));
+  yield* linkEffects(theCase, rest, chosen);
+  const found = yield* mostSeriousFirst(theCase, chosen.concat(rest));
+  const all = yield* findEpisodes(theCase, found);
+  // A few lines that did no harm stand in the table of findings, and make no episode.
+  const episodes = all.filter(({ health, root }) => health !== 'healthy' || !kindOf(root).listedUnder);
+  for (const [at, episode] of episodes.entries()) episode.id = `episode-${at + 1}`;
+  const harmful = new Set(episodes.flatMap(({ root, roots }) => (kindOf(root).listedUnder ? roots : [])));
   const limits = limitsOf(theCase, notices, span);
   const refusal = findRefusal(theCase, notices);
   return {
-    ...found,
+    theCase,
     refusal,
-    health: refusal ? 'unknown' : judgeHealth(candidates, limits),
-    headline: refusal
-      ? `${capitalize(refusal.reason).replace(/\.$/, '')}.`
-      : writeHeadline(theCase, candidates, limits),
-    verdict: writeVerdict(theCase, candidates, limits),
+    health: refusal ? 'unknown' : judgeHealth(all, limits),
+    headline: refusal ? `Unknown: ${refusal.reason.replace(/\.$/, '')}.` : writeHeadline(theCase, all, limits),
+    verdict: yield* writeVerdict(theCase, all, limits),
+    notices,
+    episodes,
+    found,
+    incidents: found.filter((incident) => !kindOf(incident).listedUnder || harmful.has(incident)),
+    findings: (rest.filter(({ code }) => code !== undefined) as Finding[]).sort(
+      (a, b) => compareSeverity(a.severity, b.severity) || b.facts.count - a.facts.count,
+    ),
+    span,
   };
 }
 
 /** Oldest first. */
-function* findIncidents(theCase: Case, kind: IncidentKind): Work<Incident[]> {
-  const found = yield* kind.find(theCase);
+function* findIncidents(
+  theCase: Case,
+  kind: IncidentKind,
+  others: Incident[] = [],
+  span = WHOLE_CASE,
+): Work<Incident[]> {
+  const found = yield* kind.find(theCase, others, span);
   const order = yield* sortRowsBy(allRows(found.length), (at) => orLast(found[at].startMs));
   const incidents = new Array<Incident>(order.length);
   yield* eachRow(order.length, (at) => {
@@ -132,6 +139,11 @@ export function incidentsOfTrace({ incidents, theCase }: Diagnosis, row: number)
     (incident) =>
       !isApart(incident) && (incident.evidence.traces.includes(row) || incident.evidence.traces.includes(request)),
   );
+}
+
+/** Undefined for a finding that did no harm. */
+export function episodeOf({ episodes }: Diagnosis, incident: Incident): Episode | undefined {
+  return episodes.find(({ roots, effects }) => roots.includes(incident) || effects.includes(incident));
 }
 
 export function countBySeverity({ incidents }: Diagnosis): Record<Severity, number> {

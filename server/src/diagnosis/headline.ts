@@ -2,39 +2,41 @@ import type { Case } from '../case/case';
 import { sumOf } from '../common/rows';
 import { clipWords, wordCount } from '../common/word-count';
 import { countOf, listOf } from '../common/words';
-import type { Candidate } from './candidate';
+import { kindOf } from '../incidents/kinds';
+import { headlineOf, MAX_HEADLINE_WORDS, nameBlips, uncapitalize } from './episode-words';
+import type { Episode } from './episodes';
 import { type Health, worstOf } from './health';
 import type { Limits } from './limits';
 
-const MAX_WORDS = 30;
-
-export function judgeHealth(candidates: Candidate[], { doubt, isOriginUncertain }: Limits): Health {
+/** The worst episode's, unless too little could be read to call that healthy. */
+export function judgeHealth(episodes: readonly Episode[], { doubt, isOriginUncertain }: Limits): Health {
   if (isOriginUncertain) return 'unknown';
-  return worstOf([candidates[0]?.harm ?? 'healthy', doubt === undefined ? 'healthy' : 'unknown']);
+  return worstOf([episodes[0]?.health ?? 'healthy', doubt === undefined ? 'healthy' : 'unknown']);
 }
 
-/** The root cause of the worst trouble, or that there was none and what could not be seen. */
-export function writeHeadline(theCase: Case, candidates: Candidate[], limits: Limits): string {
-  const told = candidates.filter(({ gist }) => gist !== '');
-  const [worst] = told;
-  if (worst && worst.harm !== 'healthy' && !limits.isOriginUncertain) {
-    const ending = worst.consequence === undefined ? '' : `, ${worst.consequence}`;
-    return sentence(`${clipWords(worst.gist, MAX_WORDS - wordCount(ending))}${ending}`);
-  }
-  if (limits.doubt !== undefined) return sentence(`Health cannot be judged, as ${limits.doubt}`);
+/** The worst episode, or that there was none and what could not be seen. */
+export function writeHeadline(theCase: Case, episodes: readonly Episode[], limits: Limits): string {
+  const [worst] = episodes;
+  const isTold = worst?.health === 'unknown' ? limits.doubt === undefined : worst?.health !== 'healthy';
+  if (worst && isTold && !limits.isOriginUncertain) return headlineOf(worst, theCase);
+  if (limits.doubt !== undefined)
+    return `${clipWords(`Unknown: ${limits.doubt}`, MAX_HEADLINE_WORDS)}.`.replace(/([.…])\.$/, '$1');
 
   const blindSpot = blindSpotOf(theCase, limits);
-  const stop = told.find(({ incident }) => incident?.kind === 'shutdown');
-  if (stop) return sentence(`${stop.gist}; nothing serious was found before that`);
-  const blips = told
-    .filter(({ incident, evidence }) => incident ?? evidence?.table !== 'messages')
-    .map(({ brief }) => brief);
+  const stop = episodes.find(({ root }) => root.kind === 'shutdown')?.root;
+  if (stop) {
+    const [told] = kindOf(stop).describe(stop, theCase.calendar);
+    return `Healthy: ${uncapitalize(told).replace(/\.$/, '')}; nothing serious was found before that.`;
+  }
+  const blips = nameBlips(episodes.filter(({ root }) => root.kind !== 'message'));
   const read = sumOf([...theCase.components.own, ...theCase.components.etcd], ({ records }) => records);
   const forms = [
-    `Nothing serious was found${blips.length > 0 ? `, only ${listOf(blips, 3)}` : limits.period || ` in ${countOf(read, 'record')}`}${blindSpot}`,
-    `Nothing serious was found${blindSpot}`,
-  ];
-  return sentence(forms.find((form) => wordCount(form) <= MAX_WORDS) ?? forms[1]);
+    blips.length === 0 && (limits.period || ` in ${countOf(read, 'record')}`),
+    blips.length <= 3 && `, only ${listOf(blips)}`,
+    `, only blips such as ${listOf(blips.slice(0, 2))}`,
+    '',
+  ].flatMap((rest) => (rest === false ? [] : `Healthy: nothing serious was found${rest}${blindSpot}.`));
+  return forms.find((form) => wordCount(form) <= MAX_HEADLINE_WORDS) ?? forms[forms.length - 1];
 }
 
 function blindSpotOf({ index, components }: Case, { traces, lacksLatency }: Limits): string {
@@ -45,8 +47,4 @@ function blindSpotOf({ index, components }: Case, { traces, lacksLatency }: Limi
     return "; etcd's log cannot show the apiserver";
   if (lacksLatency) return '; the audit log gives no latency, so slow requests cannot be seen';
   return traces === undefined ? '' : `; ${traces.toLowerCase()}, so slow requests cannot be seen`;
-}
-
-function sentence(clause: string): string {
-  return /[.…]$/.test(clause) ? clause : `${clause}.`;
 }

@@ -2,8 +2,8 @@
 import type { Case } from '../case/case';
 import { sumOf } from '../common/rows';
 import type { Notice } from '../model/finding';
+import type { ChosenPeriod } from '../model/incident';
 import { noticeOnTraces } from './notices';
-import type { ReportedPeriod } from './period';
 
 /** A shell prompt in a paste is no gap. Unread lines are one once there are this many for each record. */
 const MAX_UNREAD_SHARE = 0.25;
@@ -24,7 +24,7 @@ export interface Limits {
   period: string;
 }
 
-export function limitsOf(theCase: Case, notices: readonly Notice[], span: ReportedPeriod): Limits {
+export function limitsOf(theCase: Case, notices: readonly Notice[], span: ChosenPeriod): Limits {
   const has = (...codes: string[]): boolean => notices.some(({ code }) => codes.includes(code));
   const { counts, runs, index } = theCase;
   const unread = sumOf(

@@ -1,184 +1,128 @@
-// Which incidents are effects of which. Time alone links nothing that this table does not allow.
+// Which incidents are effects of which. Time alone links nothing: the effect must depend on a fault that the cause brings.
 import type { Case } from '../case/case';
-import { groupBy, partitionPoint } from '../common/rows';
+import { firstEvidence } from '../case/evidence';
+import { groupBy, latestBefore } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
-import { isOfKind } from '../incidents/kind';
-import { RESTART } from '../incidents/restart';
-import { STORAGE_OUTAGE } from '../incidents/storage-outage/kind';
+import type { Dependency, Fault } from '../incidents/kind';
+import { kindOf } from '../incidents/kinds';
 import type { Incident } from '../model/incident';
+import { timesOf } from './spells';
 
 /** An effect can be logged a moment before the first line about its cause. */
 const LEAD_MS = 1000;
 /** What goes on for this much longer than its cause has another. */
 const MAX_OVERRUN_MS = 60_000;
-const ENDS = ['startup-failure', 'crash'];
 
-interface Link {
-  cause: string;
-  effects: string[];
-  /** For how long after the end of the cause an effect can still begin. */
-  afterMs: number;
-  /** For how much longer than that it can go on, if less than is usually allowed. */
-  overrunMs?: number;
-  isOnSameHost?: boolean;
-  canCause?(cause: Incident): boolean;
-  canFollow?(effect: Incident): boolean;
-}
-
-const isBlocking = (cause: Incident): boolean => isOfKind(cause, STORAGE_OUTAGE) && cause.facts.isBlocking;
-const isLong = ({ startMs, endMs, severity }: Incident): boolean => endMs - startMs >= 2000 || severity === 'error';
-/** A wrong flag or a taken port ends a process whatever else is wrong, and so does a bug. */
-const hasNoCauseOfItsOwn = ({ cause, example }: Incident): boolean =>
-  cause !== 'config' && cause !== 'port-in-use' && !/runtime error|^fatal error/.test(example ?? '');
-const isOfLookup = ({ kind, cause }: Incident): boolean =>
-  kind !== 'authentication-failure' || cause === 'lookup-failed';
-
-/** The first that fits an effect wins. */
-const LINKS: Link[] = [
-  ...ENDS.map((cause) => ({
-    cause,
-    effects: ['restart'],
-    afterMs: Infinity,
-    isOnSameHost: true,
-    canFollow: (effect: Incident) => isOfKind(effect, RESTART) && effect.facts.fatalError !== null,
-  })),
-  {
-    cause: 'storage-outage',
-    effects: ENDS,
-    afterMs: 30_000,
-    isOnSameHost: true,
-    canCause: isBlocking,
-    canFollow: hasNoCauseOfItsOwn,
-  },
-  {
-    cause: 'encryption-failure',
-    effects: ['startup-failure'],
-    afterMs: 30_000,
-    isOnSameHost: true,
-    canFollow: hasNoCauseOfItsOwn,
-  },
-  { cause: 'storage-stall', effects: ENDS, afterMs: 5000, canCause: isLong, canFollow: hasNoCauseOfItsOwn },
-  // A call to etcd is timed in the apiserver, so it is slow whenever that is short of CPU.
-  ...['overload', 'server-pause'].map((cause) => ({
-    cause,
-    effects: ['storage-stall', 'throttling', 'request-timeout'],
-    afterMs: 1000,
-    canFollow: (effect: Incident) => effect.cause === null || effect.cause === 'load',
-  })),
-  // So is a call to a webhook. One that is slow at other times too has a cause of its own.
-  ...['overload', 'server-pause'].map((cause) => ({
-    cause,
-    effects: ['slow-response', 'slow-webhook'],
-    afterMs: 1000,
-    overrunMs: 0,
-  })),
-  // A slow disk costs etcd its leader, and not the reverse.
-  {
-    cause: 'storage-stall',
-    effects: ['storage-outage'],
-    afterMs: 5000,
-    canCause: ({ cause }) => cause === 'disk',
-    canFollow: ({ cause }) => cause === 'leader-election',
-  },
-  {
-    cause: 'storage-outage',
-    effects: ['storage-stall'],
-    afterMs: 1000,
-    canCause: (outage) => isBlocking(outage) && outage.cause !== 'no-space' && outage.causedBy === null,
-    canFollow: ({ cause }) => cause !== 'disk',
-  },
-  {
-    cause: 'storage-outage',
-    effects: ['request-timeout', 'authentication-failure'],
-    afterMs: 15_000,
-    canCause: (outage) => isBlocking(outage) && outage.cause !== 'no-space',
-    canFollow: isOfLookup,
-  },
-  {
-    cause: 'storage-stall',
-    effects: ['request-timeout', 'authentication-failure'],
-    afterMs: 1000,
-    canCause: (stall) => isLong(stall) || stall.evidence.messages !== undefined,
-    canFollow: isOfLookup,
-  },
-  // Requests that wait keep their seats.
-  { cause: 'storage-stall', effects: ['throttling'], afterMs: 1000, canCause: isLong },
-  {
-    cause: 'encryption-failure',
-    effects: ['request-timeout'],
-    afterMs: 15_000,
-    isOnSameHost: true,
-    canCause: ({ cause }) => cause === 'kms-unreachable',
-  },
-];
-
-/** The kinds that tell of the end of a process, and so are no aftermath of it. */
-const OF_THE_END = new Set([...ENDS, 'restart', 'shutdown']);
-
-/** Fills in `causedBy`. `incidents` must be oldest first within each kind. */
-export function* linkEffects(theCase: Case, incidents: Incident[]): Work<void> {
-  const byKind = yield* groupBy(incidents, ({ kind }) => kind);
-  yield* excuseAftermath(theCase, incidents);
-  const byId = new Map<string, Incident>();
-  const isAncestor = (effect: Incident, of: Incident | undefined): boolean =>
-    of !== undefined && (of === effect || isAncestor(effect, byId.get(of.causedBy ?? '')));
-  for (const link of LINKS) {
-    const effects = link.effects.flatMap((kind) => byKind.get(kind) ?? []);
-    if (effects.length === 0) continue;
-    const causes = (byKind.get(link.cause) ?? []).filter(
-      (cause) => cause.severity !== 'info' && link.canCause?.(cause) !== false,
-    );
-    const hostKeyOf = (incident: Incident): number => (link.isOnSameHost ? hostOf(theCase, incident) : 0);
-    const finders = new Map(
-      Array.from(yield* groupBy(causes, hostKeyOf), ([host, list]) => [host, latestBefore(list)]),
-    );
-    if (finders.size === 0) continue;
-    yield* eachRow(effects.length, (at) => {
-      const effect = effects[at];
-      if (effect.causedBy !== null || link.canFollow?.(effect) === false) return;
-      const cause = finders.get(hostKeyOf(effect))?.(effect.startMs + LEAD_MS);
-      if (!cause || isAncestor(effect, cause)) return;
-      const untilMs = cause.endMs + link.afterMs;
-      if (!(effect.startMs <= untilMs && effect.endMs <= untilMs + (link.overrunMs ?? MAX_OVERRUN_MS))) return;
-      effect.causedBy = cause.id;
-      byId.set(cause.id, cause);
+/** Fills in the `causedBy` of `effects`, with one of `candidates`. */
+export function* linkEffects(theCase: Case, effects: readonly Incident[], candidates = effects): Work<void> {
+  const causes = yield* Causes.of(theCase, candidates);
+  const scattered: Incident[] = [];
+  yield* eachRow(effects.length, (at) => {
+    const effect = effects[at];
+    const kind = kindOf(effect);
+    const dependencies = effect.causedBy === null && !effect.isBackground && kind.follows?.(effect);
+    if (!dependencies || dependencies.length === 0) return;
+    if (kind.isScattered) scattered.push(effect);
+    else causes.link(effect, causes.find(effect, dependencies, effect.startMs, effect.endMs));
+  });
+  // One whose records are scattered is an effect if most of them are.
+  for (const effect of scattered) {
+    const dependencies = kindOf(effect).follows?.(effect) ?? [];
+    const timesMs = yield* timesOf(theCase, effect);
+    const found: Incident[] = [];
+    yield* eachRow(timesMs.length, (at) => {
+      const cause = causes.find(effect, dependencies, timesMs[at], timesMs[at]);
+      if (cause) found.push(cause);
     });
+    if (2 * found.length > timesMs.length) causes.link(effect, found[0]);
   }
 }
 
-/** Gives, of those that have started by some time, the one that lasts longest. */
-export function latestBefore(causes: Incident[]): (timeMs: number) => Incident | undefined {
-  const lasting: Incident[] = [];
-  for (const cause of causes) {
-    const before = lasting.at(-1);
-    lasting.push(before && before.endMs > cause.endMs ? before : cause);
+class Causes {
+  private readonly finders = new Map<string, (timeMs: number) => Incident | undefined>();
+  private readonly causeOf = new Map<Incident, Incident>();
+
+  private constructor(
+    private readonly theCase: Case,
+    private readonly byFault: Map<Fault, Incident[]>,
+  ) {}
+
+  static *of(theCase: Case, incidents: readonly Incident[]): Work<Causes> {
+    const byFault = new Map<Fault, Incident[]>();
+    yield* eachRow(incidents.length, (at) => {
+      const incident = incidents[at];
+      if (incident.severity === 'info') return;
+      for (const fault of kindOf(incident).causes?.(incident) ?? [])
+        if (!byFault.get(fault)?.push(incident)) byFault.set(fault, [incident]);
+    });
+    return new Causes(theCase, byFault);
   }
-  return (timeMs) => lasting[partitionPoint(causes.length, (at) => causes[at].startMs <= timeMs) - 1];
+
+  find(effect: Incident, dependencies: readonly Dependency[], startMs: number, endMs: number): Incident | undefined {
+    for (const { on, afterMs, overrunMs = MAX_OVERRUN_MS, isOnSameHost } of dependencies) {
+      for (const fault of on) {
+        if (!this.byFault.has(fault)) continue;
+        const cause = this.finderOf(fault, isOnSameHost ? hostOf(this.theCase, effect) : undefined)(startMs + LEAD_MS);
+        const untilMs = (cause?.endMs ?? NaN) + afterMs;
+        if (startMs <= untilMs && endMs <= untilMs + overrunMs && !this.leadsTo(effect, cause)) return cause;
+      }
+    }
+    return undefined;
+  }
+
+  link(effect: Incident, cause: Incident | undefined): void {
+    if (!cause) return;
+    effect.causedBy = cause.id;
+    this.causeOf.set(effect, cause);
+  }
+
+  private leadsTo(root: Incident, effect: Incident | undefined): boolean {
+    return effect !== undefined && (effect === root || this.leadsTo(root, this.causeOf.get(effect)));
+  }
+
+  private finderOf(fault: Fault, host: number | undefined): (timeMs: number) => Incident | undefined {
+    const key = `${fault} ${host}`;
+    let finder = this.finders.get(key);
+    if (!finder) {
+      const all = this.byFault.get(fault) ?? [];
+      finder = latestBefore(host === undefined ? all : all.filter((cause) => hostOf(this.theCase, cause) === host));
+      this.finders.set(key, finder);
+    }
+    return finder;
+  }
 }
 
-/** By the id of a root cause: its effects and theirs, in the order given. */
-export function* effectsByRoot(incidents: readonly Incident[]): Work<Map<string, Incident[]>> {
-  const effects = incidents.filter(({ causedBy }) => causedBy !== null);
-  const causeOf = new Map(effects.map(({ id, causedBy }) => [id, causedBy]));
-  const rootOf = (id: string): string => {
-    const cause = causeOf.get(id);
-    return cause ? rootOf(cause) : id;
+/** The incidents whose cause is not among these, and by the id of each its effects and theirs, in the order given. */
+export function* effectsByRoot(
+  incidents: readonly Incident[],
+): Work<{ roots: Incident[]; effectsOf: Map<string, Incident[]> }> {
+  const causeIds = new Set(incidents.map(({ causedBy }) => causedBy));
+  const causes = new Map<string | null, Incident>();
+  if (causeIds.size > 1)
+    for (const incident of incidents) if (causeIds.has(incident.id)) causes.set(incident.id, incident);
+  const rootOf = (incident: Incident): Incident => {
+    const cause = causes.get(incident.causedBy);
+    return cause ? rootOf(cause) : incident;
   };
-  return yield* groupBy(effects, ({ id }) => rootOf(id));
+  const effects = incidents.filter(({ causedBy }) => causes.has(causedBy));
+  return {
+    roots: incidents.filter(({ causedBy }) => !causes.has(causedBy)),
+    effectsOf: yield* groupBy(effects, (effect) => rootOf(effect).id),
+  };
 }
 
 /** What begins after a signal to stop is part of the shutdown. */
-function* excuseAftermath(theCase: Case, incidents: Incident[]): Work<void> {
+export function* excuseAftermath(theCase: Case, incidents: readonly Incident[]): Work<void> {
   const { runs } = theCase;
   if (runs.all.every((run) => run.rows.signal === undefined)) return;
   const stopOfRow = new Map<number | undefined, Incident>();
   for (const incident of incidents)
-    if (OF_THE_END.has(incident.kind))
+    if (kindOf(incident).isOfRun)
       for (const row of incident.evidence.messages ?? []) if (!stopOfRow.has(row)) stopOfRow.set(row, incident);
   yield* eachRow(incidents.length, (at) => {
     const incident = incidents[at];
     const writer = writerOf(theCase, incident);
-    if (writer === undefined || OF_THE_END.has(incident.kind) || !runs.isStopping(writer, incident.startMs)) return;
+    if (kindOf(incident).isOfRun || !runs.isStopping(writer, incident.startMs)) return;
     const run = runs.at(writer, incident.startMs);
     if (!run || incident.endMs > run.endMs + LEAD_MS) return;
     incident.severity = 'info';
@@ -186,11 +130,11 @@ function* excuseAftermath(theCase: Case, incidents: Incident[]): Work<void> {
   });
 }
 
-function writerOf({ index }: Case, { evidence: { traces, messages, webhookLines } }: Incident): number | undefined {
-  if (webhookLines?.length) return index.webhookLines.writer[webhookLines[0]];
-  return messages?.length ? index.messages.writer[messages[0]] : index.traces.writer[traces[0]];
+export function writerOf({ index }: Case, incident: Incident): number {
+  const { table, row } = firstEvidence(incident);
+  return index[table].writer[row];
 }
 
 function hostOf(theCase: Case, incident: Incident): number {
-  return theCase.components.hostOf[writerOf(theCase, incident) ?? -1] ?? -1;
+  return theCase.components.hostOf[writerOf(theCase, incident)] ?? -1;
 }

@@ -1,29 +1,18 @@
 // A diagnosis of part of a case. Incidents are found in the whole of it, since only that says what is usual.
 import type { Case } from '../case/case';
-import { filterRows } from '../common/rows';
-import type { Work } from '../common/work';
-import type { Finding, Notice } from '../model/finding';
-import type { Incident } from '../model/incident';
+import { kindOf } from '../incidents/kinds';
+import type { Notice } from '../model/finding';
+import type { ChosenPeriod, Incident } from '../model/incident';
 
-export interface ReportedPeriod {
-  /** Whether something that began then ran at some time in it. */
-  includes(startMs: number, durationMs: number): boolean;
-  /** " from T until U", or empty for the whole case. */
-  words: string;
-}
+export const WHOLE_CASE: ChosenPeriod = { includes: () => true, words: '' };
 
-export const WHOLE_CASE: ReportedPeriod = { includes: () => true, words: '' };
-
-/** One of these holds all that its subject did, however far apart. */
-const SCATTERED = /webhook|^slow-response$|^apiservice|^authentication|^kubelet/;
-
-export function noticeOfSpan({ words }: ReportedPeriod): Notice {
+export function noticeOfSpan({ words }: ChosenPeriod): Notice {
   const message = `Only what happened${words} is reported. An incident that reaches beyond that is shown whole.`;
   return { code: 'period-chosen', message };
 }
 
 /** Those that touch it, with their causes. */
-export function incidentsIn({ index }: Case, incidents: Incident[], span: ReportedPeriod): Incident[] {
+export function incidentsIn({ index }: Case, incidents: Incident[], span: ChosenPeriod): Incident[] {
   const hasRecordIn = ({ evidence }: Incident): boolean =>
     (['traces', 'requests', 'webhookLines', 'messages'] as const).some((name) => {
       const table = index[name];
@@ -35,7 +24,7 @@ export function incidentsIn({ index }: Case, incidents: Incident[], span: Report
     incidents.filter(
       (incident) =>
         span.includes(incident.startMs, incident.endMs - incident.startMs) &&
-        (!SCATTERED.test(incident.kind) || hasRecordIn(incident)),
+        (!kindOf(incident).isScattered || hasRecordIn(incident)),
     ),
   );
   const byId = new Map(incidents.map((incident) => [incident.id, incident]));
@@ -45,13 +34,4 @@ export function incidentsIn({ index }: Case, incidents: Incident[], span: Report
     if (cause) kept.add(cause);
   }
   return incidents.filter((incident) => kept.has(incident));
-}
-
-export function* findingsIn({ index }: Case, findings: Finding[], span: ReportedPeriod): Work<Finding[]> {
-  const kept: Finding[] = [];
-  for (const finding of findings) {
-    const rows = yield* filterRows(finding.rows, (row) => span.includes(index.messages.timeMs[row], 0));
-    if (rows.length > 0) kept.push({ ...finding, rows: Array.from(rows) });
-  }
-  return kept;
 }

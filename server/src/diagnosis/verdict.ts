@@ -1,73 +1,89 @@
 import type { Case } from '../case/case';
-import { sumOf } from '../common/rows';
+import { groupBy, sumOf } from '../common/rows';
 import { wordCount } from '../common/word-count';
 import { capitalize, countOf, formatDuration, listOf } from '../common/words';
+import type { Work } from '../common/work';
+import { kindOf } from '../incidents/kinds';
 import type { Sentence } from '../model/incident';
-import type { Candidate } from './candidate';
+import {
+  describeGroup,
+  describeState,
+  effectsByKind,
+  gistOf,
+  nameBlips,
+  nameGroup,
+  uncapitalize,
+} from './episode-words';
+import { type Episode, incidentsOf } from './episodes';
 import type { Limits } from './limits';
 
 const MAX_SENTENCES = 7;
 const MAX_WORDS = 80;
-const MAX_HARMFUL_WORDS = 36;
-/** Past this, even what does harm is cut to its gist. */
-const CROWDED_WORDS = 100;
+const MAX_LISTED = 8;
 
 /**
- * At most seven sentences: each root cause, the worst first, with its effects after it. To keep to about 80 words,
- * the later and longer ones are cut to their gist, and then the harmless ones to a list. What does harm keeps a sentence.
+ * At most seven sentences. The worst episode is told in full. The others get one sentence each, which is cut to its gist
+ * past 80 words; there the harmless ones become a list.
  */
-export function writeVerdict(theCase: Case, candidates: Candidate[], limits: Limits): Sentence[] {
-  const isQuiet = candidates.every(({ harm, incident }) => harm === 'healthy' && !incident);
-  const closing = [...(isQuiet ? [describeQuiet(theCase, limits)] : []), ...describeLimits(limits, isQuiet)];
-  const shown = [...candidates];
-  const listed: Candidate[] = [];
-  const sentences = (): Sentence[] => [
-    ...shown.flatMap((candidate) => [candidate, ...candidate.effects]),
-    ...summarize(listed),
-    ...closing,
-  ];
-  const isLong = (maxWords = MAX_WORDS): boolean => sumOf(sentences(), ({ text }) => wordCount(text)) > maxWords;
-
-  while (sentences().length > MAX_SENTENCES) {
-    // A side remark is the first to go.
-    const remark = shown.findLastIndex(({ brief, severity }) => brief === '' && severity !== 'error');
-    listed.unshift(...shown.splice(remark, 1));
+export function* writeVerdict(theCase: Case, episodes: readonly Episode[], limits: Limits): Work<Sentence[]> {
+  const isQuiet = episodes.every(({ health, root }) => health === 'healthy' && kindOf(root).listedUnder);
+  const isHealthy = episodes.every(({ health }) => health === 'healthy');
+  const closing = [...(isQuiet ? [describeQuiet(theCase, limits)] : []), ...describeLimits(limits, isQuiet, isHealthy)];
+  const told: Sentence[] = [];
+  let count = 0;
+  for (const episode of episodes) {
+    const room = MAX_SENTENCES - closing.length - told.length - Number(count < episodes.length - 1);
+    if (room < 1) break;
+    const [cause, ...more] = yield* tell(episode, theCase, count === 0);
+    const isLong = count > 0 && sumOf([...told, cause, ...closing], ({ text }) => wordCount(text)) > MAX_WORDS;
+    if (isLong && episode.health === 'healthy') break;
+    const gist = `${gistOf(episode, theCase)}.`;
+    const isCut = isLong && episode.health !== 'unknown' && gist.length < cause.text.length;
+    told.push(isCut ? { ...cause, text: gist } : cause, ...more.slice(0, Math.min(room - 1, 3)));
+    count++;
   }
-  for (let at = shown.length - 1; at > 0 && isLong(); at--) {
-    const { gist, text, harm } = shown[at];
-    // Where there was harm, its time is worth the words.
-    const isKept = harm === 'unknown' || (harm !== 'healthy' && wordCount(text) <= MAX_HARMFUL_WORDS);
-    if (gist !== '' && gist.length < text.length && !isKept) shown[at] = { ...shown[at], text: `${gist}.` };
-  }
-  while (isLong() && shown.length > 1 && shown[shown.length - 1].harm === 'healthy')
-    listed.unshift(...shown.splice(-1));
-  for (let at = shown.length - 1; at > 0 && isLong(CROWDED_WORDS); at--) {
-    const { gist, text, harm } = shown[at];
-    if (gist !== '' && gist.length < text.length && harm !== 'unknown') shown[at] = { ...shown[at], text: `${gist}.` };
-  }
-  return sentences().map(({ text, severity, evidence, incident }) => ({ text, severity, evidence, incident }));
+  const rest = episodes.slice(count);
+  if (rest.length === 0) return [...told, ...closing];
+  const text = `The log also shows ${listOf(nameBlips(rest), MAX_LISTED)}.`;
+  return [...told, { ...(yield* describeGroup([rest[0].root], theCase)), text }, ...closing];
 }
 
-function summarize(rest: Candidate[]): Sentence[] {
-  const named = rest.filter(({ brief }) => brief !== '');
-  if (named.length === 0) return [];
-  return [
-    {
-      ...named[0],
-      text: `The log also shows ${listOf(
-        named.map(({ brief }) => brief),
-        8,
-      )}.`,
-    },
-  ];
+function* tell(episode: Episode, theCase: Case, isInFull: boolean): Work<Sentence[]> {
+  const cause = yield* describeGroup(episode.roots, theCase);
+  if (!isInFull) return [cause];
+  const sentences = [cause];
+  const effects = effectsByKind(episode, theCase);
+  // The last words of a process say what it was waiting for.
+  const ending = effects.find(([effect]) => kindOf(effect).causes?.(effect).includes('exit'));
+  if (ending) {
+    const sentence = yield* describeGroup(ending, theCase);
+    sentences.push({ ...sentence, text: `As a result, ${uncapitalize(sentence.text)}` });
+  }
+  // A crash loop is told once, by its exits, and not again by its restarts.
+  const rest = effects.filter((group) => group !== ending && group[0].kind !== 'restart');
+  if (rest.length > 0)
+    sentences.push({
+      ...(yield* describeGroup([rest[0][0]], theCase)),
+      text: `That led to ${listOf(rest.map(nameGroup))}.`,
+    });
+  if (episode.health !== 'healthy' && episode.health !== 'down')
+    sentences.push({ ...cause, severity: 'info', text: describeState(episode, theCase) });
+  for (const [kind, group] of yield* groupBy(incidentsOf(episode), kindOf)) {
+    const remark = kind.remarkOn && (yield* kind.remarkOn(group, theCase));
+    if (remark) sentences.push(remark);
+  }
+  return sentences;
 }
 
-function describeLimits({ traces, lacksLatency, isPartial, isOriginUncertain }: Limits, isQuiet: boolean): Sentence[] {
+/** Only what could change the answer: requests that may have been slow unseen add nothing to a case that is degraded. */
+function describeLimits(limits: Limits, isQuiet: boolean, isHealthy: boolean): Sentence[] {
+  const { traces, lacksLatency, isPartial, isOriginUncertain } = limits;
   const clauses = [
     isOriginUncertain && !isQuiet && "this may not be an apiserver's log",
-    traces !== undefined &&
+    isHealthy &&
+      traces !== undefined &&
       `${traces.toLowerCase()}, or nothing took 500 ms, so stalls cannot be ruled out without --vmodule=trace=2`,
-    lacksLatency && 'the audit log gives no latency, so slowness cannot be ruled out',
+    isHealthy && lacksLatency && 'the audit log gives no latency, so slowness cannot be ruled out',
     isPartial && 'part of the log was cut off or could not be read',
   ].filter((clause) => clause !== false);
   return clauses.length === 0 ? [] : [plain(`${capitalize(clauses.join(', and '))}.`)];

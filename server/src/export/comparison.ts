@@ -4,7 +4,6 @@ import { selectRows } from '../common/rows';
 import { formatCount, formatDuration, listOf } from '../common/words';
 import { finish } from '../common/work';
 import { type Change, findChanges } from '../diagnosis/gate/changes';
-import { wholeOf } from '../diagnosis/gate/part';
 import { runOf } from '../diagnosis/gate/troubles';
 import { compareHealth, type Health } from '../diagnosis/health';
 import { noticeOnTraces } from '../diagnosis/notices';
@@ -62,7 +61,7 @@ export function compareRuns(logs: ReportedLog[]): Comparison {
     run.slow === undefined ? '?' : rate(run, run.slow),
     Number.isNaN(run.slowestMs) ? '-' : formatDuration(run.slowestMs),
     formatCount(run.stalls),
-    run.slow === undefined ? '?' : `${((100 * run.stalledMs) / run.periodMs || 0).toFixed(1)}%`,
+    run.slow === undefined ? '?' : `${Math.min(100, (100 * run.stalledMs) / run.periodMs || 0).toFixed(1)}%`,
     formatCount(run.failedCalls),
     rate(run, run.failedCalls),
     run.diagnosis.health,
@@ -135,8 +134,8 @@ function findOnly(runs: Run[], health: Health): { run: Run; words: string } | un
 function differencesOf(outlier: Run, runs: Run[]): Change[] {
   const others = runs
     .filter((run) => run !== outlier)
-    .map(({ diagnosis }) => runOf(diagnosis.theCase, diagnosis.health, wholeOf(diagnosis)));
-  return findChanges(outlier.diagnosis, wholeOf(outlier.diagnosis), others);
+    .map(({ diagnosis }) => runOf(diagnosis.theCase, diagnosis.health, diagnosis.found));
+  return findChanges(outlier.diagnosis, outlier.diagnosis.found, others);
 }
 
 function onlySlowIn(outlier: Run, runs: Run[]): OnlySlow {

@@ -1,7 +1,8 @@
 // What every format of the report says, as plain data.
 import type { Case } from '../case/case';
-import { evidenceCount, evidenceOf } from '../case/evidence';
+import { evidenceCount, evidenceOf, firstEvidence } from '../case/evidence';
 import { countCauses, countOutcomes } from '../case/webhook-failures';
+import { orLast } from '../common/rows';
 import { countOf, formatCount, formatDuration, listOf } from '../common/words';
 import type { Diagnosis } from '../diagnosis/diagnose';
 import type { Judgement } from '../diagnosis/gate/judge';
@@ -47,10 +48,19 @@ export function formatLine({ line, column }: Citation): string {
   return column > MAX_PREFIX_CHARS ? `${line}:${column}` : String(line);
 }
 
+/** Without the folders that all files of the case share. */
+export function shortPath({ index: { files } }: Case, path: string): string {
+  let shared = /^.*[\\/]/.exec(path)?.[0] ?? '';
+  while (!files.every((file) => file.path.startsWith(shared))) shared = shared.replace(/[^\\/]*.$/, '');
+  return path.slice(shared.length);
+}
+
 /** With its file, if the case has several. */
 function formatCitation(theCase: Case, evidence: Evidence): string {
   const citation = cite(theCase, evidence);
-  return theCase.index.files.length > 1 ? `${citation.file}:${formatLine(citation)}` : formatLine(citation);
+  return theCase.index.files.length > 1
+    ? `${shortPath(theCase, citation.file)}:${formatLine(citation)}`
+    : formatLine(citation);
 }
 
 /** "lines 12, 40 and 7 more", or in a case of several files "a.log:12, 40, b.log:3 and 7 more". */
@@ -59,7 +69,7 @@ export function describeEvidence(theCase: Case, incident: Incident): string {
   const hasSeveral = theCase.index.files.length > 1;
   const places = citations.map((citation, at) =>
     hasSeveral && citation.file !== citations[at - 1]?.file
-      ? `${citation.file}:${formatLine(citation)}`
+      ? `${shortPath(theCase, citation.file)}:${formatLine(citation)}`
       : formatLine(citation),
   );
   const more = evidenceCount(incident) - places.length;
@@ -67,14 +77,22 @@ export function describeEvidence(theCase: Case, incident: Incident): string {
   return `${noun}${listOf(more > 0 ? [...places, `${formatCount(more)} more`] : places)}`;
 }
 
-export function describeAffected({ theCase }: Diagnosis, incident: Incident): { clients: string; resources: string } {
+export function describeAffected(
+  theCase: Case,
+  incidents: Incident[],
+  most: number,
+): { clients: string; resources: string } {
   const describe = (names: Affected['clients']): string =>
     listOf(
-      names.top(5).map(({ name, count }) => `${name} (${formatCount(count)})`),
-      5,
+      names.top(most).map(({ name, count }) => `${name} (${formatCount(count)})`),
+      most,
       names.size,
     );
-  const { clients, resources } = affectedBy(theCase, incident.evidence.traces, incident.evidence.requests);
+  const { clients, resources } = affectedBy(
+    theCase,
+    [...new Set(incidents.flatMap(({ evidence }) => evidence.traces))],
+    [...new Set(incidents.flatMap(({ evidence }) => evidence.requests ?? []))],
+  );
   return { clients: describe(clients), resources: describe(resources) };
 }
 
@@ -158,28 +176,14 @@ export function webhookTable(diagnosis: Diagnosis): string[][] {
 }
 
 export function findingTable({ findings, theCase }: Diagnosis): string[][] {
-  const rows = findings.map(({ severity, code, title, subject, rows: lines }) => [
-    severity,
-    code,
-    formatCount(lines.length),
-    formatCitation(theCase, { table: 'messages', row: lines[0] }),
-    code === 'unknown-message' ? subject : `${title}${subject && `: ${subject}`}`,
-  ]);
-  return [['Severity', 'Code', 'Lines', 'First', 'Message'], ...rows];
+  const rows = findings.map((finding) => {
+    const { severity, code, kind, subject, facts } = finding;
+    const what = kind === 'message' && subject ? `${facts.title}: ${subject}` : facts.title;
+    return [severity, code, formatCount(facts.count), formatCitation(theCase, firstEvidence(finding)), what];
+  });
+  return [['Severity', 'Code', 'Count', 'First', 'Finding'], ...rows];
 }
 
-export function clientTable({ clientFindings, theCase }: Diagnosis): string[][] {
-  const rows = clientFindings.map(({ severity, code, count, evidence, title }) => [
-    severity,
-    code,
-    formatCount(count),
-    formatCitation(theCase, evidence),
-    title,
-  ]);
-  return [['Severity', 'Code', 'Requests', 'First', 'Finding'], ...rows];
-}
-
-/** An id is a kind and a number, so the cause is named without a search of all incidents. */
-export function describeCause({ causedBy }: Incident): string {
-  return causedBy === null ? '' : `the ${causedBy.replace(/-\d+$/, '').replaceAll('-', ' ')} above`;
+export function oldestFirst<Item extends { startMs: number }>(items: readonly Item[]): Item[] {
+  return items.toSorted((a, b) => orLast(a.startMs) - orLast(b.startMs) || 0);
 }

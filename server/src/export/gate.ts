@@ -1,30 +1,34 @@
 // What a gate decided, and why.
 import type { Case } from '../case/case';
 import { countOf, escapeMarkdown, listOf } from '../common/words';
+import { headlineOf } from '../diagnosis/episode-words';
 import type { Change } from '../diagnosis/gate/changes';
 import type { Ignored } from '../diagnosis/gate/ignore';
 import type { Judgement } from '../diagnosis/gate/judge';
+import { kindOf } from '../incidents/kinds';
 import type { Incident } from '../model/incident';
 import { cite, formatLine } from './facts';
+import type { Length } from './outline';
 import type { Terminal } from './terminal';
 
 /** Even a brief report says what failed it. */
-const BRIEF_MOST = 5;
+const MOST_LISTED = 5;
 
 export interface GateWords {
   heading: string;
   items: string[];
 }
 
-/** `most` caps the list of changes. */
-export function describeGate(theCase: Case, judgement: Judgement, most: number): GateWords {
-  const { failOn, met, health, cannotJudge, ignored, changes } = judgement;
+export function describeGate(theCase: Case, judgement: Judgement, length: Length): GateWords {
+  const most = length === 'all' ? Infinity : MOST_LISTED;
+  const { failOn, met, health, failing, cannotJudge, ignored, changes } = judgement;
   const unmet = cannotJudge === undefined ? 'passed' : 'cannot judge';
   const outcome = met.length > 0 ? `failed (--fail-on ${met.join(',')})` : `${unmet} (--fail-on ${failOn.join(',')})`;
-  const shown = changes?.slice(0, most || BRIEF_MOST) ?? [];
+  const shown = changes?.slice(0, most) ?? [];
   const hidden = (changes?.length ?? 0) - shown.length;
   const items = [
     `Health is ${health}${ignored.length > 0 ? ' without what is ignored' : ''}${cannotJudge === undefined ? '' : `, and ${cannotJudge}`}.`,
+    ...failing.slice(0, most).map((episode) => `Fails it: ${headlineOf(episode, theCase)}`),
     changes?.length === 0 && 'Nothing is new or clearly worse than in the baseline.',
     ...shown.map((change) => describeChange(theCase, change)),
     hidden > 0 && `And ${countOf(hidden, 'more change')}; --all lists them.`,
@@ -42,10 +46,14 @@ export function gateMarkdown({ heading, items }: GateWords): string {
 }
 
 function describeChange(theCase: Case, { change, title, reason, harm, evidence }: Change): string {
-  const citation = evidence && cite(theCase, evidence);
-  const place = citation && `${theCase.index.files.length > 1 ? `${citation.file}:` : 'line '}${formatLine(citation)}`;
+  const citation = cite(theCase, evidence);
+  const place = `${theCase.index.files.length > 1 ? `${citation.file}:` : 'line '}${formatLine(citation)}`;
   const label = `${change === 'new' ? 'New' : 'Worse'}${harm === 'healthy' ? ', but minor' : ''}`;
   return `${label}: ${title} (${[reason, place].filter(Boolean).join('; ')}).`;
+}
+
+function withoutFindings(incidents: Incident[]): Incident[] {
+  return incidents.filter(({ code }) => code === undefined);
 }
 
 function ruleText({ rule: { kind, subject } }: Ignored): string {
@@ -53,15 +61,15 @@ function ruleText({ rule: { kind, subject } }: Ignored): string {
 }
 
 function describeIgnored(ignored: Ignored): string {
-  const { rule, incidents, unexplained } = ignored;
-  const findings = ignored.findings.length + ignored.clientFindings.length;
+  const { rule } = ignored;
+  const incidents = withoutFindings(ignored.incidents);
+  const findings = ignored.incidents.length - incidents.length;
   const own = incidents.filter(({ kind }) => kind === rule.kind);
   const subjects = listOf([...new Set(own.flatMap(({ subject }) => subject ?? []))], 5);
   const parts = [
     own.length > 0 && `${countOf(own.length, 'incident')}${subjects && ` (${subjects})`}`,
     incidents.length > own.length && countOf(incidents.length - own.length, 'effect'),
     findings > 0 && countOf(findings, 'finding'),
-    ...unexplained.map(({ brief }) => brief),
   ].filter((part) => part !== false);
   return `Ignored ${ruleText(ignored)}: ${listOf(parts) || 'nothing in this run matches'}.`;
 }
@@ -75,8 +83,8 @@ export function gateFacts(theCase: Case, { failOn, met, health, ignored, changes
     health,
     ignored: ignored.map((part) => ({
       rule: ruleText(part),
-      incidents: idsOf(part.incidents),
-      findings: part.findings.length + part.clientFindings.length,
+      incidents: idsOf(withoutFindings(part.incidents)),
+      findings: part.incidents.length - withoutFindings(part.incidents).length,
     })),
     changes: changes?.map((change) => changeFacts(theCase, change)) ?? null,
   };
@@ -84,7 +92,7 @@ export function gateFacts(theCase: Case, { failOn, met, health, ignored, changes
 
 export function changeFacts(theCase: Case, found: Change): object {
   const { change, kind, subject, title, reason, harm, incidents, evidence } = found;
-  const place = evidence && cite(theCase, evidence);
+  const place = cite(theCase, evidence);
   return {
     change,
     kind,
@@ -92,7 +100,7 @@ export function changeFacts(theCase: Case, found: Change): object {
     title,
     reason: reason || null,
     harm,
-    incidents: incidents.map(({ id }) => id),
+    incidents: incidents.filter((incident) => !kindOf(incident).listedUnder).map(({ id }) => id),
     ...place,
   };
 }

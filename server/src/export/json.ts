@@ -1,14 +1,14 @@
-import { evidenceCount, evidenceOf } from '../case/evidence';
+import { evidenceCount, evidenceOf, firstEvidence } from '../case/evidence';
 import { sourcesOf } from '../case/sources';
 import type { Diagnosis } from '../diagnosis/diagnose';
-import { wholeOf } from '../diagnosis/gate/part';
+import { describeHarm, describeState, episodeChecks, headlineOf } from '../diagnosis/episode-words';
+import { type Episode, incidentsOf } from '../diagnosis/episodes';
 import { affectedBy } from '../incidents/affected';
-import { incidentAccount, incidentChecks, incidentTitle, kindOf, withNames } from '../incidents/kinds';
+import { describeIncident, incidentChecks, incidentTitle, kindOf, withNames } from '../incidents/kinds';
 import type { Incident } from '../model/incident';
 import { compareRuns } from './comparison';
-import { cite, type ReportedLog, versionsOf, webhooksOf } from './facts';
+import { cite, oldestFirst, type ReportedLog, versionsOf, webhooksOf } from './facts';
 import { changeFacts, gateFacts, incidentMarks } from './gate';
-import { oldestFirst } from './selection';
 
 const SCHEMA_VERSION = 1;
 const MAX_EVIDENCE = 20;
@@ -47,7 +47,6 @@ function outlierFacts(logs: ReportedLog[]): object {
 
 function fileFacts({ path, diagnosis, judgement }: ReportedLog): Record<string, unknown> {
   const { index, counts, firstMs, lastMs } = diagnosis.theCase;
-  const timeOf = (row: number): string | null => index.clock.format(index.messages.timeMs[row]);
   return {
     path,
     health: diagnosis.health,
@@ -74,33 +73,45 @@ function fileFacts({ path, diagnosis, judgement }: ReportedLog): Record<string, 
     })),
     verdict: diagnosis.verdict.map((sentence) => sentence.text),
     notices: diagnosis.notices.map(({ code, message }) => ({ code, message })),
-    unexplained: wholeOf(diagnosis).unexplained.map(({ text }) => text),
+    unexplained: diagnosis.incidents.flatMap((incident) =>
+      incident.kind === 'unexplained-requests' ? describeIncident(incident, diagnosis.theCase.calendar) : [],
+    ),
     webhooks: webhooksOf(diagnosis),
-    findings: [
-      ...diagnosis.findings.map(({ code, severity, title, subject, rows }) => ({
-        code,
-        severity,
-        title,
-        subject: subject || null,
-        count: rows.length,
-        first: timeOf(rows[0]),
-        last: timeOf(rows[rows.length - 1]),
-        ...cite(diagnosis.theCase, { table: 'messages', row: rows[0] }),
-      })),
-      ...diagnosis.clientFindings.map(
-        ({ code, severity, title, subject, count, firstMs, lastMs, evidence, check }) => ({
-          code,
-          severity,
-          title,
-          subject: subject || null,
-          count,
-          first: index.clock.format(firstMs),
-          last: index.clock.format(lastMs),
-          ...cite(diagnosis.theCase, evidence),
-          nextChecks: [check],
-        }),
-      ),
-    ],
+    findings: diagnosis.findings.map((finding) => ({
+      code: finding.code,
+      severity: finding.severity,
+      title: finding.facts.title,
+      subject: finding.subject,
+      count: finding.facts.count,
+      first: index.clock.format(finding.startMs),
+      last: index.clock.format(finding.endMs),
+      ...cite(diagnosis.theCase, firstEvidence(finding)),
+      ...(finding.kind !== 'message' && { nextChecks: incidentChecks(finding, diagnosis.theCase.calendar) }),
+    })),
+    episodes: diagnosis.episodes.map((episode) => episodeFacts(diagnosis, episode)),
+  };
+}
+
+export function episodeFacts({ theCase }: Diagnosis, episode: Episode): Record<string, unknown> {
+  const { id, health, state, startMs, endMs, times, calmMs, root, impact } = episode;
+  const { outageMs, failures, longestWaitMs, waitingMs, lostLeases, endedProcesses, errors } = impact;
+  const durations = Object.entries({ outageMs, longestWaitMs, waitingMs }).map(
+    ([key, ms]) => [key, Math.round(ms)] as const,
+  );
+  return {
+    id,
+    headline: headlineOf(episode, theCase),
+    health,
+    state,
+    start: theCase.index.clock.format(startMs),
+    end: theCase.index.clock.format(endMs),
+    times,
+    calmMs: state === 'ongoing' ? 0 : Math.round(calmMs),
+    rootCause: root.id,
+    incidents: incidentsOf(episode).map((incident) => incident.id),
+    harm: { ...Object.fromEntries(durations), failures, lostLeases, endedProcesses, errors },
+    summary: [describeHarm(episode), describeState(episode, theCase)].filter(Boolean).join('. '),
+    nextChecks: episodeChecks(episode, theCase),
   };
 }
 
@@ -119,7 +130,7 @@ export function incidentFacts({ theCase }: Diagnosis, found: Incident): Record<s
     causedBy: incident.causedBy,
     example: incident.example,
     title: incidentTitle(incident),
-    summary: incidentAccount(incident, calendar).join(' '),
+    summary: describeIncident(incident, calendar).join(' '),
     ...kindOf(incident).details(incident, calendar),
     clients: clients.top(MAX_AFFECTED),
     resources: resources.top(MAX_AFFECTED),

@@ -5,7 +5,7 @@ import { capitalize, countOf, formatCount, formatDuration, formatPercent, listOf
 import { finish } from '../common/work';
 import { flattenPhases, phasesOf } from '../formats/klog/traces/phases';
 import { errorOf } from '../formats/klog/traces/txn';
-import { incidentAccount } from '../incidents/kinds';
+import { describeIncident } from '../incidents/kinds';
 import { matchRecord } from '../index/rules';
 import type { LogRecord } from '../model/record';
 import { type Span, spanOf, touches } from '../model/source';
@@ -128,7 +128,7 @@ function hoverInRecord(log: AnalysedLog, { record }: RecordHit, offset: number):
   const isForeign = row !== undefined && !diagnosis.theCase.messagesOf(rule?.code ?? 'routine').includes(row);
   if (!rule || isForeign || diagnosis.refusal) return undefined;
   const isFinding = diagnosis.findings.some(
-    (finding) => finding.code === rule.code && finding.rows.includes(row ?? -1),
+    ({ code, evidence }) => code === rule.code && evidence.messages?.includes(row ?? -1),
   );
   const title =
     isFinding || rule.severity === 'marker'
@@ -145,7 +145,7 @@ function describeWebhook(log: AnalysedLog, name: string): string {
   const slow = diagnosis.incidents.find((incident) => incident.kind === 'slow-webhook' && incident.subject === name);
   const denials = denialsByWebhook(theCase).get(name)?.length;
   const also = [
-    slow && quote(incidentAccount(slow, theCase.calendar)[0], 400),
+    slow && quote(describeIncident(slow, theCase.calendar)[0], 400),
     denials && `It denied ${countOf(denials, 'request')}.`,
   ]
     .filter(Boolean)
@@ -153,7 +153,7 @@ function describeWebhook(log: AnalysedLog, name: string): string {
   if (rows.length === 0) {
     // Audit events can tell of failures that left no line.
     const outage = diagnosis.incidents.find(({ kind, subject }) => kind === 'webhook-outage' && subject === name);
-    const failures = outage ? quote(incidentAccount(outage, theCase.calendar)[0], 400) : 'no failed call in this log';
+    const failures = outage ? quote(describeIncident(outage, theCase.calendar)[0], 400) : 'no failed call in this log';
     return `**Webhook ${quote(name)}** · ${failures}\n\n${also}`.trim();
   }
 

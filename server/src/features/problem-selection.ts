@@ -5,6 +5,7 @@ import { outcomeOfRow, SEVERITY_OF_OUTCOME } from '../case/webhook-failures';
 import { groupBy } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
 import { isTxnWait } from '../formats/klog/traces/txn';
+import { isMessage } from '../incidents/message';
 import type { Severity } from '../model/finding';
 import { WaitKind } from '../model/trace';
 import type { AnalysedLog } from '../sources/analysed-log';
@@ -36,8 +37,9 @@ export function* selectProblems(log: AnalysedLog, settings: Settings): Work<Sele
   yield* offerSlowTxns(diagnosis.theCase, selection);
   yield* offerWebhookFailures(diagnosis.theCase, selection);
   yield* offerRequests(log, selection);
-  for (const finding of diagnosis.findings) {
-    const { code, severity, rows } = finding;
+  for (const finding of diagnosis.findings.filter(isMessage)) {
+    const { code, severity } = finding;
+    const { rows } = finding.facts;
     selection.offer(code, severity, code === 'unknown-message' ? 0 : 1e9, index.messages.offset[rows[0]], (log, uri) =>
       describeFinding(log, uri, finding),
     );

@@ -8,7 +8,8 @@ import { readWebhookLine } from '../formats/klog/messages/webhook-lines';
 import { phasesOf } from '../formats/klog/traces/phases';
 import { describeRequest, objectOf, senderOf } from '../formats/klog/traces/request';
 import { errorOf, hasFailed, isTxnWait, txnPhases } from '../formats/klog/traces/txn';
-import type { Finding, Notice } from '../model/finding';
+import type { MessageFinding } from '../incidents/message';
+import type { Notice } from '../model/finding';
 import { spanOf } from '../model/source';
 import type { Trace } from '../model/trace';
 import type { AnalysedLog } from '../sources/analysed-log';
@@ -85,7 +86,7 @@ export function describeWebhookFailure(log: AnalysedLog, uri: string, row: numbe
 export function describeFinding(
   log: AnalysedLog,
   uri: string,
-  { code, title, subject, reason, rows }: Finding,
+  { code, subject, facts: { title, reason, rows } }: MessageFinding,
 ): Problem {
   const { theCase } = log;
   const { timeMs } = log.index.messages;
@@ -93,7 +94,7 @@ export function describeFinding(
   const what =
     code === 'unknown-message'
       ? 'No rule knows this message'
-      : [title, printable(subject, 160), printable(reason, 160)].filter(Boolean).join(': ');
+      : [title, printable(subject ?? '', 160), printable(reason, 160)].filter(Boolean).join(': ');
   const count =
     rows.length > 1
       ? ` (${countOf(rows.length, 'line')}${theCase.calendar.during(timeMs[rows[0]], timeMs[rows[rows.length - 1]])})`

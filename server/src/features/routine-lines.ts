@@ -9,6 +9,6 @@ export function evidenceTest({ incidents, findings, theCase }: Diagnosis): (offs
     for (const row of evidence.messages ?? []) isEvidence[row] = 1;
     if (anchor?.table === 'messages') isEvidence[anchor.row] = 1;
   }
-  for (const { rows } of findings) for (const row of rows) isEvidence[row] = 1;
+  for (const { evidence } of findings) for (const row of evidence.messages ?? []) isEvidence[row] = 1;
   return (offset) => isEvidence[rowAt(messages, offset) ?? -1] === 1;
 }

@@ -6,6 +6,12 @@ import type { Incident } from '../model/incident';
 import { because, failuresOf, mainCauseOf } from './failures';
 import { duringAll, type Found, type IncidentKind, windowOf } from './kind';
 
+declare module '../model/incident' {
+  interface KindNames {
+    'apiservice-unavailable': true;
+  }
+}
+
 /** "error resolving" names only the Service. It is filed under the APIService that failed this near to it. */
 const SAME_ATTEMPT_MS = 2000;
 
@@ -28,13 +34,18 @@ interface Errors {
 export const APISERVICE_UNAVAILABLE: IncidentKind<Errors> = {
   name: 'apiservice-unavailable',
   find: findUnavailable,
+  isScattered: true,
+  causes: () => ['server-errors'],
+  // Most of these lines are the apiserver's own checks, and no client's calls.
+  harm: ({ facts }) => (facts.wasStarting ? {} : { errors: facts.lines }),
+  groupRepeats: (roots) => groupBy(roots, ({ subject, facts }) => facts.service ?? subject),
   title: (incident) => `${capitalize(nameApi(incident))} unavailable: ${countOf(incident.facts.lines, 'error')}`,
-  account: (incident, calendar) => [
+  describe: (incident, calendar) => [
     `Calls to ${nameApi(incident)} failed${calendar.during(incident.startMs, incident.endMs)}${describeCause(incident)}.`,
     'While it is unavailable, discovery is incomplete, which holds up namespace deletion and some kubectl commands.',
   ],
   headline: (incident, group) =>
-    `Calls to ${nameApi(incident)}${group.length > 1 ? ` and ${group.length - 1} more` : ''} failed${describeCause(incident)}`,
+    `Calls to ${nameApi(incident)}${group.length > 1 ? ' and others of its Service' : ''} failed${describeCause(incident)}`,
   checks: ({ subject, cause, facts }) =>
     [
       `Run \`kubectl describe apiservice ${shellWord(subject ?? '', 'NAME')}\`, then check the pods behind the Service that it names.`,

@@ -4,7 +4,13 @@ import { countOf } from '../common/words';
 import type { Work } from '../common/work';
 import type { Incident } from '../model/incident';
 import { because, failuresOf, isRepeated, mainCauseOf } from './failures';
-import { type Found, type IncidentKind, windowOf } from './kind';
+import { type Dependency, type Found, type IncidentKind, windowOf } from './kind';
+
+declare module '../model/incident' {
+  interface KindNames {
+    'authentication-failure': true;
+  }
+}
 
 const FIND_CLIENT =
   "The line does not name the client. An audit log does: `jq -c 'select(.responseStatus.code == 401) | [.sourceIPs, .userAgent]' audit.log`.";
@@ -65,12 +71,25 @@ export interface Rejections {
 
 type Failure = Incident<Rejections>;
 
+const OF_LOOKUP: Dependency[] = [
+  { on: ['no-storage'], afterMs: 15_000 },
+  { on: ['slow-storage'], afterMs: 1000 },
+];
+
 /** The requests that got HTTP 401 for one reason. */
 export const AUTHENTICATION_FAILURE: IncidentKind<Rejections> = {
   name: 'authentication-failure',
   find: findFailures,
+  isScattered: true,
+  causes: () => ['rejected-credentials'],
+  follows: ({ cause }) => (cause === 'lookup-failed' ? OF_LOOKUP : []),
+  // To refuse a bad credential is right. It is trouble when a client keeps being refused, or a good one is.
+  harm: ({ cause, evidence, facts }) => ({
+    errors: evidence.messages?.length ?? 0,
+    failures: cause === 'lookup-failed' || cause === 'issuer-unreachable' ? facts.requests : 0,
+  }),
   title: (failure) => describe(failure, ''),
-  account: (failure, calendar) => [`${describe(failure, calendar.during(failure.startMs, failure.endMs))}.`],
+  describe: (failure, calendar) => [`${describe(failure, calendar.during(failure.startMs, failure.endMs))}.`],
   headline: (failure) => describe(failure, ''),
   checks: ({ cause, subject, facts }) => {
     if (cause !== 'issuer-unreachable') return [REASONS[cause ?? '']?.check ?? [], FIND_CLIENT].flat();
@@ -83,8 +102,6 @@ export const AUTHENTICATION_FAILURE: IncidentKind<Rejections> = {
     ];
   },
   details: ({ facts }) => ({ requests: facts.requests, connectionCause: facts.connection }),
-  variantOf: ({ cause }) => cause ?? '',
-  sizeOf: ({ facts }) => facts.requests,
   nameGroup: (count, { cause, facts }) =>
     cause === 'issuer-unreachable'
       ? countOf(count, 'unreachable OIDC issuer')

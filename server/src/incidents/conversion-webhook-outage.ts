@@ -6,6 +6,12 @@ import { causeByCode } from '../formats/causes';
 import { because } from './failures';
 import { type Found, type IncidentKind, windowOf } from './kind';
 
+declare module '../model/incident' {
+  interface KindNames {
+    'conversion-webhook-outage': true;
+  }
+}
+
 interface Errors {
   lines: number;
   /** Codes, in the order in which each first appears. */
@@ -16,13 +22,18 @@ interface Errors {
 export const CONVERSION_WEBHOOK_OUTAGE: IncidentKind<Errors> = {
   name: 'conversion-webhook-outage',
   find: findOutages,
+  isScattered: true,
+  causes: () => ['unreadable-resource', 'server-errors'],
+  harm: ({ facts }) => ({ failures: facts.lines, errors: facts.lines }),
+  // One server usually converts all the resources of an API group.
+  groupRepeats: (roots) => groupBy(roots, ({ subject }) => subject?.replace(/^[^.]*/, '')),
   title: ({ subject, facts }) => `Conversion webhook of ${subject} failed: ${countOf(facts.lines, 'error')}`,
-  account: ({ subject, startMs, endMs, facts }, calendar) => [
+  describe: ({ subject, startMs, endMs, facts }, calendar) => [
     `Calls to the conversion webhook of ${subject} failed${calendar.during(startMs, endMs)} ` +
       `(${facts.causes.map((code) => causeByCode(code).words).join(', then ')}), and reads or watches of that resource with it (${countOf(facts.lines, 'line')}).`,
   ],
   headline: ({ subject, cause }, group) =>
-    `Calls to the conversion webhook of ${subject}${group.length > 1 ? ` and ${group.length - 1} more` : ''} failed${because(cause)}`,
+    `Calls to the conversion webhook of ${subject}${group.length > 1 ? ' and others of its group' : ''} failed${because(cause)}`,
   checks: ({ facts }) => [
     ...facts.causes.map((code) => causeByCode(code).check),
     'Its address and caBundle are in the CRD, under spec.conversion.webhook.',

@@ -1,10 +1,17 @@
 import type { Case } from '../case/case';
+import { groupBy } from '../common/rows';
 import { clipWords } from '../common/word-count';
 import { countOf, times } from '../common/words';
 import { eachRow, type Work } from '../common/work';
 import type { Incident } from '../model/incident';
-import { onNode } from './failures';
+import { dependenciesOfExit, onNode } from './failures';
 import { duringAll, type Found, type IncidentKind } from './kind';
+
+declare module '../model/incident' {
+  interface KindNames {
+    crash: true;
+  }
+}
 
 export interface Exit {
   error: string;
@@ -20,13 +27,20 @@ export interface Exit {
 export const CRASH: IncidentKind<Exit> = {
   name: 'crash',
   find: findCrashes,
+  isOfRun: true,
+  isSubjectLocal: true,
+  causes: () => ['exit', 'no-apiserver'],
+  follows: dependenciesOfExit,
+  harm: ({ facts }) => ({ endedProcesses: 1, isOngoing: facts.isFinal, isDown: facts.isFinal }),
+  groupRepeats: (roots) => groupBy(roots, ({ facts }) => `${facts.component} ${facts.error.replace(/\d+/g, '')}`),
   title: ({ facts }) =>
     `Exit on an error${facts.component && ` of the ${facts.component}`}: ${clipWords(facts.error, 12)}`,
-  account: (crash, calendar) => {
+  describe: (crash, calendar) => {
     const when = calendar.during(crash.startMs, crash.endMs);
     return [`${describe(crash, crash.facts.isUndated ? when.replace(' at ', ' at or after ') : when)}.`];
   },
-  headline: (crash) => describe(crash, ''),
+  headline: (crash, group) => describe(crash, group.length > 1 ? ` ${times(group.length)}` : ''),
+  consequence: (group) => `the apiserver exited${group.length > 1 ? ` ${times(group.length)}` : ''}`,
   checks: ({ facts: { error, component } }) => [
     /lead(?:er ?)election lost/i.test(error)
       ? 'It could not renew its lease in time. Look for slow storage or a starved CPU just before.'
@@ -37,8 +51,6 @@ export const CRASH: IncidentKind<Exit> = {
           : "Read that component's lines just before it.",
   ],
   details: ({ facts }) => ({ fatalError: facts.error, component: facts.component || null }),
-  variantOf: ({ facts }) => facts.component,
-  sizeOf: ({ endMs }) => endMs || 0,
   nameGroup: (count) => countOf(count, 'exit on an error', 'exits on an error'),
   describeGroup: (group, { calendar }) =>
     `${describe(group[0], ` ${times(group.length)}${duringAll(group, calendar)}, the last time`)}.`,

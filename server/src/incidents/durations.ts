@@ -1,10 +1,13 @@
 import { formatDuration } from '../common/words';
+import { OBJECTIVE_MS } from '../model/harm';
 
 /** How long some slow calls or requests took. */
 export interface Durations {
   count: number;
   shortestMs: number;
   longestMs: number;
+  /** Of those that took longer than a request should, added up. */
+  overObjectiveMs: number;
 }
 
 export function measureDurations(
@@ -12,13 +15,14 @@ export function measureDurations(
   startsMs: ArrayLike<number>,
   durationsMs: ArrayLike<number>,
 ): { startMs: number; endMs: number; durations: Durations } {
-  const durations = { count: rows.length, shortestMs: Infinity, longestMs: 0 };
+  const durations = { count: rows.length, shortestMs: Infinity, longestMs: 0, overObjectiveMs: 0 };
   let [startMs, endMs] = [Infinity, -Infinity];
   for (const row of rows) {
     startMs = Math.min(startMs, startsMs[row]);
     endMs = Math.max(endMs, startsMs[row] + durationsMs[row]);
     durations.shortestMs = Math.min(durations.shortestMs, durationsMs[row]);
     durations.longestMs = Math.max(durations.longestMs, durationsMs[row]);
+    if (durationsMs[row] >= OBJECTIVE_MS.request) durations.overObjectiveMs += durationsMs[row];
   }
   return { startMs, endMs, durations };
 }

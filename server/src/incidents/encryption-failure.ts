@@ -6,6 +6,12 @@ import type { Incident } from '../model/incident';
 import { because, failuresOf, mainCauseOf } from './failures';
 import { type Found, type IncidentKind, windowOf } from './kind';
 
+declare module '../model/incident' {
+  interface KindNames {
+    'encryption-failure': true;
+  }
+}
+
 /** A plugin that starts beside the apiserver can be this late without harm. */
 const PLUGIN_START_MS = 10_000;
 
@@ -21,8 +27,12 @@ type Failure = Incident<EncryptionErrors>;
 export const ENCRYPTION_FAILURE: IncidentKind<EncryptionErrors> = {
   name: 'encryption-failure',
   find: findFailures,
+  isScattered: true,
+  causes: ({ cause }) => [cause === 'kms-unreachable' ? 'no-kms' : 'unreadable-resource', 'server-errors'],
+  harm: ({ severity, facts }) => (severity === 'info' ? {} : { failures: facts.lines, errors: facts.lines }),
+  groupRepeats: (roots) => groupBy(roots, ({ cause }) => cause),
   title: (failure) => describe(failure, ''),
-  account: (failure, calendar) => [
+  describe: (failure, calendar) => [
     `${describe(failure, calendar.during(failure.startMs, failure.endMs))}.`,
     `${countOf(failure.facts.lines, 'line shows', 'lines show')} it.`,
     failure.cause === 'cannot-decrypt'
@@ -43,8 +53,6 @@ export const ENCRYPTION_FAILURE: IncidentKind<EncryptionErrors> = {
           `A stored value starts with the names of its provider and key: \`etcdctl get /registry/${shellWord(subject ?? '', 'RESOURCE')}/NAMESPACE/NAME | head -c 120\`.`,
         ],
   details: ({ facts }) => ({ errors: facts.lines }),
-  variantOf: ({ cause }) => cause ?? '',
-  sizeOf: ({ facts }) => facts.lines,
   nameGroup: (count, { cause }) =>
     cause === 'cannot-decrypt'
       ? `${countOf(count, 'resource')} that cannot be decrypted`

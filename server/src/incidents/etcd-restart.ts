@@ -1,9 +1,15 @@
 import type { Case } from '../case/case';
 import type { EtcdRun } from '../case/etcd-runs';
-import { sumOf } from '../common/rows';
+import { groupBy, sumOf } from '../common/rows';
 import { countOf, formatDuration, times } from '../common/words';
 import type { Work } from '../common/work';
 import { duringAll, type Found, type IncidentKind } from './kind';
+
+declare module '../model/incident' {
+  interface KindNames {
+    'etcd-restart': true;
+  }
+}
 
 interface EtcdRestart {
   ended: 'stop' | 'error' | 'unknown';
@@ -26,8 +32,12 @@ const CHECKS = {
 export const ETCD_RESTART: IncidentKind<EtcdRestart> = {
   name: 'etcd-restart',
   find: findEtcdRestarts,
+  isOfRun: true,
+  isSubjectLocal: true,
+  harm: ({ facts }) => (facts.ended === 'stop' ? {} : { endedProcesses: 1 }),
+  groupRepeats: (roots) => groupBy(roots, ({ facts }) => facts.ended),
   title: ({ facts }) => `etcd restart ${HOW[facts.ended]}`,
-  account: ({ subject, startMs, facts: { ended, readyAfterMs } }, calendar) => [
+  describe: ({ subject, startMs, facts: { ended, readyAfterMs } }, calendar) => [
     `etcd${subject ? ` on ${subject}` : ''} restarted${calendar.during(startMs, startMs)} ${HOW[ended]}, and ` +
       `${readyAfterMs === null ? 'the log does not show it ready again' : `was ready ${formatDuration(readyAfterMs)} later`}.`,
   ],
@@ -66,7 +76,8 @@ function describeRestart(theCase: Case, before: EtcdRun, start: number, ready: n
     facts: {
       ended,
       version: theCase.subjectOf(start),
-      readyAfterMs: ready === undefined ? null : timeMs[ready] - timeMs[start],
+      readyAfterMs:
+        ready === undefined || Number.isNaN(timeMs[ready] - timeMs[start]) ? null : timeMs[ready] - timeMs[start],
     },
   };
 }

@@ -3,6 +3,8 @@ import type { Case } from '../case/case';
 import { filterRows, groupBy, joinRows, sortRows } from '../common/rows';
 import type { Work } from '../common/work';
 import { causeByCode, CAUSES } from '../formats/causes';
+import type { Incident } from '../model/incident';
+import type { Dependency } from './kind';
 
 const REPEAT_WINDOW_MS = 600_000;
 /** These follow from many a cause: a peer that rejects our certificate also resets the connection. */
@@ -10,6 +12,18 @@ const VAGUE_CAUSES = ['', 'other', 'dropped', 'timeout', 'caller-left'];
 
 /** When a node goes down, its etcd can get the signal a moment before the apiserver logs its own. */
 export const SHUTDOWN_LEAD_MS = 2000;
+
+const OF_EXIT: Dependency[] = [
+  { on: ['no-storage', 'full-storage', 'no-kms', 'unreadable-resource'], afterMs: 30_000, isOnSameHost: true },
+  { on: ['no-storage', 'stalled-storage'], afterMs: 10_000 },
+];
+
+/** A wrong flag or a taken port ends a process whatever else is wrong, and so does a bug. */
+export function dependenciesOfExit({ cause, example }: Incident): Dependency[] {
+  return cause === 'config' || cause === 'port-in-use' || /runtime error|^fatal error/.test(example ?? '')
+    ? []
+    : OF_EXIT;
+}
 
 /** The rows of these rules, oldest first, less those that follow a signal to stop, or come at most `leadMs` before it. */
 export function* failuresOf(theCase: Case, codes: readonly string[], leadMs = 0): Work<Uint32Array> {

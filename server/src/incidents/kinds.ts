@@ -1,27 +1,34 @@
 import type { Calendar } from '../case/calendar';
 import type { Case } from '../case/case';
+import { type Harm, NO_HARM } from '../model/harm';
 import type { Incident } from '../model/incident';
 import { APISERVICE_UNAVAILABLE } from './apiservice-unavailable';
 import { AUTHENTICATION_FAILURE } from './authentication-failure';
+import { CLIENT_HABIT } from './client-habit';
 import { CONVERSION_WEBHOOK_OUTAGE } from './conversion-webhook-outage';
 import { CRASH } from './crash';
 import { ENCRYPTION_FAILURE } from './encryption-failure';
 import { ETCD_RESTART } from './etcd-restart';
+import { FAILED_REQUESTS } from './failed-requests';
 import type { IncidentKind } from './kind';
 import { KUBELET_UNREACHABLE } from './kubelet-unreachable';
+import { MESSAGE } from './message';
 import { OVERLOAD } from './overload';
 import { REQUEST_TIMEOUT } from './request-timeout';
 import { RESTART } from './restart';
 import { SHUTDOWN } from './shutdown';
 import { SERVER_PAUSE } from './server-pause';
+import { SIDECAR_EXIT } from './sidecar-exit';
 import { SLOW_RESPONSE } from './slow-response';
 import { SLOW_WEBHOOK } from './slow-webhook';
 import { STARTUP_FAILURE } from './startup-failure/kind';
 import { STORAGE_OUTAGE } from './storage-outage/kind';
 import { STORAGE_STALL } from './storage-stall/kind';
 import { THROTTLING } from './throttling';
+import { UNEXPLAINED_REQUESTS } from './unexplained-requests';
 import { WEBHOOK_OUTAGE } from './webhook-outage/kind';
 
+/** Of two that did equal harm, the earlier in this list is told first. */
 export const KINDS: readonly IncidentKind[] = [
   STARTUP_FAILURE,
   CRASH,
@@ -42,6 +49,11 @@ export const KINDS: readonly IncidentKind[] = [
   ETCD_RESTART,
   SLOW_RESPONSE,
   REQUEST_TIMEOUT,
+  SIDECAR_EXIT,
+  MESSAGE,
+  FAILED_REQUESTS,
+  CLIENT_HABIT,
+  UNEXPLAINED_REQUESTS,
 ];
 
 const BY_NAME = new Map(KINDS.map((kind) => [kind.name, kind]));
@@ -60,10 +72,14 @@ export function incidentTitle(incident: Incident): string {
   return kindOf(incident).title(incident);
 }
 
-export function incidentAccount(incident: Incident, calendar: Calendar): string[] {
-  return kindOf(incident).account(incident, calendar);
+export function describeIncident(incident: Incident, calendar: Calendar): string[] {
+  return kindOf(incident).describe(incident, calendar);
 }
 
 export function incidentChecks(incident: Incident, calendar: Calendar): string[] {
   return kindOf(incident).checks(incident, calendar);
+}
+
+export function harmOf(incident: Incident, theCase: Case): Harm {
+  return { ...NO_HARM, ...kindOf(incident).harm(incident, theCase) };
 }

@@ -6,22 +6,31 @@ import type { Incident } from '../model/incident';
 import { because, failuresOf, mainCauseOf, shellAddress, showCertificate } from './failures';
 import { duringAll, type Found, type IncidentKind, listSubjects, windowOf } from './kind';
 
+declare module '../model/incident' {
+  interface KindNames {
+    'kubelet-unreachable': true;
+  }
+}
+
 type Failure = Incident<{ requests: number }>;
 
 /** The requests for logs, exec, attach or port-forward that did not get through to one kubelet. */
 export const KUBELET_UNREACHABLE: IncidentKind<Failure['facts']> = {
   name: 'kubelet-unreachable',
   find: findUnreachable,
+  isScattered: true,
+  isSubjectLocal: true,
+  causes: () => ['server-errors'],
+  harm: ({ facts }) => ({ failures: facts.requests, errors: facts.requests }),
+  groupRepeats: (roots) => groupBy(roots, ({ cause }) => cause),
   title: (failure) => describe(failure, ''),
-  account: (failure, calendar) => [
+  describe: (failure, calendar) => [
     `${describe(failure, calendar.during(failure.startMs, failure.endMs))}.`,
     '`kubectl logs`, `exec` and `port-forward` fail for the pods on that node.',
   ],
   headline: (failure) => describe(failure, ''),
   checks,
   details: ({ facts }) => ({ requests: facts.requests }),
-  variantOf: ({ cause }) => cause ?? '',
-  sizeOf: ({ facts }) => facts.requests,
   nameGroup: (count) => countOf(count, 'unreachable kubelet'),
   describeGroup: (group, { calendar }) =>
     `${countOf(

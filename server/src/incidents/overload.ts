@@ -4,11 +4,17 @@ import type { Work } from '../common/work';
 import type { Evidence } from '../model/finding';
 import type { EvidenceRows, Incident } from '../model/incident';
 import { Trait } from '../model/request';
-import { duringAll, type Found, type IncidentKind } from './kind';
+import { duringAll, type Found, type IncidentKind, lengthOf } from './kind';
 import { GET_AUDIT_LOG } from './traffic/other-logs';
 import { citeRequests, rowsBetween } from './traffic/periods';
 import { nameSender, rankBy, senderOf } from './traffic/senders';
 import { findSurges, type Surge } from './traffic/surges';
+
+declare module '../model/incident' {
+  interface KindNames {
+    overload: true;
+  }
+}
 
 /** A harmless surge that recurs more often than this is the sender's routine. */
 const MAX_HARMLESS = 3;
@@ -18,8 +24,10 @@ type Load = Pick<Surge, 'sender' | 'requests' | 'share' | 'ask' | 'asked' | 'har
 export const OVERLOAD: IncidentKind<Load> = {
   name: 'overload',
   find: findOverloads,
+  causes: () => ['busy-apiserver'],
+  harm: (overload) => (overload.severity === 'info' ? {} : { waitingMs: lengthOf(overload) }),
   title: ({ facts }) => `Overload by ${nameSender(facts.sender)}: ${countOf(facts.requests, 'request')}`,
-  account: (overload, calendar) => {
+  describe: (overload, calendar) => {
     const { startMs, facts } = overload;
     const harm = facts.harmed > 0 ? `, and ${countOf(facts.harmed, 'small request')} of others suffered` : '';
     return [
@@ -45,7 +53,6 @@ export const OVERLOAD: IncidentKind<Load> = {
     shareOfTime: Number(share.toFixed(3)),
     otherRequestsHarmed: harmed,
   }),
-  sizeOf: ({ startMs, endMs }) => endMs - startMs,
   nameGroup: (count) => countOf(count, 'overload by one client', 'overloads by one client'),
   describeGroup: (group, { calendar }) =>
     `The apiserver was overloaded ${times(group.length)}${duringAll(group, calendar)}, by ` +

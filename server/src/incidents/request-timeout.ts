@@ -2,10 +2,17 @@ import type { Case } from '../case/case';
 import { groupBy, splitAtGaps, sumOf } from '../common/rows';
 import { countOf, formatCount, formatDuration } from '../common/words';
 import type { Work } from '../common/work';
-import { duringAll, type Found, type IncidentKind, windowOf } from './kind';
+import { type Dependency, duringAll, type Found, type IncidentKind, windowOf } from './kind';
 
-/** A handler that is stuck prints its last lines well after the first, so only a long quiet ends an episode. */
-const EPISODE_GAP_MS = 30_000;
+declare module '../model/incident' {
+  interface KindNames {
+    'request-timeout': true;
+  }
+}
+
+/** A handler that is stuck prints its last lines well after the first, so only a long quiet ends an incident. */
+const GAP_MS = 30_000;
+const MANY_ABANDONED = 20;
 
 interface Timeouts {
   requests: number;
@@ -14,11 +21,29 @@ interface Timeouts {
   longestMs: number;
 }
 
+const DEPENDENCIES: Dependency[] = [
+  { on: ['busy-apiserver'], afterMs: 1000 },
+  { on: ['no-storage', 'no-kms'], afterMs: 15_000 },
+  { on: ['slow-storage'], afterMs: 1000 },
+];
+
 export const REQUEST_TIMEOUT: IncidentKind<Timeouts> = {
   name: 'request-timeout',
-  find: findEpisodes,
+  find: findTimeouts,
+  causes: () => ['server-errors'],
+  follows: () => DEPENDENCIES,
+  // Without a deadline in the lines, the log does not say whether they ran out of time or their clients left.
+  harm: ({ severity, facts: { requests, longestMs } }) =>
+    severity === 'info'
+      ? { failures: requests >= MANY_ABANDONED ? requests : 0, isUnexplained: true }
+      : { failures: requests > 1 ? requests : 0, longestWaitMs: longestMs },
+  consequence: (group) =>
+    `${countOf(
+      sumOf(group, ({ facts }) => facts.requests),
+      'request',
+    )} timed out`,
   title: ({ facts }) => describeCount(facts.requests, facts.longestMs),
-  account: ({ startMs, endMs, facts }, calendar) => [
+  describe: ({ startMs, endMs, facts }, calendar) => [
     `${describeCount(facts.requests, facts.longestMs)}${calendar.during(startMs, endMs)}.`,
     `That is counted from ${countOf(facts.lines, 'line')}, as one timeout prints several.`,
   ],
@@ -32,7 +57,6 @@ export const REQUEST_TIMEOUT: IncidentKind<Timeouts> = {
     "Compare with the client's own timeout.",
   ],
   details: ({ facts }) => ({ requests: facts.requests }),
-  sizeOf: ({ facts }) => facts.requests,
   nameGroup: (count, { facts }) =>
     count === 1 ? countOf(facts.requests, 'request timeout') : `${formatCount(count)} runs of request timeouts`,
   describeGroup: (group, { calendar }) =>
@@ -48,7 +72,7 @@ function describeCount(requests: number, longestMs: number): string {
   return `${countOf(requests, 'request')} timed out or lost ${requests === 1 ? 'its' : 'their'} client`;
 }
 
-function* findEpisodes(theCase: Case): Work<Found<Timeouts>[]> {
+function* findTimeouts(theCase: Case): Work<Found<Timeouts>[]> {
   const { timeMs, writer } = theCase.index.messages;
   const byProcess = yield* groupBy(
     theCase.messagesOf('request-timeout'),
@@ -56,13 +80,12 @@ function* findEpisodes(theCase: Case): Work<Found<Timeouts>[]> {
   );
   const found: Found<Timeouts>[] = [];
   for (const rows of byProcess.values())
-    for (const episode of yield* splitAtGaps(rows, timeMs, EPISODE_GAP_MS))
-      found.push(yield* countEpisode(theCase, episode));
+    for (const lines of yield* splitAtGaps(rows, timeMs, GAP_MS)) found.push(yield* countTimeouts(theCase, lines));
   return found;
 }
 
 /** One timeout prints several kinds of line, but no kind twice. So the commonest kind counts the requests. */
-function* countEpisode(theCase: Case, rows: number[]): Work<Found<Timeouts>> {
+function* countTimeouts(theCase: Case, rows: number[]): Work<Found<Timeouts>> {
   const linesByKind = new Map<string, number>();
   let hasDeadline = false;
   for (const [detail, lines] of yield* groupBy(rows, (row) => theCase.detailOf(row))) {

@@ -6,6 +6,12 @@ import { BEFORE_VERSION_MS, MAX_CONTAINER_PID } from '../index/writers';
 import { onNode } from './failures';
 import { duringAll, type Found, type IncidentKind } from './kind';
 
+declare module '../model/incident' {
+  interface KindNames {
+    restart: true;
+  }
+}
+
 /** In a log that is newest first or shuffled, a clock that runs back means nothing. */
 const ORDERLY_RISES_A_FALL = 3;
 
@@ -27,9 +33,16 @@ interface Restart {
 export const RESTART: IncidentKind<Restart> = {
   name: 'restart',
   find: findRestarts,
+  isOfRun: true,
+  isSubjectLocal: true,
+  causes: () => ['no-apiserver'],
+  follows: ({ facts }) => (facts.fatalError === null ? [] : [{ on: ['exit'], afterMs: Infinity, isOnSameHost: true }]),
+  // An exit on an error is an incident of its own.
+  harm: ({ facts }) => ({ endedProcesses: Number(!facts.isClean && facts.fatalError === null) }),
+  groupRepeats: (roots) => groupBy(roots, ({ facts }) => facts.isClean),
   title: ({ facts: { isClean, fatalError } }) =>
     `Restart ${isClean ? 'after a clean shutdown' : fatalError === null ? 'with no shutdown logged' : 'after a fatal error'}`,
-  account: ({ subject, endMs, facts: { isClean, fatalError, version, oldVersion } }, calendar) => {
+  describe: ({ subject, endMs, facts: { isClean, fatalError, version, oldVersion } }, calendar) => {
     const how =
       fatalError !== null
         ? 'after a fatal error'

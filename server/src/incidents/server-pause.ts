@@ -3,9 +3,15 @@ import type { CaseRequests } from '../case/requests/case-requests';
 import { partitionPoint, sumOf } from '../common/rows';
 import { countOf, formatCount, formatDuration, times } from '../common/words';
 import type { Work } from '../common/work';
-import { duringAll, type Found, type IncidentKind } from './kind';
+import { duringAll, type Found, type IncidentKind, lengthOf } from './kind';
 import { citeRequests } from './traffic/periods';
 import { findSilences, type Silence } from './traffic/silences';
+
+declare module '../model/incident' {
+  interface KindNames {
+    'server-pause': true;
+  }
+}
 
 const LONG_PAUSE_MS = 5000;
 
@@ -17,8 +23,11 @@ interface Pause {
 export const SERVER_PAUSE: IncidentKind<Pause> = {
   name: 'server-pause',
   find: findPauses,
+  isSubjectLocal: true,
+  causes: () => ['busy-apiserver'],
+  harm: (pause) => ({ longestWaitMs: lengthOf(pause), waitingMs: lengthOf(pause) }),
   title: ({ subject, startMs, endMs }) => `Apiserver pause${on(subject)}, ${formatDuration(endMs - startMs)}`,
-  account: ({ subject, startMs, endMs, facts }, calendar) => [
+  describe: ({ subject, startMs, endMs, facts }, calendar) => [
     `The apiserver${on(subject)} stood still for ${formatDuration(endMs - startMs)} from ${calendar.timeOf(startMs)}: ` +
       `no request arrived or ended, where about ${formatCount(facts.requestsPerSecond)} a second are usual.`,
     facts.held > 0
@@ -32,7 +41,6 @@ export const SERVER_PAUSE: IncidentKind<Pause> = {
     "Check the container's CPU throttling, and the disk that it logs to: a blocked write to the audit log stops every request.",
   ],
   details: ({ facts }) => ({ requests: facts.held, usualRequestsPerSecond: facts.requestsPerSecond }),
-  sizeOf: ({ startMs, endMs }) => endMs - startMs,
   nameGroup: (count) => countOf(count, 'pause of the apiserver', 'pauses of the apiserver'),
   describeGroup: (group, { calendar }) =>
     `An apiserver stood still ${times(group.length)}${duringAll(group, calendar)}, for ` +

@@ -5,12 +5,21 @@ import type { Work } from '../common/work';
 import { onNode } from './failures';
 import type { Found, IncidentKind } from './kind';
 
+declare module '../model/incident' {
+  interface KindNames {
+    shutdown: true;
+  }
+}
+
 /** An orderly stop that the log ends on. One that a start follows is a restart. */
 export const SHUTDOWN: IncidentKind<null> = {
   name: 'shutdown',
   find: findShutdowns,
+  isOfRun: true,
+  isSubjectLocal: true,
+  harm: () => ({}),
   title: () => 'Orderly shutdown',
-  account: ({ subject, startMs }, calendar) => [
+  describe: ({ subject, startMs }, calendar) => [
     `The apiserver${onNode(subject)} was told to stop${calendar.during(startMs, startMs)}, and shut down in order.`,
     'Errors after that are part of the shutdown.',
   ],

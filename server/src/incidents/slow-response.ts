@@ -2,10 +2,17 @@ import type { Case } from '../case/case';
 import { groupBy, mapGroups } from '../common/rows';
 import { countOf, formatDuration } from '../common/words';
 import { eachMatch, type Work } from '../common/work';
+import { OBJECTIVE_MS } from '../model/harm';
 import { CATEGORIES } from '../model/trace';
 import { affectedBy, type Leaders, listLeaders } from './affected';
 import { describeRange, type Durations, measureDurations } from './durations';
 import type { Found, IncidentKind } from './kind';
+
+declare module '../model/incident' {
+  interface KindNames {
+    'slow-response': true;
+  }
+}
 
 const VERY_SLOW_MS = 5000;
 
@@ -17,9 +24,13 @@ interface Responses extends Durations {
 export const SLOW_RESPONSE: IncidentKind<Responses> = {
   name: 'slow-response',
   find: findSlowResponses,
+  isScattered: true,
+  // A call is timed in the apiserver, so it is slow whenever that is short of CPU.
+  follows: () => [{ on: ['busy-apiserver'], afterMs: 1000, overrunMs: 0 }],
+  harm: ({ facts }) => (facts.longestMs >= OBJECTIVE_MS.list ? { longestWaitMs: facts.longestMs } : {}),
   title: ({ subject, facts }) =>
     `Slow responses to ${subject ?? 'an unnamed client'}: ${countOf(facts.count, 'request')}, up to ${formatDuration(facts.longestMs)}`,
-  account: ({ subject, startMs, endMs, facts }, calendar) => [
+  describe: ({ subject, startMs, endMs, facts }, calendar) => [
     `${countOf(facts.count, 'request')} from ${subject ?? 'an unnamed client'} for ${listLeaders(facts.resources) || 'objects'} took ` +
       `${describeRange(facts)}${calendar.during(startMs, endMs)}, mostly to send the response.`,
     'That means a large response or a client that reads slowly.',
@@ -29,7 +40,6 @@ export const SLOW_RESPONSE: IncidentKind<Responses> = {
     'Check the network to that client.',
   ],
   details: ({ facts }) => ({ requests: facts.count, slowestMs: facts.longestMs }),
-  sizeOf: ({ facts }) => facts.longestMs,
   nameGroup: (count) => countOf(count, 'slowly served client'),
 };
 

@@ -10,6 +10,12 @@ import { duringAll, type Found, type IncidentKind, listSubjects } from './kind';
 import { hasTraffic } from './traffic/needs';
 import { citeRequests } from './traffic/periods';
 
+declare module '../model/incident' {
+  interface KindNames {
+    'slow-webhook': true;
+  }
+}
+
 /** A denial is logged a moment after its call ends. */
 const LOGGING_DELAY_MS = 100;
 
@@ -25,9 +31,13 @@ export const SLOW_WEBHOOK: IncidentKind<SlowCalls> = {
     const traced = yield* findTraced(theCase);
     return traced.concat(yield* findAnnotated(theCase, traced));
   },
+  isScattered: true,
+  // A call is timed in the apiserver, so it is slow whenever that is short of CPU.
+  follows: () => [{ on: ['busy-apiserver'], afterMs: 1000, overrunMs: 0 }],
+  harm: ({ facts }) => ({ longestWaitMs: facts.longestMs, waitingMs: facts.overObjectiveMs }),
   title: ({ subject, facts }) =>
     `Slow ${subject ? `webhook ${subject}` : `${facts.unnamed?.type} webhook`}: ${countOf(facts.count, 'call')}, up to ${formatDuration(facts.longestMs)}`,
-  account: (incident, calendar) => [
+  describe: (incident, calendar) => [
     `${nameOf(incident)} took ${describeRange(incident.facts)} to answer ${countOf(incident.facts.count, 'call')}${calendar.during(incident.startMs, incident.endMs)}.`,
     'Faster calls are not logged, so its usual latency is unknown.',
   ],
@@ -41,8 +51,6 @@ export const SLOW_WEBHOOK: IncidentKind<SlowCalls> = {
     'Narrow its rules and selectors, so that fewer requests wait for it.',
   ],
   details: ({ facts }) => ({ calls: facts.count, slowestMs: facts.longestMs, ...facts.unnamed }),
-  variantOf: ({ facts }) => facts.unnamed?.type ?? '',
-  sizeOf: ({ facts }) => facts.longestMs,
   nameGroup: (count) => countOf(count, 'slow webhook'),
   describeGroup: (group, { calendar }) => {
     const calls = `${countOf(

@@ -11,8 +11,14 @@ import { GET_AUDIT_LOG } from './traffic/other-logs';
 import { citeRequests, rowsBetween, sumsBetween } from './traffic/periods';
 import { nameSender, rankBy, senderOf } from './traffic/senders';
 
+declare module '../model/incident' {
+  interface KindNames {
+    throttling: true;
+  }
+}
+
 /** A client that is told to retry does so within 8 s. */
-const EPISODE_GAP_MS = 10_000;
+const GAP_MS = 10_000;
 /** Fewer rejections are a blip that clients retry, unless they are this share of all requests. */
 const MANY = { requests: 10, share: 0.25 };
 
@@ -30,8 +36,12 @@ interface Rejections {
 export const THROTTLING: IncidentKind<Rejections> = {
   name: 'throttling',
   find: findThrottling,
+  // Requests that wait keep their seats.
+  follows: () => [{ on: ['busy-apiserver', 'stalled-storage', 'no-storage'], afterMs: 1000 }],
+  harm: ({ facts }) => ({ failures: facts.requests }),
+  consequence: (group) => `${countOf(addUp(group).requests, 'request')} met HTTP 429`,
   title: ({ facts }) => `Throttling of ${nameSender(facts.sender)}: ${countOf(facts.requests, 'request')} rejected`,
-  account: ({ startMs, endMs, facts }, calendar) => [
+  describe: ({ startMs, endMs, facts }, calendar) => [
     `${describe(facts)}${calendar.during(startMs, endMs)}.`,
     'They were turned away before they ran, as their share of the apiserver was used up.',
   ],
@@ -46,7 +56,6 @@ export const THROTTLING: IncidentKind<Rejections> = {
       !knowsUser && `The audit log would name the user. ${GET_AUDIT_LOG}`,
     ].filter((check) => check !== false),
   details: ({ facts }) => ({ requests: facts.requests, ofSubject: facts.own, priorityLevels: facts.priorityLevels }),
-  sizeOf: ({ facts }) => facts.requests,
   nameGroup: (count) => countOf(count, 'period of throttling', 'periods of throttling'),
   describeGroup: (group, { calendar }) =>
     `${describe(addUp(group))} in ${group.length} periods${duringAll(group, calendar)}.`,
@@ -77,22 +86,22 @@ function* findThrottling(theCase: Case): Work<Found<Rejections>[]> {
   const isThrottled = (shape: number): boolean => (shapes[shape].traits & Trait.Throttled) !== 0;
   const throttled = yield* selectRows(sums.length, (row) => isThrottled(sums.shape[row]));
   const found: Found<Rejections>[] = [];
-  for (const episode of yield* splitAtGaps(throttled, sums.second, EPISODE_GAP_MS)) {
-    const [fromMs, toMs] = [sums.second[episode[0]], sums.second[episode[episode.length - 1]] + 1000];
+  for (const period of yield* splitAtGaps(throttled, sums.second, GAP_MS)) {
+    const [fromMs, toMs] = [sums.second[period[0]], sums.second[period[period.length - 1]] + 1000];
     // A request waits in a queue for a minute at most.
     const cited = rowsBetween(requests, fromMs - 60_000, toMs).filter(
       (row) => isThrottled(rows.shape[row]) && rows.timeMs[row] + (rows.totalMs[row] || 0) >= fromMs - 1,
     );
-    if (cited.length > 0) found.push(describeEpisode(requests, episode, cited));
+    if (cited.length > 0) found.push(describePeriod(requests, period, cited));
     yield;
   }
   return found;
 }
 
-function describeEpisode(requests: CaseRequests, episode: number[], cited: number[]): Found<Rejections> {
+function describePeriod(requests: CaseRequests, period: number[], cited: number[]): Found<Rejections> {
   const { sums, rows, shapes, names, servers } = requests;
   const senders = rankBy(
-    episode,
+    period,
     (row) => senderOf(shapes[sums.shape[row]]),
     (row) => sums.count[row],
   );
@@ -102,7 +111,7 @@ function describeEpisode(requests: CaseRequests, episode: number[], cited: numbe
   const rejected = sumOf(senders, ({ count }) => count);
   const startMs = rows.timeMs[cited[0]];
   const endMs = cited.reduce((max, row) => Math.max(max, rows.timeMs[row] + (rows.totalMs[row] || 0)), startMs);
-  const all = sumOf(sumsBetween(requests, startMs - EPISODE_GAP_MS, endMs + EPISODE_GAP_MS), (row) => sums.count[row]);
+  const all = sumOf(sumsBetween(requests, startMs - GAP_MS, endMs + GAP_MS), (row) => sums.count[row]);
   const levels = rankBy(cited, (row) => names.nameOf(rows.priorityLevel[row])).map(({ name }) => name);
   return {
     severity: rejected >= MANY.requests || rejected >= MANY.share * all ? 'warning' : 'info',

@@ -5,6 +5,7 @@ import { sourcesOf } from '../case/sources';
 import { type Citation, cite, describeScope } from '../export/facts';
 import { incidentFacts } from '../export/json';
 import { incidentTitle } from '../incidents/kinds';
+import { isMessage } from '../incidents/message';
 import type { Evidence } from '../model/finding';
 import type { Incident } from '../model/incident';
 import type { RequestFilter } from '../query/requests/filter';
@@ -19,11 +20,12 @@ const MAX_QUOTE_CHARS = 2000;
 const MOST_NAMED = 5;
 
 export function diagnoseAnswer({ diagnosis }: KnownCase, paging: Paging): object {
-  const { theCase, health, headline, verdict, notices, findings, clientFindings, incidents } = diagnosis;
+  const { theCase, health, headline, verdict, notices, findings, incidents } = diagnosis;
   const page = pageOf(incidents.length, paging, (at) => small(briefOf(theCase, incidents[at])));
   if (paging.offset > 0) return { incidents: page };
   const sources = sourcesOf(theCase);
-  const notable = findings.filter(({ severity }) => severity !== 'info');
+  const clientFindings = findings.filter((finding) => !isMessage(finding));
+  const notable = findings.filter(isMessage).filter(({ severity }) => severity !== 'info');
   const summary = {
     health,
     headline,
@@ -35,9 +37,14 @@ export function diagnoseAnswer({ diagnosis }: KnownCase, paging: Paging): object
     clientFindingCount: clientFindings.length,
     clientFindings: clientFindings
       .slice(0, MOST_NAMED)
-      .map(({ code, severity, title, evidence }) => ({ code, severity, title, ...cite(theCase, evidence) })),
+      .map((one) => ({
+        code: one.code,
+        severity: one.severity,
+        title: one.facts.title,
+        ...cite(theCase, firstEvidence(one)),
+      })),
     messageCount: notable.length,
-    messages: notable.slice(0, MOST_NAMED).map(({ code, severity, title, subject, rows }) => ({
+    messages: notable.slice(0, MOST_NAMED).map(({ code, severity, subject, facts: { title, rows } }) => ({
       ...{ code, severity, title, subject, count: rows.length },
       ...cite(theCase, { table: 'messages', row: rows[0] }),
     })),

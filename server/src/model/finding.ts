@@ -13,18 +13,6 @@ export interface Evidence {
   row: number;
 }
 
-/** All the records that one rule matched about one subject. */
-export interface Finding {
-  code: string;
-  severity: Severity;
-  title: string;
-  subject: string;
-  /** Why the calls that it is about failed, in words, or empty. */
-  reason: string;
-  /** Rows of the `messages` table, oldest first. */
-  rows: number[];
-}
-
 /** Something that limits what can be said of a log. */
 export interface Notice {
   code: string;

@@ -3,11 +3,18 @@ import type { Evidence, Severity } from './finding';
 /** Rows of the case's tables: traces in file order, and the others oldest first. */
 export type EvidenceRows = { traces: readonly number[] } & Partial<Record<Evidence['table'], readonly number[]>>;
 
+/** Each kind's file adds its name here, so that a misspelt one does not compile. */
+// eslint-disable-next-line @typescript-eslint/no-empty-object-type
+export interface KindNames {}
+export type KindName = keyof KindNames;
+
 /** Records that share a cause and a time. It is plain data: its words are a function of it, in the file of its kind. */
 export interface Incident<Facts = unknown> {
   /** Its kind and its number among those, oldest first: `restart-2`. */
   id: string;
-  kind: string;
+  kind: KindName;
+  /** Set where one kind has many codes, as the rules for messages do. */
+  code?: string;
   severity: Severity;
   /** A code, where the log gives evidence for one. */
   cause: string | null;
@@ -23,8 +30,23 @@ export interface Incident<Facts = unknown> {
   anchor?: Evidence;
   /** One line of its evidence, clipped. It is the log's own text. Null if it has only traces. */
   example: string | null;
+  /** It belongs to no episode: another incident tells of the same records, or every cluster has it. */
+  isBackground?: boolean;
   /** The counts and names that only its kind has. */
   facts: Facts;
+}
+
+/** The lines of one rule about one subject, or what one client's requests show. Reports list these in a table. */
+export interface Finding extends Incident<{ title: string; count: number }> {
+  code: string;
+}
+
+/** The part of a case that a report is about. */
+export interface ChosenPeriod {
+  /** Whether something that began then ran at some time in it. */
+  includes(startMs: number, durationMs: number): boolean;
+  /** " from T until U", or empty for the whole case. */
+  words: string;
 }
 
 export interface Sentence {

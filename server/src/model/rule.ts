@@ -10,6 +10,8 @@ export interface Rule {
   isNormalAtStartUp?: boolean;
   /** Only information if there are a few of them, all while the apiserver starts. */
   isMildAtStartUp?: boolean;
+  /** During a fault of storage, or in a run that never became ready, it only passes that on. */
+  isEcho?: boolean;
   /** Logged less often than this within ten minutes, it is information, or nothing if it is normal at start-up. */
   minCount?: number;
   /** Callers whose record with the same words is another component's, in a process that holds several. */

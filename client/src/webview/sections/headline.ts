@@ -1,5 +1,4 @@
 import type { Statement } from '../../../../server/src/protocol/overview';
-import { HEALTH_LABELS } from '../../shared/health';
 import { button, element, redraw } from '../dom';
 import { hasEditor, send } from '../host';
 import { needsPlaceholder } from './placeholder';
@@ -38,9 +37,8 @@ export function drawVerdict(root: HTMLElement, { headline, showsWholeVerdict }: 
       element(
         'p.headline',
         {},
-        element(`strong.health.${headline.health}`, {}, HEALTH_LABELS[headline.health]),
-        ' ',
-        headline.text,
+        element(`strong.health.${headline.health}`, {}, headline.text.replace(/:.*/s, '')),
+        headline.text.replace(/^[^:]*:/, ''),
       ),
     element(
       'ul.sentences',

@@ -1,7 +1,8 @@
 // Reads a saved JSON report, of this version or an earlier one.
+import { KINDS } from '../../incidents/kinds';
 import { Clock } from '../../index/clock';
 import { SEVERITIES, type Severity } from '../../model/finding';
-import { addCounted, addIncident, keyOfClient, keyOfMessage, type Run, UNEXPLAINED } from './troubles';
+import { addCounted, addIncident, keyOf, keyOfMessage, type Run } from './troubles';
 
 const DAY_MS = 86_400_000;
 /** Version 0.1 told of such requests only in its verdict, where they were the first to make room. */
@@ -39,6 +40,8 @@ function runOfEntry(entry: Fields, rename: (subject: string) => string): Run {
   for (const fields of objectsIn(entry.incidents)) {
     const [kind, subject] = [textIn(fields.kind), textIn(fields.subject)];
     if (kind === undefined) throw notAReport();
+    // It stands under `findings` or `unexplained` too.
+    if (KINDS.some(({ name, listedUnder }) => name === kind && listedUnder)) continue;
     const incident = { kind, severity: severityIn(fields), lengthMs: lengthOf(fields), fields };
     if (health === undefined && fields.fatalError) addCounted(run, keyOfMessage('fatal'), 'error', 1);
     addIncident(run, { ...incident, subject: subject === undefined ? null : rename(subject) });
@@ -46,14 +49,15 @@ function runOfEntry(entry: Fields, rename: (subject: string) => string): Run {
   for (const finding of objectsIn(entry.findings)) {
     const [code, subject] = [textIn(finding.code) ?? '', textIn(finding.subject) ?? ''];
     // Only a finding about a client has checks of its own.
-    const key = finding.nextChecks ? keyOfClient(code, rename(subject)) : keyOfMessage(code);
+    const kind = code.endsWith('-burst') ? 'failed-requests' : finding.nextChecks ? 'client-habit' : 'message';
+    const key = keyOf({ kind, code, subject: rename(subject) });
     addCounted(run, key, severityIn(finding), Number(finding.count) || 1);
     if (health === undefined && code === 'unknown-message') run.unknownWordings.push(wordsOf(subject));
   }
   const hasUnexplained = Array.isArray(entry.unexplained)
     ? entry.unexplained.length > 0
     : UNEXPLAINED_IN_VERDICT.test(String(entry.verdict));
-  if (hasUnexplained) addCounted(run, UNEXPLAINED, 'warning', 0);
+  if (hasUnexplained) addCounted(run, 'unexplained-requests', 'warning', 0);
   return run;
 }
 

@@ -8,10 +8,10 @@ import { incidentTitle } from '../../incidents/kinds';
 import { compareSeverity, type Evidence } from '../../model/finding';
 import type { Incident } from '../../model/incident';
 import type { Diagnosis } from '../diagnose';
+import { healthOfPart, isTold } from '../episodes';
 import { compareHealth, type Health } from '../health';
 import { wordsOf } from './baseline';
-import { healthOf, messagesOf, NOTHING, type Part } from './part';
-import { keyOfClient, keyOfIncident, keyOfMessage, type Run, runOf, type Trouble, UNEXPLAINED } from './troubles';
+import { keyOf, keyOfMessage, type Run, runOf, type Trouble } from './troubles';
 
 /** The smaller is for what has crossed the line from healthy to degraded. */
 const WORSE_FACTOR = { usual: 3, nowHarmful: 2 };
@@ -23,13 +23,13 @@ const MIN_PERIOD_MS = 60_000;
 const CAUSES_OF_ABSENCE = /^(?:service-.*|no-endpoints|dns|refused|unreachable|timeout|caller-left|dropped)$/;
 /** Version 0.1 could find these, so one that its report lacks is new. */
 const KINDS_OF_FIRST_VERSION =
-  /^(?:storage-stall|.*webhook.*|apiservice-unavailable|restart|slow-response|request-timeout)$/;
+  /^(?:storage-stall|.*webhook.*|apiservice-unavailable|restart|slow-response|request-timeout|unexplained-requests)$/;
 /** Version 0.1 called the last words of any such process `fatal`. */
 const KINDS_OF_AN_EXIT = ['startup-failure', 'crash'];
 const MIN_WORDS_OF_WORDING = 2;
 const SAMPLED_ROWS = 10;
 
-export interface Change extends Part {
+export interface Change {
   change: 'new' | 'worse';
   /** A kind of incident, or the code of a message. */
   kind: string;
@@ -39,54 +39,42 @@ export interface Change extends Part {
   reason: string;
   /** What it alone would mean for health. */
   harm: Health;
-  evidence: Evidence | undefined;
+  evidence: Evidence;
+  incidents: Incident[];
 }
 
-type Subject = Omit<Change, 'change' | 'reason' | 'harm'> & { key: string };
-
 /** The most harmful first. What any one of the others had as badly is no change. */
-export function findChanges(diagnosis: Diagnosis, part: Part, others: readonly Run[]): Change[] {
-  const run = runOf(diagnosis.theCase, diagnosis.health, part);
-  const changes = subjectsOf(diagnosis, part).flatMap(({ key, ...subject }): Change[] => {
+export function findChanges({ theCase, health }: Diagnosis, found: Incident[], others: readonly Run[]): Change[] {
+  const run = runOf(theCase, health, found);
+  const changes = Array.from(finish(groupBy(found.filter(isTold), keyOf))).flatMap(([key, incidents]): Change[] => {
+    const [first] = incidents;
     const trouble = run.troubles.get(key);
-    const harm = healthOf(diagnosis, subject);
+    const harm = healthOfPart(theCase, incidents);
+    if (first.kind === 'unexplained-requests' && harm === 'healthy') return [];
     const reasons = others.flatMap((other) => {
       const before = other.troubles.get(key);
-      if (!trouble || !before) return wasUnnamed(diagnosis.theCase, subject, other) ? [''] : [];
+      if (!trouble || !before) return wasOutOfSight(theCase, incidents, other) ? [''] : [];
       if (harm === 'down' && other.health !== undefined && other.health !== 'down')
         return ['the apiserver is now down'];
       const factor = other.health === 'healthy' && harm !== 'healthy' ? WORSE_FACTOR.nowHarmful : WORSE_FACTOR.usual;
       return [describeGrowth(trouble, before, factor, stretchOf(run, other)) || describeTurn(trouble, before, other)];
     });
     if (reasons.includes('')) return [];
-    return [{ ...subject, harm, change: reasons.length === 0 ? 'new' : 'worse', reason: reasons[0] ?? '' }];
+    const more = incidents.length > 1 ? `, and ${formatCount(incidents.length - 1)} more like it` : '';
+    return [
+      {
+        change: reasons.length === 0 ? 'new' : 'worse',
+        kind: first.code ?? first.kind,
+        subject: first.kind === 'message' ? null : first.subject,
+        title: incidentTitle(first) + more,
+        reason: reasons[0] ?? '',
+        harm,
+        evidence: firstEvidence(first),
+        incidents,
+      },
+    ];
   });
   return changes.sort((a, b) => compareHealth(a.harm, b.harm));
-}
-
-function subjectsOf(diagnosis: Diagnosis, { incidents, findings, clientFindings, unexplained }: Part): Subject[] {
-  const none = { ...NOTHING, subject: null };
-  const ofIncidents = Array.from(finish(groupBy(incidents, keyOfIncident)), ([key, group]): Subject => {
-    const [{ kind, subject }] = group;
-    const more = group.length > 1 ? `, and ${formatCount(group.length - 1)} more like it` : '';
-    const title = incidentTitle(group[0]) + more;
-    return { ...none, key, kind, subject, title, evidence: firstEvidence(group[0]), incidents: group };
-  });
-  const ofMessages = Array.from(messagesOf(diagnosis, findings), ([kind, { gist, evidence }]): Subject => {
-    const ofCode = findings.filter(({ code }) => code === kind);
-    return { ...none, key: keyOfMessage(kind), kind, title: gist, evidence, findings: ofCode };
-  });
-  const notable = clientFindings.filter(({ isExplained }) => !isExplained);
-  const byClient = finish(groupBy(notable, ({ code, subject }) => keyOfClient(code, subject)));
-  const ofClients = Array.from(byClient, ([key, group]): Subject => {
-    const [{ code: kind, subject, title, evidence }] = group;
-    return { ...none, key, kind, subject, title, evidence, clientFindings: group };
-  });
-  const ofRequests = unexplained.map((candidate): Subject => {
-    const { gist: title, evidence } = candidate;
-    return { ...none, key: UNEXPLAINED, kind: UNEXPLAINED, title, evidence, unexplained: [candidate] };
-  });
-  return [...ofIncidents, ...ofMessages, ...ofClients, ...ofRequests];
 }
 
 /** A longer run has more of everything. A shorter one is held to the same numbers, as trouble comes in bursts. */
@@ -127,9 +115,10 @@ function areAbsences([cause, ...earlier]: string[]): boolean {
   return CAUSES_OF_ABSENCE.test(cause) && earlier.some((code) => CAUSES_OF_ABSENCE.test(code));
 }
 
-/** Whether a report of version 0.1 has these lines as mere messages, for want of the kind or the rule that takes them now. */
-function wasUnnamed(theCase: Case, { kind, incidents, findings }: Part & { kind: string }, other: Run): boolean {
-  if (other.health !== undefined || (incidents.length > 0 && KINDS_OF_FIRST_VERSION.test(kind))) return false;
+/** Whether version 0.1 could not see these, or has their lines as mere messages, for want of a kind or a rule. */
+function wasOutOfSight(theCase: Case, incidents: Incident[], other: Run): boolean {
+  const [{ kind }] = incidents;
+  if (other.health !== undefined || KINDS_OF_FIRST_VERSION.test(kind)) return false;
   if (KINDS_OF_AN_EXIT.includes(kind) && other.troubles.has(keyOfMessage('fatal'))) return true;
   const isListed = (row: number): boolean => {
     if (other.troubles.has(keyOfMessage(theCase.codeOf(row)))) return true;
@@ -138,11 +127,10 @@ function wasUnnamed(theCase: Case, { kind, incidents, findings }: Part & { kind:
       (wording) => wording.length >= MIN_WORDS_OF_WORDING && wording.every((word) => words.has(word)),
     );
   };
-  const rowsOf = (incident: Incident): readonly number[] => incident.evidence.messages ?? [];
-  const groups = [...incidents.map(rowsOf), ...findings.map(({ rows }) => rows)].filter((rows) => rows.length > 0);
+  const groups = incidents.map(({ evidence }) => evidence.messages ?? []).filter((rows) => rows.length > 0);
   const sampleOf = (rows: readonly number[]): number[] => [
     ...rows.slice(0, SAMPLED_ROWS),
     ...rows.slice(-SAMPLED_ROWS),
   ];
-  return groups.length > 0 && groups.every((rows) => sampleOf(rows).some(isListed));
+  return groups.every((rows) => sampleOf(rows).some(isListed));
 }

@@ -1,61 +1,48 @@
 // Known trouble, which a gate is not to judge.
 import { sumOf } from '../../common/rows';
-import { KINDS } from '../../incidents/kinds';
+import { kindOf, KINDS } from '../../incidents/kinds';
 import { RULES } from '../../index/rules';
-import type { Finding } from '../../model/finding';
 import type { Incident } from '../../model/incident';
-import { itemsOf, joinParts, type Part } from './part';
-import { UNEXPLAINED } from './troubles';
+import type { Diagnosis } from '../diagnose';
+import { incidentsOf } from '../episodes';
 
 export interface IgnoreRule {
-  /** A kind of incident, or the code of a message. */
+  /** A kind of incident, or the code of a finding. */
   kind: string;
   /** As the user wrote it. */
   subject: string | undefined;
   isSubject(subject: string): boolean;
 }
 
-export interface Ignored extends Part {
+export interface Ignored {
   rule: IgnoreRule;
+  incidents: Incident[];
 }
 
 /** A misspelt rule would quietly do nothing. Of the findings about clients, only bursts can fail a gate. */
 export function canBeIgnored(kind: string): boolean {
-  const names = [UNEXPLAINED, ...KINDS.map(({ name }) => name), ...RULES.map(({ code }) => code)];
-  return names.includes(kind) || kind.endsWith('-burst');
+  return KINDS.some(({ name }) => name === kind) || RULES.some(({ code }) => code === kind) || kind.endsWith('-burst');
 }
 
 /** What each rule takes, with its effects and its lines, and what is left. */
-export function setAside(whole: Part, rules: readonly IgnoreRule[]): { ignored: Ignored[]; rest: Part } {
-  const ignored = rules.map((rule) => ({ rule, ...takenBy(rule, whole) }));
-  const all = joinParts(ignored);
-  const taken = new Set<object>(itemsOf(all));
-  const isLeft = (item: object): boolean => !taken.has(item);
-  const isExplained = explainedBy(all.incidents);
-  const rest = {
-    incidents: whole.incidents.filter(isLeft),
-    findings: whole.findings.filter((finding) => isLeft(finding) && !isExplained(finding)),
-    clientFindings: whole.clientFindings.filter(isLeft),
-    unexplained: whole.unexplained.filter(isLeft),
+export function setAside(diagnosis: Diagnosis, rules: readonly IgnoreRule[]): { ignored: Ignored[]; rest: Incident[] } {
+  const ignored = rules.map((rule) => ({ rule, incidents: takenBy(rule, diagnosis) }));
+  const taken = new Set(ignored.flatMap(({ incidents }) => incidents));
+  const takenRows = new Set([...taken].flatMap(({ evidence }) => evidence.messages ?? []));
+  const hasOnlyTheirLines = (incident: Incident): boolean => {
+    const rows = incident.evidence.messages ?? [];
+    return !!kindOf(incident).listedUnder && 2 * sumOf(rows, (row) => Number(takenRows.has(row))) > rows.length;
   };
-  return { ignored, rest };
+  return { ignored, rest: diagnosis.found.filter((incident) => !taken.has(incident) && !hasOnlyTheirLines(incident)) };
 }
 
-function takenBy(rule: IgnoreRule, { incidents, findings, clientFindings, unexplained }: Part): Part {
-  const matches = (kind: string, subject: string | null): boolean =>
-    kind === rule.kind && rule.isSubject(subject ?? '');
-  const byId = new Map(incidents.map((incident) => [incident.id, incident]));
+/** A root takes its whole episode along. Any other incident takes its effects. */
+function takenBy(rule: IgnoreRule, { found, episodes }: Diagnosis): Incident[] {
+  const matches = ({ kind, code, subject }: Incident): boolean =>
+    (kind === rule.kind || code === rule.kind) && rule.isSubject(subject ?? '');
+  const ofEpisodes = new Set(episodes.filter(({ root }) => matches(root)).flatMap(incidentsOf));
+  const byId = new Map<string | null, Incident>(found.map((incident) => [incident.id, incident]));
   const isTaken = (incident: Incident | undefined): boolean =>
-    incident !== undefined && (matches(incident.kind, incident.subject) || isTaken(byId.get(incident.causedBy ?? '')));
-  return {
-    incidents: incidents.filter(isTaken),
-    findings: findings.filter(({ code, subject }) => matches(code, subject)),
-    clientFindings: clientFindings.filter(({ code, subject }) => matches(code, subject)),
-    unexplained: matches(UNEXPLAINED, null) ? unexplained : [],
-  };
-}
-
-function explainedBy(incidents: Incident[]): (finding: Finding) => boolean {
-  const evidence = new Set(incidents.flatMap((incident) => incident.evidence.messages ?? []));
-  return ({ rows }) => 2 * sumOf(rows, (row) => Number(evidence.has(row))) > rows.length;
+    incident !== undefined && (matches(incident) || ofEpisodes.has(incident) || isTaken(byId.get(incident.causedBy)));
+  return found.filter(isTaken);
 }

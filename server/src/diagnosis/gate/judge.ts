@@ -1,11 +1,13 @@
 // Whether a run passes. A gate leaves the diagnosis as it is: what it sets aside is still reported.
-import { compareSeverity, type Severity } from '../../model/finding';
+import { finish } from '../../common/work';
+import { compareSeverity } from '../../model/finding';
+import type { Incident } from '../../model/incident';
 import type { Diagnosis } from '../diagnose';
+import { type Episode, findEpisodes, healthOfPart } from '../episodes';
 import { compareHealth, type Health, worstOf } from '../health';
 import { limitsOf } from '../limits';
 import { type Change, findChanges } from './changes';
 import { type Ignored, type IgnoreRule, setAside } from './ignore';
-import { healthOf, itemsOf, joinParts, type Part, wholeOf } from './part';
 import type { Run } from './troubles';
 
 export const CONDITIONS = ['degraded', 'down', 'new', 'warning', 'error'] as const;
@@ -23,6 +25,8 @@ export interface Judgement {
   met: Condition[];
   /** Without what is ignored. */
   health: Health;
+  /** The episodes that meet a condition on health. */
+  failing: Episode[];
   /** Set if no condition is met, but only for want of logs: what is missing, as a clause. */
   cannotJudge: string | undefined;
   ignored: Ignored[];
@@ -31,36 +35,36 @@ export interface Judgement {
 }
 
 export function judge(diagnosis: Diagnosis, { failOn, ignore, baseline }: Gate): Judgement {
-  const { ignored, rest } = setAside(wholeOf(diagnosis), ignore);
-  const isAnyIgnored = itemsOf(joinParts(ignored)).length > 0;
-  const health = isAnyIgnored ? healthWithout(diagnosis, rest) : diagnosis.health;
+  const { theCase, notices, span } = diagnosis;
+  const { doubt } = limitsOf(theCase, notices, span);
+  const { ignored, rest } = setAside(diagnosis, ignore);
+  const isAnyIgnored = rest.length < diagnosis.found.length;
+  const episodes = isAnyIgnored ? finish(findEpisodes(theCase, rest)) : diagnosis.episodes;
+  // Setting trouble aside makes a case no worse, and one that could not be read whole no healthier than `unknown`.
+  const healthWithout = worstOf([episodes.at(0)?.health ?? 'healthy', doubt === undefined ? 'healthy' : 'unknown']);
+  const health = compareHealth(healthWithout, diagnosis.health) > 0 ? healthWithout : diagnosis.health;
   const changes = baseline && findChanges(diagnosis, rest, baseline);
   const isMet = (condition: Condition): boolean => {
     // Changes are judged together, as many blips are no blip.
-    if (condition === 'new') return compareHealth(healthOf(diagnosis, joinParts(changes ?? [])), 'degraded') <= 0;
+    const changed = (): Incident[] => changes?.flatMap(({ incidents }) => incidents) ?? [];
+    if (condition === 'new') return compareHealth(healthOfPart(theCase, changed()), 'degraded') <= 0;
     if (condition === 'degraded' || condition === 'down') return compareHealth(health, condition) <= 0;
-    return severitiesOf(diagnosis, rest, isAnyIgnored).some((severity) => compareSeverity(severity, condition) <= 0);
+    return rest.filter(countsBySeverity(diagnosis)).some(({ severity }) => compareSeverity(severity, condition) <= 0);
   };
   const met = failOn.filter(isMet);
-  const { doubt } = limitsOf(diagnosis.theCase, diagnosis.notices, diagnosis.span);
+  const limit = met.includes('degraded') ? 'degraded' : met.includes('down') ? 'down' : undefined;
   return {
     failOn,
     met,
     health,
+    failing: limit ? episodes.filter((episode) => compareHealth(episode.health, limit) <= 0) : [],
     cannotJudge: failOn.length > 0 && met.length === 0 ? doubt : undefined,
     ignored,
     changes,
   };
 }
 
-/** Setting trouble aside makes a case no worse, and one that could not be read whole no healthier than `unknown`. */
-function healthWithout(diagnosis: Diagnosis, rest: Part): Health {
-  const isInDoubt = limitsOf(diagnosis.theCase, diagnosis.notices, diagnosis.span).doubt !== undefined;
-  const health = worstOf([healthOf(diagnosis, rest), isInDoubt ? 'unknown' : 'healthy']);
-  return compareHealth(health, diagnosis.health) > 0 ? health : diagnosis.health;
-}
-
-/** A sentence of the verdict can be graver than any one incident, but may sum up ignored ones. */
-function severitiesOf({ verdict }: Diagnosis, rest: Part, isAnyIgnored: boolean): Severity[] {
-  return [...itemsOf(rest), ...(isAnyIgnored ? [] : verdict)].map(({ severity }) => severity);
+/** What a report lists with a severity. Requests that are merely slow have one only where they do harm. */
+function countsBySeverity({ incidents }: Diagnosis): (incident: Incident) => boolean {
+  return (incident) => incident.kind !== 'unexplained-requests' || incidents.includes(incident);
 }

@@ -1,17 +1,12 @@
 // What a run suffered from, in a form that another run or a saved report can be held against.
 import type { Case } from '../../case/case';
-import { kindOf } from '../../incidents/kinds';
+import { kindOf, KINDS } from '../../incidents/kinds';
 import { compareSeverity, type Severity } from '../../model/finding';
-import type { Incident } from '../../model/incident';
-import type { Part } from './part';
+import type { Finding, Incident, KindName } from '../../model/incident';
 
-/** Stands for the slow or refused requests that no incident speaks for. */
-export const UNEXPLAINED = 'unexplained-requests';
-
-/** Their subject is a node, an endpoint or a version, which the next cluster names differently. */
-const KINDS_OF_A_PLACE = /^storage-|restart$|^(?:startup-failure|crash|shutdown|server-pause|kubelet-unreachable)$/;
 /** These are as bad as they are long, however many requests happened to wait. */
-const KINDS_OF_A_WAIT = new Set(['storage-stall', 'server-pause']);
+const KINDS_OF_A_WAIT = new Set<string>(['storage-stall', 'server-pause'] satisfies KindName[]);
+const LOCAL_KINDS = new Set<string>(KINDS.filter((kind) => kind.isSubjectLocal).map(({ name }) => name));
 /** The fields of an incident in the JSON report that can say how much failed. The first that it has counts. */
 const COUNT_FIELDS = ['failures', 'calls', 'starts', 'requests', 'errors'];
 const ADDRESS = /\b\d{1,3}(?:\.\d{1,3}){3}\b(?::\d+)?|\[[\da-f:]+\](?::\d+)?/gi;
@@ -46,25 +41,22 @@ export interface ReportedIncident {
   fields: Record<string, unknown>;
 }
 
-export function keyOfIncident({ kind, subject }: Pick<Incident, 'kind' | 'subject'>): string {
-  if (subject === null || KINDS_OF_A_PLACE.test(kind)) return kind;
-  return `${kind}:${subject.replace(ADDRESS, '*').replace(/^system:node:.*/, 'system:node:*')}`;
+/** What two runs can share of an incident. A node's name or an address is another in the next cluster. */
+export function keyOf({ kind, code, subject }: { kind: string; code?: string; subject: string | null }): string {
+  const name = code === undefined ? kind : `${kind} ${code}`;
+  if (subject === null || LOCAL_KINDS.has(kind)) return name;
+  return `${name}:${subject.replace(ADDRESS, '*').replace(/^system:node:.*/, 'system:node:*')}`;
 }
 
-/** A message's subject is often an address or an object that no two runs share. */
 export function keyOfMessage(code: string): string {
-  return `message ${code}`;
-}
-
-export function keyOfClient(code: string, subject: string): string {
-  return `client ${keyOfIncident({ kind: code, subject })}`;
+  return keyOf({ kind: 'message', code, subject: null });
 }
 
 export function addIncident(run: Run, incident: ReportedIncident): void {
   const { kind, severity, lengthMs, fields } = incident;
   const numberIn = (name: string): number => (typeof fields[name] === 'number' ? fields[name] : 0);
   const waitedMs = KINDS_OF_A_WAIT.has(kind) ? lengthMs || 0 : 0;
-  add(run, keyOfIncident(incident), {
+  add(run, keyOf(incident), {
     severity,
     causes: new Set([fields.cause, fields.causes].flat().filter(isNamedCause)),
     isInstallRace: fields.installRace === true,
@@ -95,15 +87,17 @@ function add({ troubles }: Run, key: string, more: Trouble): void {
   trouble.waitedMs += more.waitedMs;
 }
 
-export function runOf({ calendar, firstMs, lastMs }: Case, health: string, part: Part): Run {
+export function runOf({ calendar, firstMs, lastMs }: Case, health: string, incidents: readonly Incident[]): Run {
   const run: Run = { periodMs: lastMs - firstMs, health, troubles: new Map(), unknownWordings: [] };
-  for (const incident of part.incidents) {
-    const fields = { cause: incident.cause, ...kindOf(incident).details(incident, calendar) };
-    addIncident(run, { ...incident, lengthMs: incident.endMs - incident.startMs, fields });
+  for (const incident of incidents) {
+    const kind = kindOf(incident);
+    // Of these a saved report has only a count, if that.
+    if (kind.listedUnder)
+      addCounted(run, keyOf(incident), incident.severity, incident.code ? (incident as Finding).facts.count : 0);
+    else {
+      const fields = { cause: incident.cause, ...kind.details(incident, calendar) };
+      addIncident(run, { ...incident, lengthMs: incident.endMs - incident.startMs, fields });
+    }
   }
-  for (const { code, severity, rows } of part.findings) addCounted(run, keyOfMessage(code), severity, rows.length);
-  for (const { code, subject, severity, count } of part.clientFindings)
-    addCounted(run, keyOfClient(code, subject), severity, count);
-  if (part.unexplained.length > 0) addCounted(run, UNEXPLAINED, 'warning', 0);
   return run;
 }

@@ -2,7 +2,7 @@
 import type { Case } from '../../case/case';
 import { firstEvidence } from '../../case/evidence';
 import { phasesOf } from '../../formats/klog/traces/phases';
-import { incidentAccount, incidentTitle, withNames } from '../../incidents/kinds';
+import { describeIncident, incidentTitle, withNames } from '../../incidents/kinds';
 import type { Incident } from '../../model/incident';
 import { type Phase, type Trace, TRUNCATION_MS } from '../../model/trace';
 import { cite, type Citation, formatLine } from '../facts';
@@ -81,7 +81,7 @@ export function sliceOfRequest(request: RequestRow, startMs: number, traced: Sli
 export function sliceOfIncident(theCase: Case, found: Incident): Slice {
   const incident = withNames(found, theCase);
   const { id, kind, severity, subject, cause, causedBy, startMs, endMs } = incident;
-  const summary = incidentAccount(incident, theCase.calendar).join(' ');
+  const summary = describeIncident(incident, theCase.calendar).join(' ');
   const evidence = placeText(cite(theCase, firstEvidence(incident)));
   const args = { id, kind, severity, subject, cause, causedBy, summary, evidence };
   return { name: incidentTitle(incident), category: 'incident', startMs, endMs, args };

@@ -22,6 +22,8 @@ export interface FailedStarts {
   lastError: string;
   /** Neither the Go runtime nor an old version's `Error:` prints a time, so it has only that of the record before. */
   isUndated: boolean;
+  /** An apiserver had run before it. */
+  hadServed: boolean;
   /** No apiserver ran after it. */
   isFinal: boolean;
 }
@@ -92,6 +94,7 @@ function describeStreak(theCase: Case, streak: Run[], next: Run | undefined): Fo
       wasAdmissionUnready,
       lastError: clue === undefined ? '' : withoutWrapping(theCase.exampleOf({ table: 'messages', row: clue }) ?? ''),
       isUndated: /^(?:panic|fatal error|[Ee]rror): /.test(example ?? ''),
+      hadServed: theCase.runs.all.some(({ wasNeverReady, startMs }) => !wasNeverReady && startMs < last.startMs),
       isFinal: theCase.runs.isFinal(isRetrying ? next : last),
     },
   };

@@ -1,9 +1,16 @@
+import { groupBy, sumOf } from '../../common/rows';
 import { clipWords } from '../../common/word-count';
 import { countOf, formatCount, times } from '../../common/words';
 import type { Incident } from '../../model/incident';
-import { onNode } from '../failures';
-import type { IncidentKind } from '../kind';
+import { dependenciesOfExit, onNode } from '../failures';
+import { type IncidentKind, lengthOf } from '../kind';
 import { type FailedStarts, findFailedStarts, STORAGE_ERROR } from './find';
+
+declare module '../../model/incident' {
+  interface KindNames {
+    'startup-failure': true;
+  }
+}
 
 const PORT_IN_USE = /listen (?:tcp[46]? |on )(\S+?):? .*address already in use/;
 /** What the encryption configuration is told by, in errors that do not name their file. */
@@ -15,8 +22,21 @@ type Failure = Incident<FailedStarts>;
 export const STARTUP_FAILURE: IncidentKind<FailedStarts> = {
   name: 'startup-failure',
   find: findFailedStarts,
+  isOfRun: true,
+  isSubjectLocal: true,
+  causes: () => ['exit', 'no-apiserver'],
+  follows: dependenciesOfExit,
+  harm: (failure) => {
+    const { starts, isFinal, hadServed } = failure.facts;
+    // A node's first start can lose a race with what it needs, and no client is there yet to notice.
+    const harm = hadServed || isFinal ? { endedProcesses: starts } : { failures: starts };
+    return { ...harm, outageMs: lengthOf(failure), isOngoing: isFinal, isDown: isFinal };
+  },
+  groupRepeats: (roots) => groupBy(roots, ({ cause }) => cause),
+  consequence: (group) =>
+    `the apiserver failed to start${group.length > 1 ? ` ${times(sumOf(group, ({ facts }) => facts.starts))}` : repeats(group[0])}`,
   title: (failure) => `Failed to start${repeats(failure)}: ${clipWords(describeReason(failure), 14)}`,
-  account: (failure, calendar) => {
+  describe: (failure, calendar) => {
     const { subject, startMs, endMs, facts } = failure;
     const when = calendar.during(startMs, endMs).replace(' at ', facts.isUndated ? ' at or after ' : ' at ');
     const before = facts.lastError && `; before that it logged: ${clipWords(facts.lastError, 30)}`;
@@ -29,8 +49,6 @@ export const STARTUP_FAILURE: IncidentKind<FailedStarts> = {
     `The apiserver${onNode(failure.subject)} failed to start${repeats(failure)}: ${describeReason(failure)}`,
   checks,
   details: ({ facts }) => ({ starts: facts.starts, fatalError: facts.error || null }),
-  variantOf: ({ facts }) => (facts.isFinal ? 'final' : ''),
-  sizeOf: ({ endMs }) => endMs || 0,
   nameGroup: (count, { facts }) =>
     count === 1 ? countOf(facts.starts, 'failed start') : `${formatCount(count)} runs of failed starts`,
 };

@@ -52,12 +52,11 @@ export function* findOutages(theCase: Case): Work<Found<OutageFacts>[]> {
   const unnamed = byTopic.get('') ?? [];
   byTopic.delete('');
 
-  const episodes: { topic: string; rows: number[]; calls: number[] }[] = [];
+  const outages: { topic: string; rows: number[]; calls: number[] }[] = [];
   for (const [topic, all] of byTopic)
-    for (const episode of yield* splitIntoEpisodes(theCase, all, topic))
-      episodes.push({ topic, rows: episode, calls: [] });
+    for (const outage of yield* splitIntoOutages(theCase, all, topic)) outages.push({ topic, rows: outage, calls: [] });
   // A call that failed names no endpoint, so it goes with the dials that failed at the same time.
-  const dialled = episodes.filter(({ topic }) => !REFUSALS.includes(topic));
+  const dialled = outages.filter(({ topic }) => !REFUSALS.includes(topic));
   for (const calls of yield* splitAtGaps(unnamed, timeMs, BRIEF_MS)) {
     const same = dialled.find(
       ({ rows }) =>
@@ -65,11 +64,11 @@ export function* findOutages(theCase: Case): Work<Found<OutageFacts>[]> {
         timeMs[calls[calls.length - 1]] >= timeMs[rows[0]] - BRIEF_MS,
     );
     if (same) append(same.calls, calls);
-    else episodes.push({ topic: '', rows: calls, calls: [] });
+    else outages.push({ topic: '', rows: calls, calls: [] });
     yield;
   }
   const found: Found<OutageFacts>[] = [];
-  for (const { topic, rows, calls } of episodes)
+  for (const { topic, rows, calls } of outages)
     found.push(yield* describeOutage(theCase, topic, Array.from(yield* sortRows(joinRows([rows, calls]), timeMs))));
   return found;
 }
@@ -109,17 +108,17 @@ function topicOf(theCase: Case, row: number): string {
 }
 
 /** The back-off between the attempts of a crash loop ends no outage. */
-function* splitIntoEpisodes(theCase: Case, rows: number[], topic: string): Work<number[][]> {
+function* splitIntoOutages(theCase: Case, rows: number[], topic: string): Work<number[][]> {
   const gapMs =
     topic === 'leader-election' ? BRIEF_MS : topic === 'no-space' || topic === 'corrupt' ? LASTING_GAP_MS : GAP_MS;
-  const episodes: number[][] = [];
+  const outages: number[][] = [];
   for (const streak of yield* splitAtGaps(rows, theCase.index.messages.timeMs, gapMs)) {
-    const last = episodes.at(-1);
+    const last = outages.at(-1);
     const [before, now] = [last && runOf(theCase, last[last.length - 1]), runOf(theCase, streak[0])];
     if (last && before?.wasNeverReady && now?.rows.serving === undefined) append(last, streak);
-    else episodes.push(streak);
+    else outages.push(streak);
   }
-  return episodes;
+  return outages;
 }
 
 /** How long a log must go on without a failure to show that dials work again: well over their longest pause. */

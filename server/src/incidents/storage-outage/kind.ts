@@ -1,8 +1,15 @@
+import { groupBy } from '../../common/rows';
 import { countOf, times } from '../../common/words';
 import type { Incident } from '../../model/incident';
 import { because, shellAddress, showCertificate } from '../failures';
-import { duringAll, type IncidentKind } from '../kind';
+import { duringAll, type IncidentKind, lengthOf } from '../kind';
 import { findOutages, type OutageFacts } from './find';
+
+declare module '../../model/incident' {
+  interface KindNames {
+    'storage-outage': true;
+  }
+}
 
 type Outage = Incident<OutageFacts>;
 
@@ -14,8 +21,20 @@ const KUBEADM_CERTIFICATES =
 export const STORAGE_OUTAGE: IncidentKind<OutageFacts> = {
   name: 'storage-outage',
   find: findOutages,
+  isSubjectLocal: true,
+  causes: ({ cause, facts }) => [
+    !facts.isBlocking ? 'etcd-member-away' : cause === 'no-space' ? 'full-storage' : 'no-storage',
+  ],
+  // A slow disk costs etcd its leader, and not the reverse.
+  follows: ({ cause }) => (cause === 'leader-election' ? [{ on: ['slow-disk'], afterMs: 5000 }] : []),
+  harm: (outage) => {
+    const { lines, isBlocking, isOngoing, wasWaitedOut } = outage.facts;
+    if (!isBlocking) return wasWaitedOut ? {} : { errors: lines, isOngoing };
+    return { outageMs: lengthOf(outage), failures: lines, isOngoing, isDown: isOngoing };
+  },
+  groupRepeats: (roots) => groupBy(roots, ({ cause }) => cause),
   title: (outage) => describe(outage, ''),
-  account: (outage, calendar) => {
+  describe: (outage, calendar) => {
     const { lines, isBlocking, isOngoing, wasWaitedOut, etcdStartedMs } = outage.facts;
     return [
       `${describe(outage, calendar.during(outage.startMs, outage.endMs))}.`,
@@ -29,8 +48,6 @@ export const STORAGE_OUTAGE: IncidentKind<OutageFacts> = {
   headline: (outage) => describe(outage, ''),
   checks,
   details: ({ facts }) => ({ errors: facts.lines, ongoing: facts.isOngoing }),
-  variantOf: ({ cause }) => cause ?? '',
-  sizeOf: ({ facts }) => (facts.isOngoing ? Infinity : facts.lines),
   nameGroup: (count, { facts }) =>
     facts.wasWaitedOut
       ? 'a wait for etcd at start-up'

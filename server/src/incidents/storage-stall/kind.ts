@@ -4,12 +4,19 @@ import { flagTraces } from '../../case/evidence';
 import { allRows, orLast, sortRowsBy } from '../../common/rows';
 import { countOf, formatCount, formatDuration, listOf, times } from '../../common/words';
 import { eachMatch, eachRow, type Work } from '../../common/work';
-import type { Incident } from '../../model/incident';
+import type { Incident, Sentence } from '../../model/incident';
 import { Affected, listLeaders } from '../affected';
-import { duringAll, type IncidentKind, type Remark } from '../kind';
+import { duringAll, type IncidentKind } from '../kind';
 import { because, checks } from './checks';
 import { findStalls, type StallFacts, victimsOf } from './find';
+import { dependenciesOfStall, faultsOfStall, groupStalls, harmOfStall } from './harm';
 import { describeLeaseConcern, isWorrying, LeaseWatch } from './leases';
+
+declare module '../../model/incident' {
+  interface KindNames {
+    'storage-stall': true;
+  }
+}
 
 type Stall = Incident<StallFacts>;
 
@@ -18,8 +25,13 @@ export const STORAGE_STALL: IncidentKind<StallFacts> = {
   find: findStalls,
   withNames: (stall, theCase) =>
     stall.facts.victims ? stall : { ...stall, facts: { ...stall.facts, victims: victimsOf(theCase, stall.evidence) } },
+  isSubjectLocal: true,
+  causes: faultsOfStall,
+  follows: dependenciesOfStall,
+  harm: harmOfStall,
+  groupRepeats: groupStalls,
   title,
-  account,
+  describe,
   headline,
   checks,
   details: ({ facts }) => ({
@@ -30,8 +42,6 @@ export const STORAGE_STALL: IncidentKind<StallFacts> = {
     duringStartUp: facts.isDuringStartUp,
     approximate: facts.shownBy === 'errors',
   }),
-  variantOf: ({ facts }) => (facts.undatedMs > 0 ? 'undated' : 'dated'),
-  sizeOf: ({ startMs, endMs, facts }) => facts.undatedMs || endMs - startMs,
   nameGroup: (count) => countOf(count, 'storage stall'),
   describeGroup,
   remarkOn: remarkOnLeases,
@@ -45,7 +55,7 @@ function title({ startMs, endMs, evidence, facts }: Stall): string {
   return `${name}, ${formatDuration(facts.undatedMs || endMs - startMs)}: ${parts.join(', ')}`;
 }
 
-function account({ cause, startMs, endMs, evidence, facts }: Stall, calendar: Calendar): string[] {
+function describe({ cause, startMs, endMs, evidence, facts }: Stall, calendar: Calendar): string[] {
   const { nodes, failedTxns, failedRequests, victims, shownBy } = facts;
   const { leases = [], leaseConcern } = victims ?? {};
   const isNamed = nodes.length > (shownBy === 'errors' ? 1 : 0);
@@ -154,14 +164,13 @@ export function* stalledTime(stalls: readonly Incident[]): Work<{ periods: numbe
 }
 
 /** A run of failed renewals can span several stalls, so the requests of all are looked at together. */
-function* remarkOnLeases(stalls: Stall[], theCase: Case): Work<Remark | undefined> {
+function* remarkOnLeases(stalls: Stall[], theCase: Case): Work<Sentence | undefined> {
   const watch = new LeaseWatch(theCase);
   yield* eachMatch(yield* flagTraces(theCase, stalls), 1, (row) => watch.addTrace(row));
   yield* eachRecord(stalls, (record) => watch.addRecord(record));
   const concern = watch.worst();
   if (!concern) return undefined;
   return {
-    topic: 'leases',
     text: describeLeaseConcern(concern),
     severity: isWorrying(concern) ? stalls[0].severity : 'info',
     evidence: concern.evidence,

@@ -1,26 +1,40 @@
 import type { Calendar } from '../../case/calendar';
 import type { Case } from '../../case/case';
-import { firstEvidence } from '../../case/evidence';
-import { sumOf } from '../../common/rows';
+import { groupBy, sumOf } from '../../common/rows';
 import { countOf, formatCount, formatDuration, listOf, shellWord, times } from '../../common/words';
 import { causeByCode } from '../../formats/causes';
 import type { Incident } from '../../model/incident';
 import { because } from '../failures';
-import { duringAll, type IncidentKind, listSubjects, type Remark } from '../kind';
+import { duringAll, type IncidentKind, listSubjects } from '../kind';
 import { GET_APISERVER_LOG } from '../traffic/other-logs';
 import { findAuditedOutages } from './audited';
 import { type FailedCalls, findWebhookOutages } from './find';
 
+declare module '../../model/incident' {
+  interface KindNames {
+    'webhook-outage': true;
+  }
+}
+
 type Outage = Incident<FailedCalls>;
+
+/** An installer retries a few times. More than this, and others were turned away too. */
+const MAX_RACE_REJECTIONS = 20;
 
 export const WEBHOOK_OUTAGE: IncidentKind<FailedCalls> = {
   name: 'webhook-outage',
   *find(theCase) {
     return (yield* findWebhookOutages(theCase)).concat(yield* findAuditedOutages(theCase));
   },
+  isScattered: true,
+  causes: ({ facts }) => (facts.closed > 0 ? ['server-errors'] : []),
+  harm: ({ facts: { calls, closed, isInstallRace } }) =>
+    isInstallRace && closed <= MAX_RACE_REJECTIONS ? {} : { failures: closed, errors: calls },
+  // One server usually answers for several webhooks.
+  groupRepeats: (roots) => groupBy(roots, ({ subject, facts }) => `${facts.closed > 0} ${facts.service || subject}`),
   title: ({ subject, facts: { calls, closed, isInstallRace } }) =>
     `Webhook ${subject} failed ${closed > 0 ? 'closed' : 'open'}: ${countOf(closed || calls, 'call')}${isInstallRace ? ', likely an install race' : ''}`,
-  account,
+  describe,
   headline,
   checks,
   details: ({ facts }, calendar) => ({
@@ -31,15 +45,12 @@ export const WEBHOOK_OUTAGE: IncidentKind<FailedCalls> = {
     serviceAllocated: calendar.stampOf(facts.allocatedMs),
     installRace: facts.isInstallRace,
   }),
-  variantOf: ({ facts }) => (facts.closed > 0 ? 'closed' : facts.isInstallRace ? 'race' : 'open'),
-  sizeOf: ({ facts }) => facts.calls,
   nameGroup: (count, { facts }) =>
     `${countOf(count, 'webhook')} failing ${facts.closed > 0 ? 'closed' : 'open'}${facts.isInstallRace && (count === 1 || facts.closed === 0) ? ' around an install' : ''}`,
   describeGroup,
-  remarkOn: remarkOnOpenEnd,
 };
 
-function account(outage: Outage, calendar: Calendar): string[] {
+function describe(outage: Outage, calendar: Calendar): string[] {
   const { calls, closed, service, allocatedMs, isInstallRace, endsLog } = outage.facts;
   const open = calls - closed;
   const how = listOf([
@@ -117,11 +128,4 @@ function describeGroup(outages: Outage[], { calendar }: Case): string {
     `${formatCount(outages.length)} webhooks failed ${closed > 0 ? 'closed' : 'open'} on ${countOf(sumOf(outages, callsOf), 'call')}` +
     `${duringAll(outages, calendar)}, ${effect}: ${listOf(names, 3, outages.length)}.`
   );
-}
-
-function remarkOnOpenEnd(outages: Outage[]): Remark | undefined {
-  const incident = outages.find(({ facts }) => facts.endsLog);
-  if (!incident) return undefined;
-  const text = `The log ends on a failure of webhook ${incident.subject}, so recovery is unknown.`;
-  return { topic: 'open-end', text, severity: 'info', evidence: firstEvidence(incident), incident };
 }

@@ -4,6 +4,7 @@ import { causeOfRow, outcomeOfRow, SEVERITY_OF_OUTCOME } from '../../case/webhoo
 import { formatDuration, printable } from '../../common/words';
 import { eachRow, type Work } from '../../common/work';
 import type { Diagnosis } from '../../diagnosis/diagnose';
+import { isMessage } from '../../incidents/message';
 import { RULES } from '../../index/rules';
 import type { EventSeries } from './source';
 
@@ -26,8 +27,9 @@ export function* eventsOf({ theCase, findings }: Diagnosis): Work<EventSeries[]>
     }),
   }));
   const errors = findings
-    .filter(({ rows }) => writers.list[messages.writer[rows[0]]]?.format !== 'etcd')
-    .map(({ title, severity, rows }): EventSeries => ({
+    .filter(isMessage)
+    .filter(({ facts: { rows } }) => writers.list[messages.writer[rows[0]]]?.format !== 'etcd')
+    .map(({ severity, facts: { title, rows } }): EventSeries => ({
       lane: 'errors',
       name: '',
       rows,

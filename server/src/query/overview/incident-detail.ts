@@ -4,7 +4,7 @@ import { printable } from '../../common/words';
 import type { Work } from '../../common/work';
 import { findIncident } from '../../diagnosis/diagnose';
 import { effectsByRoot } from '../../diagnosis/links';
-import { incidentAccount, withNames } from '../../incidents/kinds';
+import { describeIncident, withNames } from '../../incidents/kinds';
 import type { Bar, IncidentDetail } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
 import { incidentItem, incidentLink, SENTENCE_CHARS } from './incident-list';
@@ -38,12 +38,13 @@ export function* incidentDetail(log: AnalysedLog, key: string, mostBars = MAX_BA
   const isAboutWebhook = incident.kind === 'webhook-outage' || incident.kind === 'slow-webhook';
   const cause = incidents.find(({ id }) => id === incident.causedBy);
   const effects =
-    (yield* effectsByRoot(incidents)).get(incident.id) ?? incidents.filter(({ causedBy }) => causedBy === incident.id);
+    (yield* effectsByRoot(incidents)).effectsOf.get(incident.id) ??
+    incidents.filter(({ causedBy }) => causedBy === incident.id);
   return {
     ...incidentItem(theCase, incident, effects, MAX_EFFECTS),
     cause: cause && incidentLink(theCase, cause),
     period,
-    account: incidentAccount(incident, theCase.calendar).map((sentence) => printable(sentence, SENTENCE_CHARS)),
+    account: describeIncident(incident, theCase.calendar).map((sentence) => printable(sentence, SENTENCE_CHARS)),
     example: incident.example === null ? undefined : printable(incident.example, SENTENCE_CHARS),
     webhook: (isAboutWebhook && incident.subject) || undefined,
     // Traces have bars.

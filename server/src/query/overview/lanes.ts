@@ -2,6 +2,7 @@
 import { groupBy, selectRows } from '../../common/rows';
 import { capitalize, countOf, printable } from '../../common/words';
 import { eachRow, type Work } from '../../common/work';
+import type { KindName } from '../../model/incident';
 import type { Lane, Period } from '../../protocol/overview';
 import { Buckets, COLUMNS, eventLane, laneOf } from './marks';
 import { overlaps } from './periods';
@@ -14,7 +15,7 @@ const MAX_WEBHOOKS = 60;
 const MAX_WEBHOOK_MARKS = 750;
 const MAX_INCIDENT_MARKS = 360;
 /** Every other kind of incident gets a lane when the period has one. */
-const KINDS_WITH_OWN_LANES = new Set(['storage-stall', 'webhook-outage', 'restart']);
+const KINDS_WITH_OWN_LANES = new Set<KindName>(['storage-stall', 'webhook-outage', 'restart']);
 
 export function* lanesOf(source: OverviewSource, period: Period, showsAllWebhooks: boolean): Work<Lane[]> {
   const failing = yield* failingWebhooks(source, period);
@@ -28,7 +29,7 @@ export function* lanesOf(source: OverviewSource, period: Period, showsAllWebhook
     overlaps(period, incidents[at].startMs, endOf(incidents[at])),
   );
   const byKind = yield* groupBy(inView, (at) => incidents[at].kind);
-  const ofKind = (kind: string, most: number, name: Pick<Lane, 'kind' | 'label'>): Work<Lane> =>
+  const ofKind = (kind: KindName, most: number, name: Pick<Lane, 'kind' | 'label'>): Work<Lane> =>
     incidentLane(source, byKind.get(kind) ?? [], new Buckets(period, most), name);
   const further = [...byKind.keys()].filter((kind) => !KINDS_WITH_OWN_LANES.has(kind));
 

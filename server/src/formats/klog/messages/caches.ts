@@ -21,6 +21,7 @@ export const CACHE_RULES: Rule[] = [
   {
     code: 'watch-cache-reset',
     severity: 'warning',
+    isEcho: true,
     minCount: 3,
     title: 'A watch cache started over',
     explanation:

@@ -18,6 +18,7 @@ export const CONTROLLER_RULES: Rule[] = [
   {
     code: 'admission-not-ready',
     severity: 'warning',
+    isEcho: true,
     isNormalAtStartUp: true,
     title: 'Admission was not yet ready',
     explanation: "Admission plugins refuse writes until their informers have synced, the apiserver's own writes too.",
@@ -51,6 +52,7 @@ export const CONTROLLER_RULES: Rule[] = [
   {
     code: 'informer-failure',
     severity: 'warning',
+    isEcho: true,
     minCount: 3,
     title: 'An informer could not list or watch',
     explanation: 'Admission, authorization and the built-in controllers read from informers, which go stale meanwhile.',
@@ -150,6 +152,7 @@ export const CONTROLLER_RULES: Rule[] = [
   {
     code: 'endpoints-reset',
     severity: 'warning',
+    isEcho: true,
     isNormalAtStartUp: true,
     minCount: 6,
     title: 'The endpoints of the kubernetes Service kept changing',

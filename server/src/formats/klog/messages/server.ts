@@ -18,6 +18,7 @@ export const SERVER_RULES: Rule[] = [
   {
     code: 'health-check-failed',
     severity: 'warning',
+    isEcho: true,
     isNormalAtStartUp: true,
     title: 'A health check failed',
     explanation:

@@ -64,6 +64,7 @@ export const STORAGE_RULES: Rule[] = [
   {
     code: 'etcd-error',
     severity: 'error',
+    isEcho: true,
     title: 'etcd returned errors',
     explanation: 'etcd answered, but could not serve: it was overloaded, electing a leader, or without quorum.',
     checks: [ETCD_HEALTH],
@@ -107,6 +108,7 @@ export const STORAGE_RULES: Rule[] = [
   {
     code: 'etcd-deadline',
     severity: 'warning',
+    isEcho: true,
     title: 'Calls to etcd ran out of time',
     explanation: "The request's deadline passed before etcd answered. Despite the wording, no retry need follow.",
     checks: [ETCD_HEALTH],
@@ -119,6 +121,7 @@ export const STORAGE_RULES: Rule[] = [
   {
     code: 'etcd-call-failed',
     severity: 'warning',
+    isEcho: true,
     title: 'Calls to etcd failed',
     explanation: 'One attempt at a call to etcd failed. A "balancer error" means that no endpoint had a connection.',
     checks: [ETCD_HEALTH],
@@ -192,6 +195,7 @@ export const STORAGE_RULES: Rule[] = [
   {
     code: 'compaction-failed',
     severity: 'warning',
+    isEcho: true,
     title: 'Compaction of etcd failed',
     explanation: 'Without compaction, old revisions pile up until the quota is reached.',
     checks: [ETCD_HEALTH],

@@ -1,13 +1,21 @@
-// The minute in which a sender's requests were refused or failed most, if that is far from what is usual for it.
-import { type CaseRequests, evidenceOfRequest } from '../../case/requests/case-requests';
-import { groupBy, selectRows, sumOf } from '../../common/rows';
-import { countOf, formatCount, formatDuration, listOf, printable } from '../../common/words';
-import type { Work } from '../../common/work';
-import { rowsBetween, sumsBetween } from '../../incidents/traffic/periods';
-import { isLoopback, nameSender, rankBy, senderOf } from '../../incidents/traffic/senders';
-import type { ClientFinding } from '../../model/client-finding';
-import type { RequestShape } from '../../model/request';
-import type { ShapeTally } from './tallies';
+import type { Case } from '../case/case';
+import { type CaseRequests, evidenceOfRequest } from '../case/requests/case-requests';
+import { groupBy, selectRows, sumOf } from '../common/rows';
+import { countOf, formatCount, formatDuration, listOf, printable } from '../common/words';
+import type { Work } from '../common/work';
+import type { ChosenPeriod, Incident } from '../model/incident';
+import type { RequestShape } from '../model/request';
+import type { Dependency, Found, IncidentKind } from './kind';
+import { hasTraffic } from './traffic/needs';
+import { rowsBetween, sumsBetween } from './traffic/periods';
+import { isLoopback, nameSender, rankBy, senderOf } from './traffic/senders';
+import { type ShapeTally, tallyShapes } from './traffic/tallies';
+
+declare module '../model/incident' {
+  interface KindNames {
+    'failed-requests': true;
+  }
+}
 
 const WINDOW_MS = 60_000;
 const TIMES_USUAL = 5;
@@ -59,16 +67,58 @@ const OUTCOMES = new Map([
   ],
 ]);
 
+const SERVER_FAULTS = ['no-storage', 'full-storage', 'slow-storage', 'no-apiserver', 'server-errors'] as const;
+const DEPENDENCIES: Record<string, Dependency[]> = {
+  'unauthorized-burst': [{ on: ['rejected-credentials'], afterMs: 2000 }],
+  'server-error-burst': [{ on: SERVER_FAULTS, afterMs: 2000 }],
+};
+
+interface Burst {
+  /** A sentence without its full stop, which names the sender. */
+  title: string;
+  count: number;
+  check: string;
+  /** What most of its server errors say, or empty. */
+  error: string;
+}
+
+/** The minute in which a sender's requests were refused or failed most, if that is far from what is usual for it. */
+export const FAILED_REQUESTS: IncidentKind<Burst> = {
+  name: 'failed-requests',
+  find: findBursts,
+  listedUnder: 'findings',
+  follows: ({ code = '' }) => DEPENDENCIES[code] ?? [],
+  // A refusal is the apiserver's right answer to a client that lacks a role, so only a warning counts.
+  harm: ({ severity, facts }) => (severity === 'info' ? {} : { failures: facts.count }),
+  groupRepeats: (roots) => groupBy(roots, ({ code }) => code),
+  title: ({ facts }) => facts.title,
+  describe: ({ facts, startMs }, calendar) => [`${facts.title}, from ${calendar.timeOf(startMs, 's')}.`],
+  describeGroup: (group, { calendar }) =>
+    `${group[0].facts.title}, from ${calendar.timeOf(group[0].startMs, 's')}; ${countOf(group.length - 1, 'other client')} met the same.`,
+  nameGroup: (count) => countOf(count, 'burst of failed requests', 'bursts of failed requests'),
+  headline,
+  checks: ({ facts }) => [facts.check],
+  details: ({ code, facts }) => ({ code, requests: facts.count }),
+};
+
+/** Where several clients met server errors, the one that met most is a victim like the rest. */
+function headline({ code, subject, facts: { title, error } }: Incident<Burst>, group: Incident<Burst>[]): string {
+  if (code !== 'server-error-burst' || (group.length === 1 && !error)) return title;
+  const alike = error ? group.filter(({ facts }) => facts.error === error) : group;
+  const whose = alike.length > 1 ? countOf(alike.length, 'client') : nameSender(subject ?? '');
+  return `Requests of ${whose} ended in server errors${error && `: ${error}`}`;
+}
+
 /** A probe's 500 is its answer, and no failure. */
 function statusOf({ code, resource }: RequestShape): number {
   return code < 500 ? code : resource.startsWith('/') ? 0 : 500;
 }
 
-export function* findBursts(
-  requests: CaseRequests,
-  tallies: Map<number, ShapeTally>,
-  logMs: number,
-): Work<ClientFinding[]> {
+function* findBursts(theCase: Case, _: readonly Incident[], period: ChosenPeriod): Work<Found<Burst>[]> {
+  if (!hasTraffic(theCase)) return [];
+  const requests = yield* theCase.joinRequests();
+  const tallies = yield* tallyShapes(requests);
+  const logMs = theCase.lastMs - theCase.firstMs;
   const { sums, rows, shapes } = requests;
   const keys = shapes.map((shape) =>
     OUTCOMES.has(statusOf(shape)) && !isLoopback(shape) ? `${statusOf(shape)} ${senderOf(shape)}` : '',
@@ -78,7 +128,7 @@ export function* findBursts(
     (row) => keys[sums.shape[row]] !== '' && !Number.isNaN(sums.second[row]),
   );
   const countIn = (some: number[]): number => sumOf(some, (row) => sums.count[row]);
-  const findings: ClientFinding[] = [];
+  const findings: Found<Burst>[] = [];
   for (const [key, all] of yield* groupBy(failed, (row) => keys[sums.shape[row]])) {
     yield;
     const burst = densestOf(requests, all);
@@ -96,7 +146,7 @@ export function* findBursts(
     const example = examples.at(0);
     const evidence =
       example === undefined ? tallies.get(sums.shape[burst[0]])?.evidence : evidenceOfRequest(requests, example);
-    if (!evidence) continue;
+    if (!evidence || !period.includes(firstMs, lastMs + 999 - firstMs)) continue;
     const mostOf = (nameOf: (of: RequestShape) => string): string[] =>
       rankBy(
         burst,
@@ -113,16 +163,18 @@ export function* findBursts(
     findings.push({
       code: outcome.code,
       severity: shape.code >= 500 || isKnown || isLockout ? 'warning' : 'info',
-      title:
-        `${countOf(count, 'request')} of ${nameSender(subject)} ${outcome.words} (HTTP ${listOf(mostOf(({ code }) => String(code)))}) ` +
-        `within ${formatDuration(lastMs + 1000 - firstMs)}${total > count ? `, and ${formatCount(total)} in all` : ''}, mostly to ${ask}${error && `: ${error}`}`,
-      error,
       subject,
-      count,
-      firstMs,
-      lastMs,
-      evidence,
-      check: outcome.check,
+      startMs: firstMs,
+      endMs: lastMs,
+      evidence: { traces: [], [evidence.table]: [evidence.row] },
+      facts: {
+        title:
+          `${countOf(count, 'request')} of ${nameSender(subject)} ${outcome.words} (HTTP ${listOf(mostOf(({ code }) => String(code)))}) ` +
+          `within ${formatDuration(lastMs + 1000 - firstMs)}${total > count ? `, and ${formatCount(total)} in all` : ''}, mostly to ${ask}${error && `: ${error}`}`,
+        error,
+        count,
+        check: outcome.check,
+      },
     });
   }
   return findings;

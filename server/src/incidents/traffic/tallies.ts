@@ -13,8 +13,12 @@ export interface ShapeTally {
   evidence: Evidence;
 }
 
+const tallied = new WeakMap<CaseRequests, Map<number, ShapeTally>>();
+
 /** By shape, for those that have an audit event or an HTTP line. */
 export function* tallyShapes(requests: CaseRequests): Work<Map<number, ShapeTally>> {
+  const known = tallied.get(requests);
+  if (known) return known;
   const { sums, rows, shapes } = requests;
   const tallies = new Map<number, ShapeTally>();
   yield* eachRow(rows.length, (row) => {
@@ -36,6 +40,7 @@ export function* tallyShapes(requests: CaseRequests): Work<Map<number, ShapeTall
     tally.count += sums.count[row];
   });
   for (const [id, { count }] of tallies) if (count === 0) tallies.delete(id);
+  tallied.set(requests, tallies);
   return tallies;
 }
 

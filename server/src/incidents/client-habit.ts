@@ -1,12 +1,19 @@
-// What a client keeps doing that does no harm today, and that someone has to change.
-import { groupBy, mapGroups, sumOf } from '../../common/rows';
-import { formatDuration, times } from '../../common/words';
-import type { Work } from '../../common/work';
-import { Need, needOf } from '../../incidents/traffic/needs';
-import { isLoopback, nameSender, rankBy, senderOf } from '../../incidents/traffic/senders';
-import type { ClientFinding } from '../../model/client-finding';
-import { type RequestShape, Trait } from '../../model/request';
-import { addUp, type ShapeTally } from './tallies';
+import type { Case } from '../case/case';
+import { groupBy, mapGroups, sumOf } from '../common/rows';
+import { countOf, formatDuration, times } from '../common/words';
+import type { Work } from '../common/work';
+import type { ChosenPeriod, Incident } from '../model/incident';
+import { type RequestShape, Trait } from '../model/request';
+import type { Found, IncidentKind } from './kind';
+import { hasTraffic, Need, needOf } from './traffic/needs';
+import { isLoopback, nameSender, rankBy, senderOf } from './traffic/senders';
+import { addUp, type ShapeTally, tallyShapes } from './traffic/tallies';
+
+declare module '../model/incident' {
+  interface KindNames {
+    'client-habit': true;
+  }
+}
 
 /** Lists of one collection: at least so many, over at least so long, and at most so far apart on average. */
 const POLLING = { lists: 10, overMs: 30_000, everyMs: 120_000 };
@@ -66,28 +73,55 @@ const HABITS: Habit[] = [
   },
 ];
 
-export function* findHabits(tallies: readonly ShapeTally[]): Work<ClientFinding[]> {
+interface Requests {
+  /** A sentence without its full stop, which names the sender. */
+  title: string;
+  count: number;
+  check: string;
+}
+
+/** What a client keeps doing that does no harm today, and that someone has to change. */
+export const CLIENT_HABIT: IncidentKind<Requests> = {
+  name: 'client-habit',
+  find: findHabits,
+  listedUnder: 'findings',
+  harm: () => ({}),
+  groupRepeats: (roots) => groupBy(roots, ({ code }) => code),
+  title: ({ facts }) => facts.title,
+  describe: ({ facts }) => [`${facts.title}.`],
+  describeGroup: (group) => `${group[0].facts.title}; the findings have ${countOf(group.length - 1, 'other')} like it.`,
+  nameGroup: (count) => `${countOf(count, 'client')} with an outdated API or token`,
+  checks: ({ facts }) => [facts.check],
+  details: ({ code, facts }) => ({ code, requests: facts.count }),
+};
+
+function* findHabits(theCase: Case, _: readonly Incident[], period: ChosenPeriod): Work<Found<Requests>[]> {
+  if (!hasTraffic(theCase)) return [];
+  const tallies = [...(yield* tallyShapes(yield* theCase.joinRequests())).values()];
   // The controller manager reads every API that is served, and nobody can change how.
   const changeable = tallies.filter(({ shape }) => !isLoopback(shape) && shape.client !== 'kube-controller-manager');
-  let findings: ClientFinding[] = [];
+  let findings: Found<Requests>[] = [];
   for (const habit of HABITS) {
     const groups = yield* groupBy(
       changeable.filter(({ shape }) => habit.applies(shape)),
       ({ shape }) => `${senderOf(shape)}\n${habit.topicOf(shape)}`,
     );
-    const found = yield* mapGroups(groups, (_, parts): ClientFinding | undefined => {
+    const found = yield* mapGroups(groups, (_, parts): Found<Requests> | undefined => {
       const all = addUp(parts);
       const words = habit.describe(all, parts);
-      if (words === undefined) return undefined;
-      const { shape, ...tally } = all;
+      const { shape, count, firstMs, lastMs, evidence } = all;
+      if (words === undefined || !period.includes(firstMs, lastMs + 999 - firstMs)) return undefined;
       const subject = senderOf(shape);
       return {
-        ...tally,
         code: habit.code,
         severity: 'info',
-        title: `${nameSender(subject)} ${words}`,
         subject,
-        check: habit.check,
+        startMs: firstMs,
+        endMs: lastMs,
+        evidence: { traces: [], [evidence.table]: [evidence.row] },
+        // Every cluster has a client that polls.
+        isBackground: habit.code === 'repeated-lists',
+        facts: { title: `${nameSender(subject)} ${words}`, count, check: habit.check },
       };
     });
     findings = findings.concat(found);

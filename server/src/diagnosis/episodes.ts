@@ -1,0 +1,131 @@
+// An episode is one root cause, all that it led to, and its repeats.
+import type { Case } from '../case/case';
+import { groupBy, sumOf } from '../common/rows';
+import { finish, type Work } from '../common/work';
+import { kindOf } from '../incidents/kinds';
+import { compareSeverity } from '../model/finding';
+import type { Incident } from '../model/incident';
+import { compareHealth, type Health, healthOf, type Impact, WINDOW_MS } from './health';
+import { costOf, impactOf, type MeasuredSpell, measureSpells } from './impact';
+import { effectsByRoot, writerOf } from './links';
+import { inTimeOrder, joinSpells, type Spell, type State, stateOf } from './spells';
+
+/** One that goes on will do as much harm again before anybody has mended it. */
+const ONGOING_FACTOR = 2;
+
+export interface Episode {
+  /** `episode-1` is the worst. */
+  id: string;
+  /** What this episode alone would give, so a blip is `healthy`. */
+  health: Health;
+  state: State;
+  /** NaN where the log has no times. */
+  startMs: number;
+  endMs: number;
+  /** How many separate spells it had. */
+  times: number;
+  /** For how long the logs that would show it go on after it. */
+  calmMs: number;
+  /** The first of `roots`. */
+  root: Incident;
+  /** The root cause and its repeats, which are of one kind. The most harmful come first, as do those of `effects`. */
+  roots: Incident[];
+  effects: Incident[];
+  impact: Impact;
+}
+
+/** The worst first. `incidents` must be linked, and the most harmful first. */
+export function* findEpisodes(theCase: Case, incidents: readonly Incident[]): Work<Episode[]> {
+  const { roots, effectsOf } = yield* effectsByRoot(incidents.filter(isTold));
+  const coverage = yield* coverageOf(theCase);
+  const episodes: Episode[] = [];
+  for (const [kind, all] of yield* groupBy(roots, kindOf)) {
+    const groups = yield* kind.groupRepeats?.(all) ?? groupBy(all, ({ cause, subject }) => `${cause} ${subject}`);
+    for (const repeats of groups.values()) {
+      const effects = effectsOf.size === 0 ? [] : repeats.flatMap(({ id }) => effectsOf.get(id) ?? []);
+      episodes.push(yield* measure(theCase, coverage, withCauseFirst(repeats), effects));
+    }
+  }
+  const weightOf = ({ impact, state }: Episode): number => costOf(impact) * (state === 'ongoing' ? ONGOING_FACTOR : 1);
+  episodes.sort(
+    (a, b) =>
+      compareHealth(a.health, b.health) ||
+      weightOf(b) - weightOf(a) ||
+      compareSeverity(a.root.severity, b.root.severity),
+  );
+  return episodes;
+}
+
+/** Lines that only echo an incident add nothing to its story. */
+export function isTold(incident: Incident): boolean {
+  return !incident.isBackground && (incident.causedBy === null || !kindOf(incident).listedUnder);
+}
+
+/** What the case's health would be with only these. */
+export function healthOfPart(theCase: Case, incidents: readonly Incident[]): Health {
+  return finish(findEpisodes(theCase, incidents)).at(0)?.health ?? 'healthy';
+}
+
+export function incidentsOf({ roots, effects }: Episode): Incident[] {
+  return roots.concat(effects);
+}
+
+/** Of repeats that were put together, one that has evidence for the cause stands for the rest. */
+function withCauseFirst(repeats: Incident[]): Incident[] {
+  const at = repeats.findIndex(({ cause }) => cause !== null);
+  return at <= 0 ? repeats : [repeats[at], ...repeats.toSpliced(at, 1)];
+}
+
+interface Coverage {
+  /** One for each process whose log was read. */
+  logs: (Spell & { format: string })[];
+  windowMs: number;
+}
+
+function* coverageOf({ components }: Case): Work<Coverage> {
+  const logs = yield* inTimeOrder(
+    [...components.own, ...components.etcd].flatMap(({ format, firstMs, lastMs }) =>
+      firstMs <= lastMs ? { format, startMs: firstMs, endMs: lastMs, pauseMs: 0 } : [],
+    ),
+  );
+  const coveredMs = sumOf(joinSpells(logs, 0), ({ startMs, endMs }) => endMs - startMs);
+  return { logs, windowMs: Math.min(coveredMs, WINDOW_MS) };
+}
+
+function* measure(theCase: Case, coverage: Coverage, roots: Incident[], effects: Incident[]): Work<Episode> {
+  const [root] = roots;
+  const all = roots.concat(effects);
+  const measured = yield* measureSpells(theCase, all);
+  const dated = yield* inTimeOrder(measured);
+  // An orderly restart at its end, or a blip on the way, is part of the story and yet no further spell of it.
+  const harmful = dated.filter(({ harm }) => costOf(harm) > 0);
+  const spells = joinSpells(harmful.length > 0 ? harmful : dated);
+  const [startMs, endMs] = [spells.at(0)?.startMs ?? NaN, spells.at(-1)?.endMs ?? NaN];
+  const calmMs = Math.max(0, seenUntil(theCase, coverage, root, measured, endMs) - endMs);
+  const isOngoing = measured.some(({ harm }) => harm.isOngoing);
+  const state = isOngoing ? 'ongoing' : stateOf(spells, calmMs, theCase.lastMs - endMs);
+  const impact = impactOf(
+    theCase,
+    all,
+    measured,
+    dated,
+    coverage.windowMs,
+    state === 'over' ? Infinity : (spells.at(-1)?.startMs ?? -Infinity),
+  );
+  const times = Math.max(1, spells.length);
+  return { id: '', health: healthOf(impact), state, startMs, endMs, times, calmMs, root, roots, effects, impact };
+}
+
+/**
+ * The end of the logs that would show the episode if it came back. Those are the ones of its own format; and any that
+ * covers its end, if it held up the whole control plane.
+ */
+function seenUntil(theCase: Case, { logs }: Coverage, root: Incident, spells: MeasuredSpell[], endMs: number): number {
+  const { format } = theCase.index.writers.list[writerOf(theCase, root)];
+  const isOfAll = spells.some(({ harm }) => harm.outageMs + harm.waitingMs + harm.endedProcesses > 0);
+  return logs.reduce(
+    (untilMs, log) =>
+      log.format === format || (isOfAll && log.startMs <= endMs) ? Math.max(untilMs, log.endMs) : untilMs,
+    -Infinity,
+  );
+}

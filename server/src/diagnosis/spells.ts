@@ -1,0 +1,82 @@
+// When an episode was going on, and whether it is over.
+import type { Case } from '../case/case';
+import { allRows, sortRows, sortRowsBy, splitAtGaps } from '../common/rows';
+import { eachRow, type Work } from '../common/work';
+import { kindOf } from '../incidents/kinds';
+import type { Evidence } from '../model/finding';
+import type { Incident } from '../model/incident';
+import { BACK_OFF_MS } from './health';
+
+export type State = 'over' | 'ongoing' | 'unclear';
+
+/** Incidents that follow each other within this time are one spell: the backlog of one stall makes the next. */
+const SAME_SPELL_MS = 5000;
+/** No calm is shorter than a lease's renew deadline, or the period of a liveness probe. */
+const MIN_CALM_MS = 10_000;
+/** A calm must be this many times the episode's own pauses. */
+const CALM_FACTOR = 2;
+
+/** A time in which an incident, or an episode, went on without a break. */
+export interface Spell {
+  startMs: number;
+  endMs: number;
+  /** The longest pause between two of its records. */
+  pauseMs: number;
+}
+
+/** The times of its records, oldest first, without those that have none. */
+export function* timesOf({ index }: Case, { evidence }: Incident): Work<Float64Array> {
+  // A webhook's other evidence, such as the creation of its Service, is no failure.
+  const lists = (evidence.webhookLines ? [['webhookLines', evidence.webhookLines]] : Object.entries(evidence)) as [
+    Evidence['table'],
+    readonly number[],
+  ][];
+  const timesMs: number[] = [];
+  for (const [table, rows] of lists) {
+    const { timeMs } = index[table];
+    yield* eachRow(rows.length, (at) => Number.isNaN(timeMs[rows[at]]) || timesMs.push(timeMs[rows[at]]));
+  }
+  const unsorted = Float64Array.from(timesMs);
+  return Float64Array.from(yield* sortRows(allRows(unsorted.length), unsorted), (at) => unsorted[at]);
+}
+
+/** With the share of the incident's records that each holds. */
+export function* spellsOf(theCase: Case, incident: Incident): Work<(Spell & { share: number })[]> {
+  const timesMs = kindOf(incident).isScattered ? yield* timesOf(theCase, incident) : new Float64Array();
+  if (timesMs.length === 0) return [{ startMs: incident.startMs, endMs: incident.endMs, pauseMs: 0, share: 1 }];
+  return (yield* splitAtGaps(allRows(timesMs.length), timesMs, BACK_OFF_MS)).map((rows) => ({
+    startMs: timesMs[rows[0]],
+    endMs: timesMs[rows[rows.length - 1]],
+    pauseMs: rows.reduce((max, row, at) => (at === 0 ? 0 : Math.max(max, timesMs[row] - timesMs[row - 1])), 0),
+    share: rows.length / timesMs.length,
+  }));
+}
+
+/** Oldest first, without those that have no times. */
+export function* inTimeOrder<Item extends Spell>(spells: Item[]): Work<Item[]> {
+  const dated = spells.filter(({ startMs, endMs }) => !Number.isNaN(startMs + endMs));
+  return Array.from(yield* sortRowsBy(allRows(dated.length), (at) => dated[at].startMs), (at) => dated[at]);
+}
+
+/** `spells` must be oldest first. */
+export function joinSpells(spells: readonly Spell[], withinMs = SAME_SPELL_MS): Spell[] {
+  const joined: Spell[] = [];
+  for (const { startMs, endMs, pauseMs } of spells) {
+    const last = joined.at(-1);
+    if (!last || startMs > last.endMs + withinMs) joined.push({ startMs, endMs, pauseMs });
+    else [last.endMs, last.pauseMs] = [Math.max(last.endMs, endMs), Math.max(last.pauseMs, pauseMs)];
+  }
+  return joined;
+}
+
+/** `calmMs` is for how long the logs that would show it go on after its last spell, and `restMs` the same for any log. */
+export function stateOf(spells: readonly Spell[], calmMs: number, restMs: number): State {
+  const last = spells.at(-1);
+  if (!last) return 'unclear';
+  const gapsMs = spells.slice(1).map((spell, at) => spell.startMs - spells[at].endMs);
+  const usualGapMs = gapsMs.sort((a, b) => a - b)[Math.floor((gapsMs.length - 1) * 0.75)] ?? 0;
+  const pauseMs = Math.max(last.pauseMs, usualGapMs);
+  if (calmMs >= Math.max(MIN_CALM_MS, CALM_FACTOR * pauseMs)) return 'over';
+  const lastsToEnd = restMs <= Math.max(MIN_CALM_MS / CALM_FACTOR, Math.min(1.5 * pauseMs, BACK_OFF_MS));
+  return lastsToEnd ? 'ongoing' : 'unclear';
+}
