@@ -3,18 +3,19 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const ENGINE = ['model', 'common', 'formats', 'index', 'case', 'incidents', 'diagnosis'];
+const ENGINE = ['model', 'common', 'formats', 'components', 'index', 'case', 'incidents', 'diagnosis'];
 /** What each folder of server/src may import. docs/architecture.md gives the reasons. */
 const mayImport = {
   model: [],
   protocol: [],
   common: ['model'],
   text: ['model', 'common'],
-  formats: ['model', 'common', 'text', 'protocol'],
-  index: ['model', 'common', 'formats'],
-  case: ['model', 'common', 'formats', 'index'],
-  incidents: ['model', 'common', 'formats', 'index', 'case'],
-  diagnosis: ['model', 'common', 'index', 'case', 'incidents'],
+  formats: ['model', 'common', 'text'],
+  components: ['model', 'common', 'formats'],
+  index: ['model', 'common', 'formats', 'components'],
+  case: ['model', 'common', 'formats', 'components', 'index'],
+  incidents: ['model', 'common', 'formats', 'components', 'index', 'case'],
+  diagnosis: ['model', 'common', 'components', 'index', 'case', 'incidents'],
   export: ENGINE,
   sources: [...ENGINE, 'protocol'],
   query: [...ENGINE, 'export', 'sources', 'protocol'],
@@ -58,5 +59,6 @@ export default defineConfig(
     ]),
   ),
   forbid('client/src/**', [layersOtherThan(['protocol'])]),
+  forbid('client/src/extension/**', [layersOtherThan(['protocol', 'components'])]),
   forbid('client/src/webview/report/**', [layersOtherThan(['protocol', 'query'])]),
 );

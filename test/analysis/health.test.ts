@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { finish } from '../../server/src/common/work';
 import { markdownReport } from '../../server/src/export/markdown';
-import { isApiserverLog } from '../../server/src/protocol/recognize';
+import { isControlPlaneLog } from '../../server/src/components/claim';
 import { LogFeed } from '../../server/src/sources/feed';
 import { analyse, open, recorded } from '../support/analyse';
 import { allocation, block, failure, klog, logOf, routine, version, write } from '../support/lines';
@@ -319,7 +319,7 @@ describe('whose log it is', () => {
     ['Mar 05 10:00:01 cp kubelet[812]: Error: unknown flag: --a-b\n', 'other-component'],
     [manager, 'other-component'],
   ])('objects to %j, and does not claim it', async (text, kind) => {
-    expect([await refusalOf(text), isApiserverLog(text)]).toEqual([kind, false]);
+    expect([await refusalOf(text), isControlPlaneLog(text)]).toEqual([kind, false]);
   });
 
   it('reads klog that could be anyone, says so, and judges no health', async () => {

@@ -1,13 +1,13 @@
 import { describe, expect, it } from 'vitest';
 import { hover } from '../../server/src/features/hover';
-import { KLOG_RULES } from '../../server/src/formats/klog/messages/match';
+import { APISERVER } from '../../server/src/components/apiserver';
 import { analyse, open } from '../support/analyse';
 import { klog, logOf, routine, version } from '../support/lines';
 
 const lineOf = (sample, atMs) => klog(sample[0], atMs, sample.slice(2));
 const codesOf = (...records) => analyse(logOf(...records)).findings.map(({ code, count }) => [code, count]);
 
-describe.each(KLOG_RULES)('$code', (rule) => {
+describe.each(APISERVER.rules)('$code', (rule) => {
   it.each(rule.samples)('takes %s', async (sample) => {
     const repeats = Array.from({ length: 7 }, (_, at) => lineOf(sample, 100_000 + at));
     const raises = rule.severity !== 'harmless' && rule.severity !== 'marker';

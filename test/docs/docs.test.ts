@@ -5,7 +5,7 @@ import { expect, it } from 'vitest';
 import { readSettings } from '../../server/src/features/settings';
 import { CAUSES } from '../../server/src/formats/causes';
 import { KINDS } from '../../server/src/incidents/kinds';
-import { RULES } from '../../server/src/index/rules';
+import { RULES } from '../../server/src/components/components';
 import { analyse, recorded, ROOT } from '../support/analyse';
 
 const read = (...path) => readFileSync(join(ROOT, ...path), 'utf8');

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isApiserverLog } from '../../server/src/protocol/recognize';
+import { isControlPlaneLog } from '../../server/src/components/claim';
 import { record } from '../overview/write-log.mjs';
 
 test.each([
@@ -12,5 +12,5 @@ test.each([
   ['tlsconfig.go:240', '"Starting DynamicServingCertificateController"', false],
   ['deployment_controller.go:168', '"Starting controller" controller="deployment"', false],
 ])("whether a paste of %s] %s is the apiserver's", (source, message, isOwn) => {
-  expect(isApiserverLog(record('I', 0, source, message))).toBe(isOwn);
+  expect(isControlPlaneLog(record('I', 0, source, message))).toBe(isOwn);
 });

@@ -55,6 +55,6 @@ describe.each(Object.keys(LOGS))("etcd's log in %s", (name) => {
     const words = ({ diagnostics }) =>
       diagnostics().flatMap(({ code, message }) => (code.startsWith('etcd') ? message : []));
     expect(words(view)).toEqual(words(source));
-    expect(view.log.diagnosis.theCase.components.own).toEqual([]);
+    expect(view.log.diagnosis.theCase.components.writersOf('apiserver')).toEqual([]);
   });
 });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { finish } from '../../server/src/common/work';
-import { ETCD_RULES } from '../../server/src/formats/etcd/messages/match';
+import { ETCD } from '../../server/src/components/etcd';
 import { LogFeed } from '../../server/src/sources/feed';
 import { analyse, ROOT } from '../support/analyse';
 import { logOf, routine, version } from '../support/lines';
@@ -51,7 +51,7 @@ function rowsOf(text) {
 const findingsOf = (report) => report.findings.map(({ code, subject }) => `${code} ${subject ?? ''}`.trim()).sort();
 const recorded = (release, node) => readFileSync(join(ROOT, 'test/logs/etcd', release, node, 'etcd.log'), 'utf8');
 
-describe.each(ETCD_RULES)('$code', (rule) => {
+describe.each(ETCD.rules)('$code', (rule) => {
   it.each(rule.samples)('takes %s in every form', (sample) => {
     const rows = rowsOf(logOf(zap(sample)));
     expect(rows.map(({ code }) => code)).toEqual(rule.severity === 'harmless' ? [] : [rule.code]);

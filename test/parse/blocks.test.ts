@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { readGoDurationMs } from '../../server/src/common/duration';
 import { LIMITS } from '../../server/src/model/sink';
-import { isApiserverLog } from '../../server/src/protocol/recognize';
+import { isControlPlaneLog } from '../../server/src/components/claim';
 import { analyse } from '../support/analyse';
 import { block, DAY, failure, klog, logOf, read, routine, version, write } from '../support/lines';
 import { WRAPPERS } from '../support/wrappers';
@@ -259,7 +259,7 @@ it.each([
     '{"level":"info","ts":"2026-03-05T10:00:00Z","caller":"traceutil/trace.go:171","msg":"trace[5] transaction"}',
   ],
   ['notes', 'We saw "Failed calling webhook, failing open" twice.'],
-])('does not take %s for an apiserver', (_, text) => expect(isApiserverLog(text)).toBe(false));
+])('does not take %s for an apiserver', (_, text) => expect(isControlPlaneLog(text)).toBe(false));
 
 describe('messages that lost their klog header', () => {
   const messages = logOf(write({ txnMs: 700 }), failure(2000))

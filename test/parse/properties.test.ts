@@ -9,7 +9,7 @@ import { definition, references } from '../../server/src/features/navigation';
 import { outline } from '../../server/src/features/outline';
 import { semanticTokens } from '../../server/src/features/semantic-tokens';
 import { buildView } from '../../server/src/features/views';
-import { isApiserverLog } from '../../server/src/protocol/recognize';
+import { isControlPlaneLog } from '../../server/src/components/claim';
 import { LogFeed } from '../../server/src/sources/feed';
 import { analyse, open, recorded, reportOf } from '../support/analyse';
 import { allocation, failure, logOf, read, routine, version, write } from '../support/lines';
@@ -85,7 +85,7 @@ function factsOf(text) {
 describe.each(Object.entries(WRAPPERS))('%s', (_, wrap) => {
   it.each(LOGS)('gives the facts of the plain %s', (name) => {
     expect(factsOf(wrap(recorded(name)))).toEqual(factsOf(recorded(name)));
-    expect(isApiserverLog(wrap(recorded(name)))).toBe(true);
+    expect(isControlPlaneLog(wrap(recorded(name)))).toBe(true);
   });
 
   it('has every range on the right text', async () => {

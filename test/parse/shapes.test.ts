@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { finish } from '../../server/src/common/work';
 import { buildView } from '../../server/src/features/views';
-import { isApiserverLog } from '../../server/src/protocol/recognize';
+import { isControlPlaneLog } from '../../server/src/components/claim';
 import { readInput } from '../../server/src/sources/input';
 import { analyse, open, ROOT } from '../support/analyse';
 
@@ -36,7 +36,7 @@ describe.each(shapes)('$file', ({ file, expect: facts }) => {
 
   it('is recognised, and has its diagnostics on the right words', async () => {
     const text = await textOf(file);
-    expect(isApiserverLog(text)).toBe(true);
+    expect(isControlPlaneLog(text)).toBe(true);
     const { diagnostics, textOf: wordsAt } = await open(text);
     const wordsOf = (code) =>
       diagnostics()

@@ -1,6 +1,6 @@
 // Every private word in these lines holds "zq", and every private address starts with 10.77 or fd77.
 import { describe, expect, it } from 'vitest';
-import { RULES } from '../../server/src/index/rules';
+import { RULES } from '../../server/src/components/components';
 import { Redactor } from '../../server/src/export/redaction/redactor';
 import { analyse } from '../support/analyse';
 import { WRAPPERS } from '../support/wrappers';

@@ -1,5 +1,5 @@
 // Whether a file that nobody asked about is a log of ours.
-import { isApiserverLog, RECOGNIZE_CHARS } from '../../../server/src/protocol/recognize';
+import { isControlPlaneLog, RECOGNIZE_CHARS } from '../../../server/src/components/claim';
 
 const JSON_FILE = /\.(?:jsonl?|ndjson)$/i;
 /** However a wrapper has escaped its quotes. An audit policy has the group too, but no ID. */
@@ -16,8 +16,8 @@ const MIN_EXPORTED_RECORDS = 3;
  */
 export function isOursToClaim(path: string, text: string): boolean {
   const head = text.slice(0, RECOGNIZE_CHARS);
-  if (!JSON_FILE.test(path)) return isApiserverLog(head) || AUDIT_EVENT.test(head);
-  if (!isApiserverLog(head)) return false;
+  if (!JSON_FILE.test(path)) return isControlPlaneLog(head) || AUDIT_EVENT.test(head);
+  if (!isControlPlaneLog(head)) return false;
   const records = head.matchAll(EXPORTED_RECORD);
   return Array.from({ length: MIN_EXPORTED_RECORDS }, () => records.next()).every(({ done }) => !done);
 }

@@ -11,7 +11,7 @@ import {
 } from 'vscode';
 import { isCaseUri } from '../../../server/src/protocol/case-uris';
 import { LANGUAGE_ID } from '../../../server/src/protocol/messages';
-import { RECOGNIZE_CHARS } from '../../../server/src/protocol/recognize';
+import { RECOGNIZE_CHARS } from '../../../server/src/components/claim';
 import { isOursToClaim } from './claims';
 import { startsLikeLog } from './file-head';
 import type { Server } from './server';

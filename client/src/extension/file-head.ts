@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 import { constants, createGunzip } from 'node:zlib';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { isApiserverLog, RECOGNIZE_CHARS } from '../../../server/src/protocol/recognize';
+import { isControlPlaneLog, RECOGNIZE_CHARS } from '../../../server/src/components/claim';
 
 /** Whether the file on disk is an apiserver log. One that cannot be read is not. */
 export function startsLikeLog(path: string): Promise<boolean> {
@@ -32,7 +32,7 @@ async function unpackHead(packed: Buffer): Promise<Buffer> {
 
 function holdsLog(head: Promise<Buffer>): Promise<boolean> {
   return head.then(
-    (bytes) => isApiserverLog(legacyHookDecode(bytes, 'utf-8')),
+    (bytes) => isControlPlaneLog(legacyHookDecode(bytes, 'utf-8')),
     () => false,
   );
 }

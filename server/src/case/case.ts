@@ -1,11 +1,11 @@
-import { groupBy, selectByTime, sumOf } from '../common/rows';
+import { filterRows, groupBy, selectByTime, sumOf } from '../common/rows';
 import { finish, type Work } from '../common/work';
 import { CAUSES } from '../formats/causes';
 import { sortOf } from '../index/examples';
 import { placeAt } from '../index/files';
 import type { LogIndex } from '../index/log-index';
 import { sortOfRequest } from '../index/requests/reader';
-import { ruleIdOf, RULES } from '../index/rules';
+import { type RuleCode, ruleIdOf, RULES } from '../components/components';
 import type { Evidence } from '../model/finding';
 import type { Place } from '../model/place';
 import type { Rule } from '../model/rule';
@@ -13,13 +13,12 @@ import { TRACE_THRESHOLD_MS, TraceRole } from '../model/trace';
 import { AuditIdLookup } from './audit-id-lookup';
 import { Calendar } from './calendar';
 import { alignClocks, type Alignment } from './common-clock';
-import { type EtcdRun, findEtcdRuns } from './etcd-runs';
-import { RUN_MARKS, Runs } from './runs';
+import { findEtcdNoise } from './etcd-noise';
+import { Runs } from './runs';
 import { mergeIndexes } from './merge';
 import { linkParts, type RequestParts } from './request-parts';
 import { type CaseRequests, joinRequests } from './requests/case-requests';
 import { type Components, componentsOf } from './components';
-import { StartUps } from './start-ups';
 import { WebhookFailures } from './webhook-failures';
 
 const FIRST_VERSION_WITHOUT_TRACES = 31;
@@ -48,15 +47,12 @@ export class Case {
     /** By log: how its times became those of the case. Empty if they are its own. */
     readonly alignments: Alignment[],
     readonly components: Components,
-    readonly startUps: StartUps,
     readonly runs: Runs,
-    /** For each etcd member, its processes. */
-    readonly etcdRuns: EtcdRun[][],
     readonly failures: WebhookFailures,
     private readonly parts: RequestParts,
     private readonly messagesByRule: Map<number, number[]>,
   ) {
-    const read = [...components.own, ...components.etcd];
+    const read = components.writersOf();
     const firstMs = Math.min(...read.map((writer) => writer.firstMs));
     const lastMs = Math.max(...read.map((writer) => writer.lastMs));
     [this.firstMs, this.lastMs] = firstMs <= lastMs ? [firstMs, lastMs] : [NaN, NaN];
@@ -81,20 +77,16 @@ export class Case {
     const index = common ? yield* mergeIndexes(logs, common) : logs[0];
     const components = componentsOf(index);
     const { writer, rule, timeMs, length } = index.messages;
-    const isEtcds = (row: number): boolean => index.writers.list[writer[row]].format === 'etcd';
-    const etcd = yield* findEtcdRuns(index, components, yield* selectByTime(length, timeMs, isEtcds));
-    const rows = yield* selectByTime(length, timeMs, (row) =>
-      isEtcds(row) ? !etcd.excused.has(row) : !components.isForeign[writer[row]],
-    );
-    const byRule = yield* groupBy(rows, (row) => rule[row]);
-    const marks = RUN_MARKS.map((code) => byRule.get(ruleIdOf(code)) ?? []);
+    const rows = yield* selectByTime(length, timeMs, (row) => components.componentOf[writer[row]] !== undefined);
+    const runs = yield* Runs.find(index, components, rows);
+    const noise = yield* findEtcdNoise(index, components, runs, rows);
+    const kept = noise.size > 0 ? yield* filterRows(rows, (row) => !noise.has(row)) : rows;
+    const byRule = yield* groupBy(kept, (row) => rule[row]);
     return new Case(
       index,
       common?.alignments ?? [],
       components,
-      yield* StartUps.of(index, components),
-      yield* Runs.of(index, components, rows, marks),
-      etcd.byMember,
+      runs,
       yield* WebhookFailures.of(index),
       yield* linkParts(index, components),
       byRule,
@@ -139,17 +131,17 @@ export class Case {
     return (this.lookups[table] ??= finish(AuditIdLookup.of(this.index[table])));
   }
 
-  /** The apiserver's or etcd's records that a rule took, oldest first. */
-  messagesOf(code: string): readonly number[] {
-    return this.messagesByRule.get(ruleIdOf(code)) ?? [];
+  /** The components' records that a rule took, oldest first. */
+  messagesOf(rule: RuleCode | Rule): readonly number[] {
+    return this.messagesByRule.get(ruleIdOf(rule)) ?? [];
   }
 
   /** The rules that took any record. */
-  get rules(): Rule[] {
+  get rules(): Rule<RuleCode>[] {
     return RULES.filter((_, id) => this.messagesByRule.has(id));
   }
 
-  codeOf(messageRow: number): string {
+  codeOf(messageRow: number): RuleCode {
     return RULES[this.index.messages.rule[messageRow]].code;
   }
 

@@ -44,7 +44,9 @@ export function alignClocks(logs: readonly LogIndex[]): CommonClock {
   const nearMs = periods[best].firstMs + logs[best].clock.shiftToCalendarMs();
   const alignments = logs.map(({ clock }): Alignment => {
     const zoneMs = clock.zone?.aheadMs ?? 0;
-    return { basis: clock.zone ? 'stated' : 'as-written', zoneMs, shiftMs: clock.shiftToCalendarMs(nearMs) - zoneMs };
+    // A clock that stepped back is taken to have been right from then on.
+    const shiftMs = clock.shiftToCalendarMs(nearMs) - zoneMs - clock.steps.aheadAtEndMs(clock.zone !== undefined);
+    return { basis: clock.zone ? 'stated' : 'as-written', zoneMs, shiftMs };
   });
 
   const periodOf = (log: number): Period => ({

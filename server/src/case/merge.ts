@@ -41,7 +41,6 @@ function* addLog(merged: LogIndex, log: LogIndex, number: number, shiftMs: numbe
   yield* mergeRequests(merged, log, record, yield* renumber(log.traffic.names, merged.traffic.names));
 
   merged.examples.adopt(log.examples, shiftMs);
-  for (const [id, hints] of log.componentHints.entries()) merged.componentHints[record.writer(id)] = hints;
 
   for (const file of structuredClone(log.files)) {
     for (const part of Object.values(file.formats))
@@ -57,7 +56,7 @@ function* addLog(merged: LogIndex, log: LogIndex, number: number, shiftMs: numbe
     });
   }
   for (const writer of structuredClone(log.writers.list)) {
-    for (const time of ['firstMs', 'beganMs', 'lastMs', 'lastSureMs', 'lastTraceMs'] as const) writer[time] += shiftMs;
+    for (const time of ['firstMs', 'beganMs', 'lastMs', 'lastTraceMs'] as const) writer[time] += shiftMs;
     for (const skipped of Object.values(writer.skipped))
       Object.assign(skipped, { offset: offset(skipped.offset), line: line(skipped.line) });
     merged.writers.list.push({ ...writer, log: number, firstResetOffset: offset(writer.firstResetOffset) });

@@ -1,7 +1,8 @@
-// One run of an apiserver, and how the lines that mark a start or an end divide a process's records into runs.
+// One run of a component, and how the lines that mark a start or an end divide a process's records into runs.
+import type { RunMark } from '../components/component';
+import { type ComponentName, COMPONENTS, RULES } from '../components/components';
 import type { LogIndex } from '../index/log-index';
-import { RULES } from '../index/rules';
-import { BEFORE_VERSION_MS } from '../index/writers';
+import { BEFORE_VERSION_MS, MAX_CONTAINER_PID } from '../index/writers';
 import type { Components } from './components';
 
 /** Several hooks can fail at once, and each prints its own last line. */
@@ -16,9 +17,10 @@ const READY_AFTER_MS = { signal: 15_000, exit: 60_000 };
 const BEFORE_VERSION = /\bflag\b|feature gate|--[a-z]+-[a-z]/;
 
 export interface Run {
+  component: ComponentName;
   /** A number in `Components.hostOf`. */
   host: number;
-  /** Empty if the case has only one apiserver. */
+  /** Empty if the case has its component only once. */
   label: string;
   log: number;
   version: string | null;
@@ -28,18 +30,22 @@ export interface Run {
   ended: 'error' | 'shutdown' | null;
   /** It ended while it was still starting. */
   wasNeverReady: boolean;
-  /** Rows of `messages`: its version, its listening, the end of its start-up, the signal and its last words. */
-  rows: Partial<Record<'start' | 'serving' | 'ready' | 'signal' | 'exit', number>>;
+  /** The rows of `messages` that mark it. */
+  rows: Partial<Record<RunMark, number>>;
+  /** The run that it took the place of. Undefined for the first, and for a second process that ran beside another. */
+  previous: Run | undefined;
   /** Later records of the same pid are another run's. */
   untilMs: number;
 }
 
-/** `writerIds` share a host and a pid, and `marks` are their rows, oldest first. */
+/** `writerIds` share a component, a host and a pid, and `marks` are their rows, oldest first. */
 export function splitIntoRuns(index: LogIndex, components: Components, writerIds: number[], marks: number[]): Run[] {
   const { timeMs, rule, subject, detail } = index.messages;
   const writers = writerIds.map((id) => index.writers.list[id]);
+  const { component, log } = writers[0];
   const finite = (value: number): number => (Number.isFinite(value) ? value : NaN);
   const lastMs = finite(Math.max(...writers.map((writer) => writer.lastMs)));
+  const isOneProcess = writers.some(({ pid }) => pid > MAX_CONTAINER_PID);
   const runs: Run[] = [];
   let run: Run;
   let lastSignalMs = NaN;
@@ -51,23 +57,27 @@ export function splitIntoRuns(index: LogIndex, components: Components, writerIds
     lastSignalMs = NaN;
     const [host, label] = [components.hostOf[writerIds[0]], components.labelOf[writerIds[0]]];
     const blank = { version: null, ended: null, wasNeverReady: false, rows: {}, untilMs: Infinity };
-    runs.push({ host, label, log: writers[0].log, startMs, endMs: startMs, ...blank });
+    runs.push({ component, host, label, log, startMs, endMs: startMs, previous: runs.at(-1), ...blank });
     return runs[runs.length - 1];
   };
   run = begin(finite(Math.min(...writers.map((writer) => writer.firstMs))));
 
   for (const row of marks) {
-    const [code, words] = [RULES[rule[row]].code, index.subjects.nameOf(subject[row])];
-    const how = index.words.nameOf(detail[row]);
-    const isFresh = Object.keys(run.rows).length === 0;
-    if (code === 'process-start') {
-      if (!isFresh || run.startMs < timeMs[row] - BEFORE_VERSION_MS) run = begin(timeMs[row], true);
+    const mark = COMPONENTS[component].runMarks[RULES[rule[row]].code];
+    const [words, how] = [index.subjects.nameOf(subject[row]), index.words.nameOf(detail[row])];
+    if (mark === 'start') {
+      // In old releases of k3s, each component of the one process prints the same version line.
+      if (isOneProcess && run.ended === null && timeMs[row] - timeMs[run.rows.start ?? -1] < READY_AFTER_MS.exit)
+        continue;
+      const isFresh = Object.keys(run.rows).length === 0;
+      const isLate = run.startMs < timeMs[row] - BEFORE_VERSION_MS && !isOneProcess;
+      if (!isFresh || isLate) run = begin(timeMs[row], true);
       Object.assign(run, { version: words, rows: { start: row } });
-    } else if (code === 'start-up-progress') {
-      const mark = words.startsWith('Serving') ? 'serving' : 'ready';
-      if (run.rows[mark] !== undefined || timeMs[row] > overMs()) run = begin(timeMs[row]);
-      if (run.ended === null) run.rows[mark] = row;
-    } else if (code === 'shutdown') {
+    } else if (mark === 'serving' || mark === 'ready') {
+      // A process reaches each mark once, though it may say so for each of its addresses.
+      if (timeMs[row] - timeMs[run.rows[mark] ?? -1] > EXIT_MS || timeMs[row] > overMs()) run = begin(timeMs[row]);
+      if (run.ended === null) run.rows[mark] ??= row;
+    } else if (mark === 'signal') {
       if (timeMs[row] > overMs()) run = begin(timeMs[row]);
       lastSignalMs = timeMs[row];
       if (run.ended === null) end(run, 'signal', row, '');

@@ -1,16 +1,19 @@
-import { groupBy, joinRows, partitionPoint, sortRows } from '../common/rows';
+import { filterRows, groupBy, partitionPoint } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
+import { type ComponentName, COMPONENTS, RULES } from '../components/components';
 import type { LogIndex } from '../index/log-index';
-import { type Run, splitIntoRuns } from './run';
 import type { Components } from './components';
+import { type Run, splitIntoRuns } from './run';
 
-export const RUN_MARKS = ['process-start', 'start-up-progress', 'shutdown', 'fatal', 'component-fatal'];
+/** Bootstrapping of RBAC and the default objects goes on for about this long after the last line that marks progress. */
+const START_UP_TAIL_MS = 3000;
+const MAX_START_UP_MS = 300_000;
+const IS_MARK = RULES.map(({ code }) => Object.values(COMPONENTS).some(({ runMarks }) => code in runMarks));
 
-/** Each run of an apiserver in the case. */
+/** Each run of each component in the case. */
 export class Runs {
-  /** Oldest first. */
-  readonly all: Run[];
-  private readonly lastByHost: Map<number, Run>;
+  private readonly byComponent = new Map<ComponentName, Run[]>();
+  private readonly lastByHost = new Map<number, Run>();
   private latest = 0;
 
   private constructor(
@@ -18,36 +21,40 @@ export class Runs {
     private readonly processOf: number[],
     private readonly timeMs: Float64Array,
   ) {
-    this.all = [...byProcess.values()].flat().sort((a, b) => a.startMs - b.startMs || 0);
-    this.lastByHost = new Map(this.all.map((run) => [run.host, run]));
+    for (const run of [...byProcess.values()].flat().sort((a, b) => a.startMs - b.startMs || 0)) {
+      const before = this.lastByHost.get(run.host);
+      // A process with another pid that goes on writing is a second instance.
+      if (before && !(before.endMs > this.timeMs[run.rows.start ?? -1])) run.previous ??= before;
+      this.lastByHost.set(run.host, run);
+      this.byComponent.set(run.component, this.of(run.component)).get(run.component)?.push(run);
+    }
   }
 
-  /** `messages` are the apiserver's rows, oldest first, and `marks` those of them that RUN_MARKS names. */
-  static *of(index: LogIndex, components: Components, messages: ArrayLike<number>, marks: number[][]): Work<Runs> {
-    const { writer, timeMs } = index.messages;
+  /** `messages` are the rows of the components, oldest first. */
+  static *find(index: LogIndex, components: Components, messages: ArrayLike<number>): Work<Runs> {
+    const { rule, writer, timeMs } = index.messages;
     const processOf = joinNameless(index, components);
-    const inOrder = joinRows(marks).sort();
-    const isDated = inOrder.every((row) => !Number.isNaN(timeMs[row]));
-    const marksOf = yield* groupBy(
-      isDated ? yield* sortRows(inOrder, timeMs) : inOrder,
-      (row) => processOf[writer[row]],
-    );
+    const marks = yield* filterRows(messages, (row) => IS_MARK[rule[row]]);
+    const marksOf = yield* groupBy(marks, (row) => processOf[writer[row]]);
     const byProcess = new Map<number, Run[]>();
-    for (const [process, writers] of yield* groupBy(
-      speakers(index, components, processOf, marksOf.keys()),
-      (id) => processOf[id],
-    )) {
+    const ids = writersWithRuns(index, components, processOf, marksOf.keys());
+    for (const [process, writers] of yield* groupBy(ids, (id) => processOf[id])) {
       byProcess.set(process, splitIntoRuns(index, components, writers, marksOf.get(process) ?? []));
       yield;
     }
     const runs = new Runs(byProcess, processOf, timeMs);
     // Where runs share a pid, only the records that have a row can tell when one fell silent.
-    if (runs.all.length > byProcess.size) {
+    if ([...byProcess.values()].some(({ length }) => length > 1)) {
       yield* eachRow(messages.length, (at) => runs.cover(writer[messages[at]], timeMs[messages[at]]));
       const { traces } = index;
       yield* eachRow(traces.length, (row) => runs.cover(traces.writer[row], traces.timeMs[row] + traces.totalMs[row]));
     }
     return runs;
+  }
+
+  /** Oldest first. */
+  of(component: ComponentName): Run[] {
+    return this.byComponent.get(component) ?? [];
   }
 
   at(writer: number, timeMs: number): Run | undefined {
@@ -59,17 +66,25 @@ export class Runs {
     return runs[isSame ? latest : (this.latest = partitionPoint(runs.length - 1, (at) => runs[at].untilMs < timeMs))];
   }
 
+  /** Whether it was starting, when much that looks like a fault is normal, or had been `graceMs` before. */
+  isStarting(writer: number, timeMs: number, graceMs = 0): boolean {
+    const { start, serving, ready } = this.at(writer, timeMs)?.rows ?? {};
+    const fromMs = this.timeMs[start ?? serving ?? ready ?? -1];
+    const toMs = Math.min(this.timeMs[ready ?? serving ?? start ?? -1], fromMs + MAX_START_UP_MS);
+    return timeMs >= fromMs && timeMs <= toMs + START_UP_TAIL_MS + graceMs;
+  }
+
   /** Whether it had been told to stop, or would be within `leadMs`. */
   isStopping(writer: number, timeMs: number, leadMs = 0): boolean {
     const signal = this.at(writer, timeMs)?.rows.signal;
     return signal !== undefined && timeMs >= this.timeMs[signal] - leadMs;
   }
 
-  /** No run of any apiserver is known to have outlasted this one. */
+  /** No run of its component, on any machine, is known to have outlasted this one. */
   isFinal(run: Run): boolean {
     if (this.lastByHost.get(run.host) !== run) return false;
     return ![...this.lastByHost.values()].some(
-      (other) => other !== run && other.ended === null && other.endMs >= run.endMs,
+      (other) => other !== run && other.component === run.component && other.ended === null && other.endMs >= run.endMs,
     );
   }
 
@@ -89,12 +104,20 @@ function joinNameless({ writers: { list } }: LogIndex, { hostOf, processOf }: Co
   return list.map(({ pid }, id) => (pid === 0 ? firstOnHost.get(hostOf[id]) : undefined) ?? processOf[id]);
 }
 
-/** A paste can hold a line of kubectl's, with a pid of its own. That is no run of the apiserver. */
-function speakers(index: LogIndex, { isForeign }: Components, processOf: number[], marked: Iterable<number>): number[] {
-  const own = index.writers.list.flatMap(({ records, format }, id) =>
-    records > 0 && format === 'apiserver' && !isForeign[id] ? id : [],
+/** A log can hold a line of kubectl's or of a wrapper's, with a pid of its own. That is no run of the component. */
+function writersWithRuns(
+  { writers: { list } }: LogIndex,
+  { componentOf }: Components,
+  processOf: number[],
+  marked: Iterable<number>,
+): number[] {
+  const all = list.flatMap(({ records, syntax }, id) =>
+    records > 0 && syntax !== 'audit' && componentOf[id] ? id : [],
   );
-  const heard = own.filter((id) => index.componentHints[id]?.isSure || index.componentHints[id]?.likely > 0);
-  const processes = new Set([...marked, ...heard.map((id) => processOf[id])]);
-  return processes.size > 0 ? own.filter((id) => processes.has(processOf[id])) : own;
+  const known = new Set([
+    ...marked,
+    ...all.flatMap((id) => (list[id].isSure || list[id].likely > 0 ? processOf[id] : [])),
+  ]);
+  const withKnown = new Set(all.flatMap((id) => (known.has(processOf[id]) ? componentOf[id] : [])));
+  return all.filter((id) => known.has(processOf[id]) || !withKnown.has(componentOf[id]));
 }

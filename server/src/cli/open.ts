@@ -2,7 +2,7 @@
 import { constants } from 'node:os';
 import { listOf } from '../common/words';
 import { isBundle } from '../sources/bundle/bundle';
-import { contentOf } from '../sources/bundle/content';
+import { isCompanionLog } from '../sources/bundle/content';
 import { headOfFile } from '../sources/bundle/head';
 import { describeReadError, isReadError } from '../sources/bytes';
 import { isPipe } from '../sources/input';
@@ -19,7 +19,7 @@ export function nameOfCase(inputs: string[]): string {
 export async function casesOf(inputs: string[], together = false): Promise<string[][]> {
   // A pipe cannot be looked into before it is read.
   const isAuditOrEtcd = async (path: string): Promise<boolean> =>
-    !isPipe(path) && !(await isBundle(path)) && ['audit', 'etcd'].includes(contentOf(await headOfFile(path)));
+    !isPipe(path) && !(await isBundle(path)) && isCompanionLog(await headOfFile(path));
   let apiservers = 0;
   for (const input of together || inputs.length === 1 ? [] : inputs)
     if (!(await isAuditOrEtcd(input).catch(() => false)) && ++apiservers > 1) return inputs.map((each) => [each]);

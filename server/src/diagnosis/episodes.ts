@@ -2,6 +2,7 @@
 import type { Case } from '../case/case';
 import { groupBy, sumOf } from '../common/rows';
 import { finish, type Work } from '../common/work';
+import { formatOf } from '../components/recognize';
 import { kindOf } from '../incidents/kinds';
 import { compareSeverity } from '../model/finding';
 import type { Incident } from '../model/incident';
@@ -84,9 +85,13 @@ interface Coverage {
 
 function* coverageOf({ components }: Case): Work<Coverage> {
   const logs = yield* inTimeOrder(
-    [...components.own, ...components.etcd].flatMap(({ format, firstMs, lastMs }) =>
-      firstMs <= lastMs ? { format, startMs: firstMs, endMs: lastMs, pauseMs: 0 } : [],
-    ),
+    components
+      .writersOf()
+      .flatMap((writer) =>
+        writer.firstMs <= writer.lastMs
+          ? { format: formatOf(writer), startMs: writer.firstMs, endMs: writer.lastMs, pauseMs: 0 }
+          : [],
+      ),
   );
   const coveredMs = sumOf(joinSpells(logs, 0), ({ startMs, endMs }) => endMs - startMs);
   return { logs, windowMs: Math.min(coveredMs, WINDOW_MS) };
@@ -121,7 +126,7 @@ function* measure(theCase: Case, coverage: Coverage, roots: Incident[], effects:
  * covers its end, if it held up the whole control plane.
  */
 function seenUntil(theCase: Case, { logs }: Coverage, root: Incident, spells: MeasuredSpell[], endMs: number): number {
-  const { format } = theCase.index.writers.list[writerOf(theCase, root)];
+  const format = formatOf(theCase.index.writers.list[writerOf(theCase, root)]);
   const isOfAll = spells.some(({ harm }) => harm.outageMs + harm.waitingMs + harm.endedProcesses > 0);
   return logs.reduce(
     (untilMs, log) =>

@@ -29,7 +29,7 @@ export function writeHeadline(theCase: Case, episodes: readonly Episode[], limit
     return `Healthy: ${uncapitalize(told).replace(/\.$/, '')}; nothing serious was found before that.`;
   }
   const blips = nameBlips(episodes.filter(({ root }) => root.kind !== 'message'));
-  const read = sumOf([...theCase.components.own, ...theCase.components.etcd], ({ records }) => records);
+  const read = sumOf(theCase.components.writersOf(), ({ records }) => records);
   const forms = [
     blips.length === 0 && (limits.period || ` in ${countOf(read, 'record')}`),
     blips.length <= 3 && `, only ${listOf(blips)}`,
@@ -41,8 +41,8 @@ export function writeHeadline(theCase: Case, episodes: readonly Episode[], limit
 
 function blindSpotOf({ index, components }: Case, { traces, lacksLatency }: Limits): string {
   if (
-    index.writers.list.every(({ format, records }) => format === 'etcd' || records === 0) &&
-    components.etcd.length > 0
+    index.writers.list.every(({ component, records }) => component === 'etcd' || records === 0) &&
+    components.writersOf('etcd').length > 0
   )
     return "; etcd's log cannot show the apiserver";
   if (lacksLatency) return '; the audit log gives no latency, so slow requests cannot be seen';

@@ -28,17 +28,17 @@ export function limitsOf(theCase: Case, notices: readonly Notice[], span: Chosen
   const has = (...codes: string[]): boolean => notices.some(({ code }) => codes.includes(code));
   const { counts, runs, index } = theCase;
   const unread = sumOf(
-    index.writers.list.filter((writer) => writer.format !== 'apiserver' || theCase.components.own.includes(writer)),
+    theCase.components.writersOf(),
     ({ skipped }) => (skipped['not-understood']?.count ?? 0) + (skipped['cut-off']?.count ?? 0),
   );
-  const last = runs.all.at(-1);
+  const last = runs.of('apiserver').at(-1);
   const isStarting =
     last?.ended === null &&
     Object.keys(last.rows).join() === 'start' &&
     last.endMs - last.startMs < MAX_START_UP_MS &&
     counts.traces === 0 &&
     runs.isFinal(last);
-  const mayHaveServed = last === undefined || runs.all.some((run) => !run.wasNeverReady);
+  const mayHaveServed = last === undefined || runs.of('apiserver').some((run) => !run.wasNeverReady);
   const hasNoOutcome = has('no-latency') && !last && index.traffic.sources.every(({ requests }) => requests === 0);
   const lost = notices.find((notice) => notice.lost)?.lost;
   const doubts: [boolean, string][] = [

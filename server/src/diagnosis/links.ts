@@ -114,7 +114,7 @@ export function* effectsByRoot(
 /** What begins after a signal to stop is part of the shutdown. */
 export function* excuseAftermath(theCase: Case, incidents: readonly Incident[]): Work<void> {
   const { runs } = theCase;
-  if (runs.all.every((run) => run.rows.signal === undefined)) return;
+  if (runs.of('apiserver').every((run) => run.rows.signal === undefined)) return;
   const stopOfRow = new Map<number | undefined, Incident>();
   for (const incident of incidents)
     if (kindOf(incident).isOfRun)

@@ -17,9 +17,7 @@ export function findNotices(theCase: Case): Notice[] {
     reason: keyof Writer['skipped'],
     words: (count: number, where: string) => string,
   ): void => {
-    const all = [...theCase.components.own, ...theCase.components.etcd].flatMap(
-      (writer) => writer.skipped[reason] ?? [],
-    );
+    const all = theCase.components.writersOf().flatMap((writer) => writer.skipped[reason] ?? []);
     if (all.length === 0) return;
     const first = all.reduce((a, b) => (b.offset < a.offset ? b : a));
     const count = all.reduce((sum, skipped) => sum + skipped.count, 0);
@@ -109,7 +107,7 @@ function findTraceNotices(theCase: Case): Notice[] {
   const { messages } = index;
   const hosts = new Map<number, { writers: Writer[]; label: string; lastStart?: number }>();
   index.writers.list.forEach((writer, id) => {
-    if (components.isForeign[id] || writer.records === 0 || writer.format === 'audit') return;
+    if (components.isForeign[id] || writer.records === 0 || writer.syntax === 'audit') return;
     const host = hosts.get(components.hostOf[id]) ?? { writers: [], label: components.labelOf[id] };
     host.writers.push(writer);
     hosts.set(components.hostOf[id], host);
@@ -117,7 +115,7 @@ function findTraceNotices(theCase: Case): Notice[] {
   const starts = theCase.messagesOf('process-start');
   for (const row of starts) Object.assign(hosts.get(components.hostOf[messages.writer[row]]) ?? {}, { lastStart: row });
 
-  const hasAnyTrace = components.own.some((writer) => writer.lastTraceMs > -Infinity);
+  const hasAnyTrace = components.writersOf('apiserver').some((writer) => writer.lastTraceMs > -Infinity);
   const wasUpgraded = starts.some((row) => theCase.tracesByDefault(row));
   for (const { writers, label, lastStart } of hosts.values()) {
     const isRecent =
@@ -134,7 +132,12 @@ function findTraceNotices(theCase: Case): Notice[] {
       lastStart === undefined ? undefined : { offset: messages.offset[lastStart], line: messages.line[lastStart] };
     return [{ code: 'traces-disabled', message, at }];
   }
-  if (hosts.size === 0 || hasAnyTrace || starts.length > 0 || components.own.some((writer) => writer.isVerbose))
+  if (
+    hosts.size === 0 ||
+    hasAnyTrace ||
+    starts.length > 0 ||
+    components.writersOf('apiserver').some((writer) => writer.isVerbose)
+  )
     return [];
   const message =
     'Traces may be off, or nothing took 500 ms: the log holds none and does not give its version, and from 1.31 ' +

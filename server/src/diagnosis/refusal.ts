@@ -1,6 +1,6 @@
 // Whether a file is one to report on. The editor and the command line both go by this.
 import type { Case } from '../case/case';
-import { sumOf } from '../common/rows';
+import { judgeOrigin } from '../components/recognize';
 import type { LogIndex } from '../index/log-index';
 import type { Notice } from '../model/finding';
 
@@ -11,29 +11,20 @@ export interface Refusal {
 }
 
 /** It holds a line that only an apiserver prints, or records of another format that is read. */
-export function isRecognized({ componentHints, writers }: LogIndex): boolean {
-  return (
-    componentHints.some((hints) => hints.isSure) ||
-    writers.list.some(({ format, records }) => format !== 'apiserver' && records > 0)
-  );
+export function isRecognized({ writers }: LogIndex): boolean {
+  return judgeOrigin(writers.list) === 'sure';
 }
 
-/** A file that the user named is read unless it is plainly another program's. */
-function judgeOrigin({ index }: Case): 'known' | 'doubtful' | 'other' {
-  const { componentHints } = index;
-  if (isRecognized(index) || index.traffic.isOfApiserver) return 'known';
-  const [likely, other] = [
-    sumOf(componentHints, (hints) => hints.likely),
-    sumOf(componentHints, (hints) => hints.other),
-  ];
-  return other > likely ? 'other' : likely > 0 && other === 0 ? 'known' : 'doubtful';
+/** Requests for the API's resources show whose log it is too. */
+function originOf({ index }: Case): ReturnType<typeof judgeOrigin> {
+  return index.traffic.isOfApiserver ? 'sure' : judgeOrigin(index.writers.list);
 }
 
 export function findRefusal(theCase: Case, notices: readonly Notice[]): Refusal | undefined {
   const { index, counts } = theCase;
   const none = 'no apiserver record found';
   if (counts.records > 0) {
-    const isOther = judgeOrigin(theCase) === 'other';
+    const isOther = originOf(theCase) === 'other';
     return isOther ? { kind: 'other-component', reason: `${none}: it looks like another component's log` } : undefined;
   }
   if (index.end.offset === 0) return { kind: 'empty', reason: `${none}: the input is empty` };
@@ -43,7 +34,7 @@ export function findRefusal(theCase: Case, notices: readonly Notice[]): Refusal 
 }
 
 export function noticeOfDoubt(theCase: Case): Notice[] {
-  if (theCase.counts.records === 0 || judgeOrigin(theCase) !== 'doubtful') return [];
+  if (theCase.counts.records === 0 || originOf(theCase) !== 'doubtful') return [];
   const message = "This may not be an apiserver's log: it holds no line that only an apiserver prints.";
   return [{ code: 'origin-uncertain', message }];
 }

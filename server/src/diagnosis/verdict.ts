@@ -96,10 +96,12 @@ function describeQuiet(theCase: Case, limits: Limits): Sentence {
   if (doubt !== undefined) return plain(`Nothing here shows trouble, but ${doubt}.`);
   if (limits.period !== '') return plain(`No incident or serious error was found${limits.period}.`);
   const period = lastMs > firstMs ? `${calendar.during(firstMs, lastMs)} (${formatDuration(lastMs - firstMs)})` : '';
-  const [own, etcds] = [components.own, components.etcd].map((writers) => sumOf(writers, ({ records }) => records));
+  const [own, etcds] = [components.writersOf('apiserver'), components.writersOf('etcd')].map((writers) =>
+    sumOf(writers, ({ records }) => records),
+  );
   if (etcds > 0 && etcds === theCase.counts.records)
     return plain(`etcd's log shows no slow sync, election, alarm or restart in ${countOf(etcds, 'record')}${period}.`);
-  if (runs.all.length === 0)
+  if (runs.of('apiserver').length === 0)
     return plain(
       `No ${limits.lacksLatency ? '' : 'storage stall, overload, '}throttling or run of server errors was found in the ${countOf(theCase.counts.records, 'record')} read${period}.`,
     );

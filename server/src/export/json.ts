@@ -64,7 +64,7 @@ function fileFacts({ path, diagnosis, judgement }: ReportedLog): Record<string, 
       start: index.clock.format(firstMs),
       end: index.clock.format(lastMs),
     })),
-    processes: diagnosis.theCase.runs.all.map(({ label, log, version, startMs, endMs, ended }) => ({
+    processes: diagnosis.theCase.runs.of('apiserver').map(({ label, log, version, startMs, endMs, ended }) => ({
       node: label || diagnosis.theCase.components.nodeOfLog[log],
       version,
       start: index.clock.format(startMs),

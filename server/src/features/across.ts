@@ -76,8 +76,8 @@ function* requestRecordAt(log: AnalysedLog, offset: number): Work<RequestRecord 
   return entry && request && { entry, request };
 }
 
-function requestOf({ content, event, format }: Entry): LoggedRequest | undefined {
-  if (event || format === 'etcd') return event;
+function requestOf({ content, event, syntax }: Entry): LoggedRequest | undefined {
+  if (event || syntax === 'zap') return event;
   if ('lines' in content) return requestOfTrace(content);
   return startsHttpLine(content.text, content.messageStart) ? readHttpLine(messageOf(content), 0) : undefined;
 }

@@ -6,7 +6,7 @@ import { LogParser } from '../formats/parser';
 import { fileIdAt } from '../index/files';
 import { extentOfRow, rowsUpTo } from '../index/tables';
 import type { Evidence } from '../model/finding';
-import { bareRecord, type LogFormat, type LogRecord } from '../model/record';
+import { bareRecord, type LogRecord, type Syntax } from '../model/record';
 import { latencyOf, type LoggedRequest } from '../model/request';
 import type { LogSink, Skipped } from '../model/sink';
 import { type Span, spanOf } from '../model/source';
@@ -24,7 +24,7 @@ export const EVIDENCE_TABLES = ['traces', 'messages', 'webhookLines', 'requests'
 export interface Entry {
   /** Of an audit event, only as much of the text as holds no object. */
   content: LogRecord | Trace;
-  format: LogFormat;
+  syntax: Syntax;
   /** What it says, if it is an audit event. */
   event?: LoggedRequest;
   offset: number;
@@ -81,21 +81,21 @@ function placing({ index, theCase }: ParsedLog, logNumber: number, sink: EntrySi
   const clock = index.clock.copy();
   const zoneMs = theCase.alignments[logNumber]?.zoneMs ?? 0;
   const writers = new Map<string, number>();
-  for (const [id, { log, format, source }] of index.writers.list.entries())
-    if (log === logNumber) writers.set(`${format} ${source}`, id);
+  for (const [id, { log, syntax, source }] of index.writers.list.entries())
+    if (log === logNumber) writers.set(`${syntax} ${source}`, id);
   const emit = (
     content: Entry['content'],
     first: LogRecord,
-    loggedMs: number,
+    wallMs: number,
     ms: number,
     event?: LoggedRequest,
   ): void => {
     // What gRPC and the Go runtime print looks the same in either program.
-    const writer =
-      writers.get(`${first.format ?? 'apiserver'} ${first.source}`) ?? writers.get(`etcd ${first.source}`) ?? -1;
-    const format = first.format ?? 'apiserver';
+    const { syntax = 'klog', source } = first;
+    const writer = writers.get(`${syntax} ${source}`) ?? writers.get(`zap ${source}`) ?? -1;
     const offset = spanOf('lines' in content ? content.lines[0] : content).start;
-    sink.entry({ content, format, event, offset, startMs: loggedMs - ms, loggedMs, writer });
+    const loggedMs = wallMs + (event ? 0 : clock.steps.shiftAt(offset));
+    sink.entry({ content, syntax, event, offset, startMs: loggedMs - ms, loggedMs, writer });
   };
   return {
     record: (record) => emit(record, record, clock.place(record.stamp) - zoneMs, 0),
@@ -112,7 +112,7 @@ function placing({ index, theCase }: ParsedLog, logNumber: number, sink: EntrySi
 }
 
 export function isEventRow({ index }: ParsedLog, { table, row }: Evidence): boolean {
-  return table === 'requests' && index.writers.list[index.requests.writer[row]].format === 'audit';
+  return table === 'requests' && index.writers.list[index.requests.writer[row]].syntax === 'audit';
 }
 
 /** Undefined if the text has changed under the index. */
@@ -128,8 +128,8 @@ export function entryOf(log: ParsedLog, evidence: Evidence): Entry | undefined {
   }
   const content = table === 'traces' ? log.traceOf(row) : log.recordOf(rows, row);
   const loggedMs = startMs + ('totalMs' in rows ? rows.totalMs[row] || 0 : 0);
-  const format = content && 'format' in content && content.format ? content.format : 'apiserver';
-  return content && { content, format, offset, startMs, loggedMs, writer };
+  const { syntax } = log.index.writers.list[writer];
+  return content && { content, syntax, offset, startMs, loggedMs, writer };
 }
 
 /** The entry that starts nearest before `offset` on its line, or after it, or else the one that runs on into that line. */

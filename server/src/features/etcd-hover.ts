@@ -1,5 +1,5 @@
 import { formatDuration } from '../common/words';
-import { matchRecord } from '../index/rules';
+import { matchRecord } from '../components/recognize';
 import { rowAt } from '../index/tables';
 import type { LogRecord } from '../model/record';
 import { spanOf } from '../model/source';
@@ -30,7 +30,7 @@ export function describeEtcdRecord(log: AnalysedLog, record: LogRecord): string 
   const { rule, subject, durationMs } = match;
   const offset = spanOf(record).start;
   const row = rowAt(log.index.messages, offset);
-  const isExcused = row !== undefined && !log.theCase.messagesOf(rule.code).includes(row);
+  const isExcused = row !== undefined && !log.theCase.messagesOf(rule).includes(row);
   const isHarmless = isExcused || rule.severity === 'harmless';
   const meaning = rule.meanings && Object.hasOwn(rule.meanings, subject) ? rule.meanings[subject] : undefined;
   const title = meaning ? `etcd: ${quote(subject)}` : rule.title;

@@ -6,7 +6,7 @@ import { finish } from '../common/work';
 import { flattenPhases, phasesOf } from '../formats/klog/traces/phases';
 import { errorOf } from '../formats/klog/traces/txn';
 import { describeIncident } from '../incidents/kinds';
-import { matchRecord } from '../index/rules';
+import { matchRecord } from '../components/recognize';
 import type { LogRecord } from '../model/record';
 import { type Span, spanOf, touches } from '../model/source';
 import type { Phase, Trace } from '../model/trace';
@@ -43,7 +43,7 @@ export function hover(log: AnalysedLog, position: Position, kind: MarkupKind = M
 }
 
 function hoverInHit(log: AnalysedLog, hit: Hit, offset: number): Answer | undefined {
-  if (hit.kind === 'record' && hit.record.format === 'etcd') return hoverInEtcdRecord(log, hit.record, offset);
+  if (hit.kind === 'record' && hit.record.syntax === 'zap') return hoverInEtcdRecord(log, hit.record, offset);
   const webhook = webhookAt(hit, offset);
   if (webhook) return { markdown: describeWebhook(log, webhook.name), span: webhook.span };
   return hit.kind === 'trace' ? hoverInTrace(log, hit, offset) : hoverInRecord(log, hit, offset);
@@ -125,7 +125,7 @@ function hoverInRecord(log: AnalysedLog, { record }: RecordHit, offset: number):
 
   const { rule } = matchRecord(record) ?? {};
   const row = rowOfRecord(index.messages, record);
-  const isForeign = row !== undefined && !diagnosis.theCase.messagesOf(rule?.code ?? 'routine').includes(row);
+  const isForeign = row !== undefined && !diagnosis.theCase.messagesOf(rule ?? 'routine').includes(row);
   if (!rule || isForeign || diagnosis.refusal) return undefined;
   const isFinding = diagnosis.findings.some(
     ({ code, evidence }) => code === rule.code && evidence.messages?.includes(row ?? -1),

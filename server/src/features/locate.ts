@@ -1,8 +1,8 @@
 // What stands at a place in the log, and where the words of a row stand.
 import { finish } from '../common/work';
-import { plainMessageOf } from '../formats/klog/messages/match';
+import { plainMessageOf } from '../formats/klog/messages/message';
 import { readWebhookLine } from '../formats/klog/messages/webhook-lines';
-import { matchRecord } from '../index/rules';
+import { matchRecord } from '../components/recognize';
 import { extentOfRow, type RecordTable, rowAt, rowsUpTo } from '../index/tables';
 import type { Evidence } from '../model/finding';
 import { lastLineOf, type LogRecord } from '../model/record';

@@ -6,7 +6,7 @@ import { finish } from '../common/work';
 import { findIncident, incidentsOfTrace } from '../diagnosis/diagnose';
 import { noticeOnTraces } from '../diagnosis/notices';
 import { auditIdOf } from '../formats/klog/messages/audit-id';
-import { plainMessageOf } from '../formats/klog/messages/match';
+import { plainMessageOf } from '../formats/klog/messages/message';
 import { readWebhookLine } from '../formats/klog/messages/webhook-lines';
 import { hasAuditId } from '../index/audit-ids';
 import { rowsUpTo } from '../index/tables';

@@ -2,7 +2,7 @@
 import { lowestRows } from '../common/rows';
 import { countOf, formatCount, formatDuration } from '../common/words';
 import type { Work } from '../common/work';
-import { RULES } from '../index/rules';
+import { RULES } from '../components/components';
 import { extentOfRow } from '../index/tables';
 import { compareSeverity } from '../model/finding';
 import type { LoggedRequest } from '../model/request';
@@ -54,7 +54,7 @@ function itemOfEvent(entry: Entry, event: LoggedRequest): OutlineItem {
 export function* etcdItems({ index, theCase }: ParsedLog): Work<OutlineItem[]> {
   const { messages } = index;
   const all = theCase.rules.flatMap(({ code }) => (code.startsWith('etcd-') ? theCase.messagesOf(code) : []));
-  const own = all.filter((row) => index.writers.list[messages.writer[row]].format === 'etcd');
+  const own = all.filter((row) => index.writers.list[messages.writer[row]].component === 'etcd');
   const rows = yield* lowestRows(own, MAX_ITEMS, (row) => -messages.durationMs[row] || -Number.MAX_VALUE);
   const items = rows
     .sort((a, b) => a - b)

@@ -3,7 +3,7 @@ import type { Diagnostic } from 'vscode-languageserver-types';
 import { causeOfRow, type Outcome, outcomeOfRow } from '../case/webhook-failures';
 import { countOf, formatDuration, formatPercent, printable } from '../common/words';
 import { withoutUrl } from '../formats/causes';
-import { plainMessageOf } from '../formats/klog/messages/match';
+import { plainMessageOf } from '../formats/klog/messages/message';
 import { readWebhookLine } from '../formats/klog/messages/webhook-lines';
 import { phasesOf } from '../formats/klog/traces/phases';
 import { describeRequest, objectOf, senderOf } from '../formats/klog/traces/request';

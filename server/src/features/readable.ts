@@ -13,7 +13,7 @@ export interface ReadableLine {
 
 export function readableLines(entry: LogRecord | Trace): ReadableLine[] {
   if (!('linesAsWritten' in entry))
-    return linesOf(entry, (entry.format === 'etcd' ? zapHeaderOf(entry) : klogHeaderOf(entry)) + entry.text);
+    return linesOf(entry, (entry.syntax === 'zap' ? zapHeaderOf(entry) : klogHeaderOf(entry)) + entry.text);
   const depths = new Map<Line, number>();
   const measure = (items: TraceItem[], depth: number): void => {
     for (const item of items) {

@@ -62,7 +62,7 @@ export function semanticTokens(log: ParsedLog, range: Range): SemanticTokens {
 function paintHeader(record: LogRecord, paint: Paint): void {
   if (record.messageStart === 0) return;
   // etcd's headers start with the time, which takes the colour of the level.
-  const firstWord = record.format === 'etcd' ? record.text.search(/[ \t]/) : 'I0102'.length;
+  const firstWord = record.syntax === 'zap' ? record.text.search(/[ \t]/) : 'I0102'.length;
   const levelEnd = record.level === undefined ? 0 : firstWord;
   paint(
     spanOf(record, 0, levelEnd),

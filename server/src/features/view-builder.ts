@@ -54,12 +54,12 @@ export class ViewBuilder {
     this.isFull = false;
   }
 
-  add({ content, event, format, offset, loggedMs, writer }: Entry): void {
+  add({ content, event, offset, loggedMs, writer }: Entry): void {
     if (this.isFull) return;
     const { components, calendar } = this.log.theCase;
     const lines = event ? [{ text: requestLine(event, calendar.timeOf(loggedMs)), offset }] : readableLines(content);
     // The writer's name keeps several apiservers apart, once their prefixes are gone.
-    const program = this.log.index.writers.list[writer]?.format ?? format;
+    const program = event ? 'audit' : (components.componentOf[writer] ?? 'apiserver');
     const label = `${this.isMerged ? program : ''} ${components.labelOf[writer] ?? ''}`
       .replace(/[^\w .:/-]/g, '')
       .trim();

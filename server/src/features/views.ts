@@ -68,9 +68,8 @@ function isRemarkable(event: LoggedRequest): boolean {
 
 /** Each of `spans` is of one log. */
 function* addScanned(log: AnalysedLog, view: ViewBuilder, spans: Span[], keep: (entry: Entry) => boolean): Work<void> {
-  const { isForeign } = log.theCase.components;
-  const isOfCase = ({ writer, format }: Entry): boolean =>
-    !isForeign[writer] || format !== 'apiserver' || log.index.writers.list[writer].format === 'etcd';
+  const { componentOf } = log.theCase.components;
+  const isOfCase = ({ writer }: Entry): boolean => writer < 0 || componentOf[writer] !== undefined;
   // What the short ones leave of their share goes to the long ones.
   const shortestFirst = [...spans].sort((a, b) => a.end - a.start - (b.end - b.start));
   for (const [at, span] of shortestFirst.entries()) {

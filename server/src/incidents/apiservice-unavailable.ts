@@ -126,7 +126,7 @@ function wasStarting(theCase: Case, rows: number[], service: string | null): boo
     timeMs[row] >= lastMs - STARTING_MS &&
     timeMs[row] <= firstMs + (service === null ? SAME_ATTEMPT_MS : STARTING_MS);
   return (
-    rows.every((row) => theCase.startUps.includes(writer[row], timeMs[row], RECOVERED_MS / 2)) ||
+    rows.every((row) => theCase.runs.isStarting(writer[row], timeMs[row], RECOVERED_MS / 2)) ||
     theCase.messagesOf('service-allocated').some(isOfInstall)
   );
 }

@@ -66,8 +66,8 @@ function describe({ subject, facts: { error, component } }: Incident<Exit>, when
 function* findCrashes(theCase: Case): Work<Found<Exit>[]> {
   const { runs, index } = theCase;
   const found: Found<Exit>[] = [];
-  yield* eachRow(runs.all.length, (at) => {
-    const run = runs.all[at];
+  yield* eachRow(runs.of('apiserver').length, (at) => {
+    const run = runs.of('apiserver')[at];
     const row = run.rows.exit;
     if (row === undefined) return;
     const isOwn = theCase.codeOf(row) === 'fatal';

@@ -1,5 +1,5 @@
 import type { Case } from '../case/case';
-import type { EtcdRun } from '../case/etcd-runs';
+import type { Run } from '../case/run';
 import { groupBy, sumOf } from '../common/rows';
 import { countOf, formatDuration, times } from '../common/words';
 import type { Work } from '../common/work';
@@ -53,25 +53,28 @@ export const ETCD_RESTART: IncidentKind<EtcdRestart> = {
 
 function* findEtcdRestarts(theCase: Case): Work<Found<EtcdRestart>[]> {
   const found: Found<EtcdRestart>[] = [];
-  for (const runs of theCase.etcdRuns) {
-    for (const [at, { start, ready }] of runs.entries()) {
-      if (at > 0 && start !== undefined) found.push(describeRestart(theCase, runs[at - 1], start, ready));
-      yield;
-    }
+  for (const { previous, rows } of theCase.runs.of('etcd')) {
+    if (previous && rows.start !== undefined) found.push(describeRestart(theCase, previous, rows.start, rows.ready));
+    yield;
   }
   return found;
 }
 
 /** etcd is silent while all is well, so the log does not say when a killed process ended. */
-function describeRestart(theCase: Case, before: EtcdRun, start: number, ready: number | undefined): Found<EtcdRestart> {
+function describeRestart(
+  theCase: Case,
+  { rows: before }: Run,
+  start: number,
+  ready: number | undefined,
+): Found<EtcdRestart> {
   const { timeMs, writer } = theCase.index.messages;
-  const ended = before.fatal !== undefined ? 'error' : before.stop !== undefined ? 'stop' : 'unknown';
+  const ended = before.exit !== undefined ? 'error' : before.signal !== undefined ? 'stop' : 'unknown';
   return {
     severity: ended === 'stop' ? 'info' : 'warning',
     subject: theCase.components.labelOf[writer[start]] || null,
     startMs: timeMs[start],
     endMs: timeMs[ready ?? start],
-    evidence: { traces: [], messages: [before.fatal ?? before.stop, start, ready].filter((row) => row !== undefined) },
+    evidence: { traces: [], messages: [before.exit ?? before.signal, start, ready].filter((row) => row !== undefined) },
     anchor: { table: 'messages', row: start },
     facts: {
       ended,

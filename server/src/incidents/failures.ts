@@ -1,5 +1,6 @@
 // What the kinds share that are made of failed calls to one peer.
 import type { Case } from '../case/case';
+import type { RuleCode } from '../components/components';
 import { filterRows, groupBy, joinRows, sortRows } from '../common/rows';
 import type { Work } from '../common/work';
 import { causeByCode, CAUSES } from '../formats/causes';
@@ -26,7 +27,7 @@ export function dependenciesOfExit({ cause, example }: Incident): Dependency[] {
 }
 
 /** The rows of these rules, oldest first, less those that follow a signal to stop, or come at most `leadMs` before it. */
-export function* failuresOf(theCase: Case, codes: readonly string[], leadMs = 0): Work<Uint32Array> {
+export function* failuresOf(theCase: Case, codes: readonly RuleCode[], leadMs = 0): Work<Uint32Array> {
   const { writer, timeMs } = theCase.index.messages;
   const rows = joinRows(codes.map((code) => theCase.messagesOf(code))).sort();
   const kept = yield* filterRows(rows, (row) => !theCase.runs.isStopping(writer[row], timeMs[row], leadMs));

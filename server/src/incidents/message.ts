@@ -116,13 +116,13 @@ function errorIn(line: string, said: string): string {
 }
 
 function* findMessages(theCase: Case, others: readonly Incident[], period: ChosenPeriod): Work<Found<Lines>[]> {
-  const { startUps, runs, index } = theCase;
+  const { runs, index } = theCase;
   const { writer, timeMs, length } = index.messages;
   const isCited = new Uint8Array(length);
   yield* eachRow(others.length, (at) => others[at].evidence.messages?.forEach((row) => (isCited[row] = 1)));
   // etcd being down is not part of any start-up.
   const isOfStartUp = (row: number): boolean =>
-    !theCase.subjectOf(row).includes('etcd') && startUps.includes(writer[row], timeMs[row], START_UP_GRACE_MS);
+    !theCase.subjectOf(row).includes('etcd') && runs.isStarting(writer[row], timeMs[row], START_UP_GRACE_MS);
   const found: Found<Lines>[] = [];
   for (const rule of theCase.rules) {
     const { code, severity, title, isNormalAtStartUp, isMildAtStartUp, isEcho, minCount = 1 } = rule;
@@ -136,7 +136,7 @@ function* findMessages(theCase: Case, others: readonly Incident[], period: Chose
       const isMild =
         isMildAtStartUp &&
         whole.length <= MAX_MILD_LINES &&
-        whole.every((row) => startUps.includes(writer[row], timeMs[row]));
+        whole.every((row) => runs.isStarting(writer[row], timeMs[row]));
       const rows = period.words === '' ? whole : whole.filter((row) => period.includes(timeMs[row], 0));
       if (rows.length === 0 || (!isFrequent && isNormalAtStartUp)) continue;
       const isInformation = isMild || !isFrequent || severity === 'info';

@@ -1,8 +1,8 @@
 import type { Case } from '../case/case';
+import type { Run } from '../case/run';
 import { groupBy, sumOf } from '../common/rows';
 import { countOf, times } from '../common/words';
-import type { Work } from '../common/work';
-import { BEFORE_VERSION_MS, MAX_CONTAINER_PID } from '../index/writers';
+import { eachRow, type Work } from '../common/work';
 import { onNode } from './failures';
 import { duringAll, type Found, type IncidentKind } from './kind';
 
@@ -14,14 +14,6 @@ declare module '../model/incident' {
 
 /** In a log that is newest first or shuffled, a clock that runs back means nothing. */
 const ORDERLY_RISES_A_FALL = 3;
-
-/** When a process wrote its first and its last record. */
-interface Activity {
-  process: number;
-  firstMs: number;
-  lastMs: number;
-  hasPid: boolean;
-}
 
 interface Restart {
   isClean: boolean;
@@ -74,98 +66,42 @@ export const RESTART: IncidentKind<Restart> = {
 };
 
 function* findRestarts(theCase: Case): Work<Found<Restart>[]> {
-  const { writer } = theCase.index.messages;
-  const runsByHost = yield* groupBy(theCase.runs.all, (run) => run.host);
-  const startsByHost = yield* groupBy(
-    theCase.messagesOf('process-start'),
-    (row) => theCase.components.hostOf[writer[row]],
-  );
+  const runs = theCase.runs.of('apiserver');
   const found: Found<Restart>[] = [];
-  for (const [host, starts] of startsByHost) {
-    const activity = activityOn(theCase, host);
-    const runs = runsByHost.get(host) ?? [];
-    const earlier = new Map(runs.map((run, at) => [run.rows.start, runs[at - 1]?.rows]));
-    for (const [at, row] of starts.entries()) {
-      const previous = at > 0 ? starts[at - 1] : undefined;
-      if (!followsEarlierProcess(theCase, row, previous, activity)) continue;
-      const { signal, exit } = earlier.get(row) ?? {};
-      found.push(describeRestart(theCase, row, previous, signal, exit));
-      yield;
-    }
-  }
+  yield* eachRow(runs.length, (at) => {
+    const { previous, rows } = runs[at];
+    if (previous && rows.start !== undefined && !isOfAnotherLog(theCase, rows.start, previous))
+      found.push(describeRestart(theCase, rows.start, previous));
+  });
   return found;
 }
 
-/** By process, in the order in which they fell silent. */
-function activityOn({ index, components }: Case, host: number): Map<number, Activity> {
-  const activity = new Map<number, Activity>();
-  for (const [id, { firstMs, lastSureMs: lastMs, pid, records }] of index.writers.list.entries()) {
-    if (components.hostOf[id] !== host || records === 0) continue;
-    const process = components.processOf[id];
-    const known = activity.get(process) ?? { firstMs, lastMs };
-    activity.set(process, {
-      process,
-      firstMs: Math.min(firstMs, known.firstMs),
-      lastMs: Math.max(lastMs, known.lastMs),
-      hasPid: pid !== 0,
-    });
-  }
-  return new Map([...activity].sort(([, a], [, b]) => a.lastMs - b.lastMs));
+/** Where two apiservers' logs were put into one file, nothing may name them, but the clock runs back where the second begins. */
+function isOfAnotherLog({ index }: Case, start: number, previous: Run): boolean {
+  const { writer, offset } = index.messages;
+  const { rises, falls, firstResetOffset } = index.writers.list[writer[start]];
+  const lastOffset = Math.max(offset[start], offset[previous.rows.start ?? start]);
+  return rises > ORDERLY_RISES_A_FALL * falls && firstResetOffset <= lastOffset;
 }
 
-/** False for the log's first process, and for a second apiserver whose log was put into the same file. */
-function followsEarlierProcess(
-  { index, components }: Case,
-  start: number,
-  previousStart: number | undefined,
-  activity: Map<number, Activity>,
-): boolean {
-  const { timeMs, writer, offset } = index.messages;
-  const process = components.processOf[writer[start]];
-  const { rises, falls, firstResetOffset, pid } = index.writers.list[writer[start]];
-  // Nothing names the two, but the clock runs back where one log ends and the next begins.
-  if (
-    rises > ORDERLY_RISES_A_FALL * falls &&
-    firstResetOffset <= Math.max(offset[start], offset[previousStart ?? start])
-  )
-    return false;
-  if (previousStart !== undefined && components.processOf[writer[previousStart]] === process)
-    return pid <= MAX_CONTAINER_PID;
-  if (pid <= MAX_CONTAINER_PID && (activity.get(process)?.firstMs ?? Infinity) < timeMs[start] - BEFORE_VERSION_MS)
-    return true;
-  // A process with another pid that goes on writing is a second apiserver.
-  for (const other of activity.values())
-    if (other.hasPid && other.process !== process) return other.lastMs <= timeMs[start];
-  return false;
-}
-
-function describeRestart(
-  theCase: Case,
-  start: number,
-  previous: number | undefined,
-  shutdown: number | undefined,
-  fatal: number | undefined,
-): Found<Restart> {
-  const { timeMs, writer } = theCase.index.messages;
-  const isClean = shutdown !== undefined && fatal === undefined;
-  const end = fatal ?? shutdown;
+function describeRestart(theCase: Case, start: number, previous: Run): Found<Restart> {
+  const { timeMs } = theCase.index.messages;
+  const { signal, exit } = previous.rows;
+  const end = exit ?? signal;
+  const isClean = previous.ended === 'shutdown';
   return {
     severity: isClean ? 'info' : 'error',
-    subject: theCase.components.labelOf[writer[start]] || null,
-    startMs: timeMs[fatal === undefined ? (shutdown ?? start) : start],
+    subject: previous.label || null,
+    startMs: timeMs[signal ?? start],
     endMs: timeMs[start],
     evidence: { traces: [], messages: end === undefined ? [start] : [end, start] },
     anchor: { table: 'messages', row: start },
     facts: {
       isClean,
       fatalError:
-        fatal === undefined
-          ? null
-          : theCase.codeOf(fatal) === 'fatal'
-            ? theCase.subjectOf(fatal)
-            : theCase.detailOf(fatal),
+        exit === undefined ? null : theCase.codeOf(exit) === 'fatal' ? theCase.subjectOf(exit) : theCase.detailOf(exit),
       version: theCase.subjectOf(start),
-      oldVersion: theCase.subjectOf(previous ?? start),
+      oldVersion: previous.version ?? theCase.subjectOf(start),
     },
   };
 }

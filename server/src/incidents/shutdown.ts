@@ -29,17 +29,20 @@ export const SHUTDOWN: IncidentKind<null> = {
 };
 
 function* findShutdowns({ runs, index }: Case): Work<Found<null>[]> {
-  return yield* mapGroups(yield* groupBy(runs.all, (run) => run.host), (_, onHost): Found<null> | undefined => {
-    const { rows, wasNeverReady, label, endMs } = onHost[onHost.length - 1];
-    if (rows.signal === undefined || wasNeverReady) return undefined;
-    const evidence = { traces: [], messages: [rows.signal] };
-    return {
-      severity: 'info',
-      subject: label || null,
-      startMs: index.messages.timeMs[rows.signal],
-      endMs,
-      evidence,
-      facts: null,
-    };
-  });
+  return yield* mapGroups(
+    yield* groupBy(runs.of('apiserver'), (run) => run.host),
+    (_, onHost): Found<null> | undefined => {
+      const { rows, wasNeverReady, label, endMs } = onHost[onHost.length - 1];
+      if (rows.signal === undefined || wasNeverReady) return undefined;
+      const evidence = { traces: [], messages: [rows.signal] };
+      return {
+        severity: 'info',
+        subject: label || null,
+        startMs: index.messages.timeMs[rows.signal],
+        endMs,
+        evidence,
+        facts: null,
+      };
+    },
+  );
 }

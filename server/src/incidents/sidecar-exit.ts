@@ -2,7 +2,7 @@ import type { Case } from '../case/case';
 import { clipWords } from '../common/word-count';
 import { countOf } from '../common/words';
 import { eachMatch, type Work } from '../common/work';
-import { ruleIdOf } from '../index/rules';
+import { ruleIdOf } from '../components/components';
 import type { Incident } from '../model/incident';
 import { type Found, type IncidentKind, windowOf } from './kind';
 

@@ -1,5 +1,6 @@
 import { clockDifferenceMs, dateOf, DAY_MS, isDated, nearestZoneMs, type Stamp } from '../model/time';
 import type { Trace } from '../model/trace';
+import { ClockSteps } from './clock-steps';
 
 /** The calendar that stands in until the log names its year. */
 const COMMON_YEAR = 2001;
@@ -16,6 +17,8 @@ const KNOWLEDGE = ['nothing', 'time', 'date', 'year'] as const;
 export class Clock {
   /** How far the log's clock is ahead of UTC, and a moment at which it was. Undefined until the log tells. */
   zone: { aheadMs: number; utcMs: number } | undefined;
+  /** `place` gives the clock's reading. These lead from that to the timeline, and back. */
+  steps = new ClockSteps();
   private knows: (typeof KNOWLEDGE)[number] = 'nothing';
   /** Added to a timeline time, gives the date. */
   private shiftMs = 0;
@@ -104,12 +107,16 @@ export class Clock {
   /** `2026-05-29T05:48:37.927`, less whatever the log does not say. */
   format(timeMs: number): string | null {
     if (!Number.isFinite(timeMs)) return null;
-    const iso = isoTimeOf(Math.floor(timeMs + this.shiftMs + 1e-4));
+    const iso = isoTimeOf(Math.floor(this.steps.toWallMs(timeMs + 1e-4) + this.shiftMs));
     return this.knows === 'year' ? iso : this.knows === 'date' ? iso.slice(5).replace('T', ' ') : iso.slice(11);
   }
 
   /** The reverse of `format`, or NaN. A time without a date is taken on the first day that puts it in the given period, or nearest to it. */
   parse(text: string, firstMs: number, lastMs: number): number {
+    return this.steps.toTimelineMs(this.parseWallMs(text, firstMs, lastMs), firstMs);
+  }
+
+  private parseWallMs(text: string, firstMs: number, lastMs: number): number {
     const parts = /^(?:(?:(\d{4})-)?(\d\d)-(\d\d)[T ])?(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?Z?$/.exec(text.trim());
     if (!parts || +parts[4] > 23 || +parts[5] > 59 || +parts[6] >= 60 || +parts[2] > 12 || +parts[3] > 31) return NaN;
     const timeOfDayMs = ((+parts[4] * 60 + +parts[5]) * 60 + +(parts[6] ?? 0)) * 1000;
@@ -125,7 +132,7 @@ export class Clock {
   }
 
   copy(): Clock {
-    return Object.assign(new Clock(), this);
+    return Object.assign(new Clock(), this, { steps: this.steps.copy() });
   }
 
   private learnYear(stamp: Stamp): void {

@@ -1,7 +1,7 @@
 // A log is one text, however many files it was rotated into. Rows have offsets into that text, which lead to a file here.
 import { partitionPoint } from '../common/rows';
+import type { LogFormat } from '../components/components';
 import type { FileName, Place } from '../model/place';
-import type { LogFormat } from '../model/record';
 
 /** How many records there are, and when the first and the last were written. */
 export interface Coverage {

@@ -1,14 +1,13 @@
-import { matchEtcdRule } from '../formats/etcd/messages/match';
+import { formatOf, noteRecord, noteTrace } from '../components/recognize';
 import { isAnyProgramsRecord } from '../formats/etcd/zap';
 import { startsHttpLine } from '../formats/klog/http-line';
 import { auditIdOf } from '../formats/klog/messages/audit-id';
 import { isRoutine, isVerboseMessage } from '../formats/klog/messages/routine';
-import { isUnremarkable, mayMatchRule } from '../formats/klog/messages/screen';
 import { dominantCategory } from '../formats/klog/traces/attribution';
 import { isInformerTrace } from '../formats/klog/traces/catalogue';
 import { phasesOf, wholeTraceMeaning } from '../formats/klog/traces/phases';
 import { describeRequest, roleOf } from '../formats/klog/traces/request';
-import { footprintOf, lastLineOf, type Level, type LogFormat, type LogRecord } from '../model/record';
+import { footprintOf, lastLineOf, type Level, type LogRecord } from '../model/record';
 import type { LoggedRequest } from '../model/request';
 import type { LogSink, RecordCounter, Skipped } from '../model/sink';
 import type { Line } from '../model/source';
@@ -17,7 +16,7 @@ import { CATEGORIES, type Trace, TraceRole } from '../model/trace';
 import { type Aspect, namesOfAspect, writeAspects } from './aspects';
 import { AuditIds } from './audit-ids';
 import { Clock } from './clock';
-import { Examples, sortOf } from './examples';
+import { Examples } from './examples';
 import { beginFile, countInFile, fileIdAt } from './files';
 import { addFolds } from './folds';
 import { addIntervals } from './intervals';
@@ -25,10 +24,9 @@ import { MessageReader } from './message-ids';
 import { Names } from './names';
 import { RequestReader } from './requests/reader';
 import { type Citation, citationAt, type Tagger, Traffic } from './requests/traffic';
-import { isSlowEtcdRequest, ruleIdOf } from './rules';
+import { isUnremarkable, mayMatchRule } from './screen';
 import { addRecordRow, Tables } from './tables';
-import { hearRecord, hearTrace, noHints, type ComponentHints } from './component-hints';
-import { countRecord, countSkipped, cover, Writers } from './writers';
+import { countRecord, countSkipped, cover, type Writer, Writers } from './writers';
 
 export interface IndexOptions {
   /** Also keep the place of every record and fold, which only an editor asks for. */
@@ -58,12 +56,9 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
   readonly counter: RecordCounter | undefined;
   clock = new Clock();
   writers = new Writers();
-  /** By writer. */
-  componentHints: ComponentHints[] = [];
   /** Its text starts with what no text file holds. */
   isBinary = false;
   readonly examples = new Examples();
-  private latestHints = noHints();
   readonly traffic = new Traffic(this.requests, this.auditIds, () => !this.options.withoutSums);
   private readonly requestReader = new RequestReader(this);
   private readonly messageReader = new MessageReader(this);
@@ -74,27 +69,32 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
   }
 
   record(record: LogRecord): void {
-    const format =
-      record.format ?? (isAnyProgramsRecord(record) ? this.writers.formatAround(record.source) : 'apiserver');
-    const writerId = this.writers.idOf(record.source, record.pid, format);
+    const syntax = record.syntax ?? (isAnyProgramsRecord(record) ? this.writers.syntaxAround(record.source) : 'klog');
+    const writerId = this.writers.idOf(record.source, record.pid, syntax);
     const writer = this.writers.list[writerId];
     // A crash is printed by the Go runtime, with no header.
-    const timeMs =
+    const wallMs =
       record.level === 'F' && Number.isNaN(record.stamp) ? this.clock.latestMs : this.clock.place(record.stamp);
     const offset = record.map.startOf(record.index);
-    countRecord(writer, record.pid, timeMs, offset);
-    this.countInFile(fileIdAt(this.files, offset), 1, timeMs, timeMs, format);
+    const { steps } = this.clock;
+    const timeMs = Number.isNaN(record.stamp)
+      ? wallMs + steps.shiftAt(offset)
+      : steps.follow(wallMs, offset, syntax, this.writers.originOfLatest);
+    countRecord(writer, timeMs, offset);
     const { level, text, messageStart } = record;
-    const hints = this.hintsOf(writerId);
-    if (!hints.isSure && format === 'apiserver')
-      hearRecord(hints, record, mayMatchRule(record) ? this.messageReader.idsOf(record) : undefined);
-    if (format === 'etcd') this.addEtcdMessage(record, timeMs, writerId);
+    if (!writer.isSure)
+      noteRecord(
+        writer,
+        record,
+        mayMatchRule(record) ? this.messageReader.idsOf(record, writer.component).proof : undefined,
+      );
+    this.countInFile(fileIdAt(this.files, offset), 1, timeMs, timeMs, writer);
+    if (syntax !== 'klog') this.addMessage(record, timeMs, writerId);
     else if (messageStart === 0 || !isUnremarkable(level, text, messageStart, text.length, writer.isVerbose)) {
       writer.isVerbose ||= isVerboseMessage(record);
       if (mayMatchRule(record)) this.addMessage(record, timeMs, writerId);
     }
-    if (format === 'apiserver' && startsHttpLine(text, messageStart))
-      this.requestReader.httpLine(record, timeMs, writerId);
+    if (syntax === 'klog' && startsHttpLine(text, messageStart)) this.requestReader.httpLine(record, timeMs, writerId);
     if (!this.options.forEditor) return;
 
     const { records } = this;
@@ -110,25 +110,28 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     const writerId = this.writers.idOf(source, 0, 'audit');
     const writer = this.writers.list[writerId];
     writer.records++;
-    cover(writer, 0, timeMs, timeMs);
-    this.countInFile(fileIdAt(this.files, line.map.startOf(line.index)), 1, timeMs, timeMs, 'audit');
+    cover(writer, timeMs, timeMs);
+    this.countInFile(fileIdAt(this.files, line.map.startOf(line.index)), 1, timeMs, timeMs, writer);
     this.requestReader.auditEvent(request, line, timeMs, writerId);
   }
 
   isQuiet(level: Level, text: string, start: number, end: number): boolean {
-    // A quiet record is counted with the one before it, which must be of the same file and format.
+    // A quiet record is counted with the one before it, which must be of the same file and syntax.
     const isSameFile = this.latestFile === this.files.length - 1;
     const writer = this.writers.latest;
-    if (!isSameFile || writer.format !== 'apiserver' || startsHttpLine(text, start)) return false;
-    return this.latestHints.isSure && isUnremarkable(level, text, start, end, writer.isVerbose);
+    if (!isSameFile || writer.syntax !== 'klog' || startsHttpLine(text, start)) return false;
+    return writer.isSure && isUnremarkable(level, text, start, end, writer.isVerbose);
   }
 
   quietRecords(count: number, earliest: Stamp, latest: Stamp): void {
     const writer = this.writers.latest;
     writer.records += count;
-    const [firstMs, lastMs] = [this.clock.place(earliest), this.clock.place(latest)];
-    for (const timeMs of [firstMs, lastMs]) cover(writer, writer.pid, timeMs, timeMs);
-    this.countInFile(this.latestFile, count, firstMs, lastMs);
+    const { clock } = this;
+    const shiftMs = clock.steps.shiftAt(Infinity);
+    const [firstMs, lastMs] = [clock.place(earliest) + shiftMs, clock.place(latest) + shiftMs];
+    clock.steps.pass(count, lastMs - shiftMs);
+    for (const timeMs of [firstMs, lastMs]) cover(writer, timeMs, timeMs);
+    this.countInFile(this.latestFile, count, firstMs, lastMs, writer);
   }
 
   zone(stamp: Stamp, utcMs: number): void {
@@ -141,11 +144,12 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     const { source, pid } = trace.header ?? first;
     const writerId = this.writers.idOf(source, pid);
     const writer = this.writers.list[writerId];
-    const startMs = this.clock.placeTrace(trace);
-    if (!this.hintsOf(writerId).isSure) hearTrace(this.latestHints, trace);
+    const wallMs = this.clock.placeTrace(trace);
+    const startMs = wallMs + this.clock.steps.shiftAt(footprint.offset, wallMs, trace.totalMs ?? 0);
+    if (!writer.isSure) noteTrace(writer, trace);
     writer.records++;
-    cover(writer, pid, startMs, startMs + (trace.totalMs ?? 0));
-    this.countInFile(fileIdAt(this.files, footprint.offset), 1, startMs, startMs + (trace.totalMs ?? 0));
+    cover(writer, startMs, startMs + (trace.totalMs ?? 0));
+    this.countInFile(fileIdAt(this.files, footprint.offset), 1, startMs, startMs + (trace.totalMs ?? 0), writer);
 
     const { traces } = this;
     const row = addRecordRow(traces, footprint, startMs, writerId);
@@ -171,7 +175,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
   skipped({ reason, offset, line, source }: Skipped): void {
     countSkipped(
       this.writers.list[
-        this.writers.idOf(source, 0, reason === 'damaged-event' ? 'audit' : this.writers.formatAround(source))
+        this.writers.idOf(source, 0, reason === 'damaged-event' ? 'audit' : this.writers.syntaxAround(source))
       ],
       reason,
       offset,
@@ -199,7 +203,6 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     const clock = this.clock.copy();
     const writers = this.writers.copy();
     const files = structuredClone(this.files);
-    const componentHints = structuredClone(this.componentHints);
     const examples = this.examples.size;
     return () => {
       this.tables.forEach((table, at) => table.truncate(lengths[at]));
@@ -207,44 +210,18 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
       this.clock = clock;
       this.writers = writers;
       this.files = files;
-      this.componentHints = componentHints;
-      this.latestHints = noHints();
       this.examples.truncate(examples);
     };
   }
 
-  private hintsOf(writerId: number): ComponentHints {
-    while (this.componentHints.length <= writerId) this.componentHints.push(noHints());
-    return (this.latestHints = this.componentHints[writerId]);
-  }
-
-  private countInFile(
-    id: number,
-    records: number,
-    firstMs: number,
-    lastMs: number,
-    format: LogFormat = 'apiserver',
-  ): void {
-    countInFile(this.files[(this.latestFile = id)], format, records, firstMs, lastMs);
-  }
-
-  private addEtcdMessage(record: LogRecord, timeMs: number, writerId: number): void {
-    const match = matchEtcdRule(record);
-    if (!match || match.rule.severity === 'harmless') return;
-    const { messages } = this;
-    const row = addRecordRow(messages, footprintOf(record), timeMs, writerId);
-    messages.rule[row] = ruleIdOf(match.rule.code);
-    messages.subject[row] = this.subjects.idOf(match.subject);
-    messages.detail[row] = this.words.idOf(match.detail);
-    messages.durationMs[row] = match.durationMs;
-    this.examples.offer(sortOf(match.rule.code, match.subject, match.detail), timeMs, record);
-    this.writers.list[writerId].isSlowEtcd ||= isSlowEtcdRequest(messages.rule[row], match.durationMs);
+  private countInFile(id: number, records: number, firstMs: number, lastMs: number, writer: Writer): void {
+    countInFile(this.files[(this.latestFile = id)], formatOf(writer), records, firstMs, lastMs);
   }
 
   private addMessage(record: LogRecord, timeMs: number, writerId: number): void {
-    const { failure, match, hasRecentWording, sort } = this.messageReader.idsOf(record);
-    if (failure ?? match) this.examples.offer(sort, timeMs, record);
     const writer = this.writers.list[writerId];
+    const { failure, match, hasRecentWording, sort } = this.messageReader.idsOf(record, writer.component);
+    if (failure ?? match) this.examples.offer(sort, timeMs, record);
     writer.hasRecentWording ||= hasRecentWording;
     const { webhookLines, messages } = this;
     if (failure) {

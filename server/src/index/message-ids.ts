@@ -1,11 +1,12 @@
+import { type ComponentName, COMPONENTS, ruleIdOf } from '../components/components';
+import { type Proof, proofOf } from '../components/recognize';
 import { CAUSES } from '../formats/causes';
-import { matchRule, plainMessageOf } from '../formats/klog/messages/match';
+import { plainMessageOf } from '../formats/klog/messages/message';
 import { readWebhookLine, WEBHOOK_LINE_KINDS } from '../formats/klog/messages/webhook-lines';
 import type { LogRecord } from '../model/record';
 import { sortOf } from './examples';
 import { Memo } from './memo';
 import type { Names } from './names';
-import { ruleIdOf } from './rules';
 
 /** What the `webhookLines` or the `messages` table keeps of a record's words, as numbers. */
 export interface MessageIds {
@@ -13,8 +14,8 @@ export interface MessageIds {
   match: { rule: number; subject: number; detail: number; durationMs: number } | undefined;
   /** It is in a form that came with 1.31. */
   hasRecentWording: boolean;
-  /** A rule took it whose messages other components do not print. */
-  isTelling: boolean;
+  /** How far it shows whose log this is. */
+  proof: Proof | undefined;
   /** Its key among the examples. */
   sort: string;
 }
@@ -25,20 +26,19 @@ export class MessageReader {
 
   constructor(private readonly names: { words: Names; subjects: Names; services: Names }) {}
 
-  idsOf(record: LogRecord): MessageIds {
+  idsOf(record: LogRecord, component: ComponentName): MessageIds {
     const { level, text, messageStart, caller } = record;
-    if (level === undefined || record.continuation) return this.read(record);
+    if (component !== 'apiserver' || level === undefined || record.continuation) return this.read(record, component);
     // A rule can depend on the caller, but not on the time or the pid before it.
     const tag = messageStart > 0 ? level : `${level} ${caller ?? ''}`;
     const words = messageStart > 0 ? text.slice(text.lastIndexOf(' ', messageStart - '] '.length) + 1) : text;
-    return this.memo.find(tag, words) ?? this.memo.keep(tag, words, this.read(record));
+    return this.memo.find(tag, words) ?? this.memo.keep(tag, words, this.read(record, component));
   }
 
-  private read(record: LogRecord): MessageIds {
+  private read(record: LogRecord, component: ComponentName): MessageIds {
     const { subjects, words, services } = this.names;
-    const message = plainMessageOf(record);
-    const line = readWebhookLine(message);
-    const match = line ? undefined : matchRule(record, message);
+    const line = component === 'apiserver' ? readWebhookLine(plainMessageOf(record)) : undefined;
+    const match = line ? undefined : COMPONENTS[component].match(record);
     return {
       failure: line && {
         webhook: subjects.idOf(line.webhook),
@@ -49,14 +49,13 @@ export class MessageReader {
       match:
         match && match.rule.severity !== 'harmless'
           ? {
-              rule: ruleIdOf(match.rule.code),
+              rule: ruleIdOf(match.rule),
               subject: subjects.idOf(match.subject),
               detail: words.idOf(match.detail),
               durationMs: match.durationMs,
             }
           : undefined,
-      // A failed start can be a line or two in all, and is worth reading though any Go program could have printed it.
-      isTelling: match !== undefined && (!match.rule.isCommon || /^(?:command|hook)$/.test(match.detail)),
+      proof: line ? 'sure' : match && proofOf(record, match),
       sort: line
         ? sortOf('webhook', line.webhook, line.cause.code)
         : sortOf(match?.rule.code ?? '', match?.subject ?? '', match?.detail ?? ''),

@@ -4,7 +4,7 @@ import { statSync } from 'node:fs';
 import { RequestStore } from '../query/requests/store';
 import type { Bundle } from '../sources/bundle/bundle';
 import { membersOfFolder } from '../sources/bundle/folder';
-import { meaningOfPath } from '../sources/bundle/paths';
+import { meaningOfPath } from '../components/paths';
 import { describeReadError, isReadError } from '../sources/bytes';
 import { type OpenCase, openCase } from '../sources/open-case';
 import { type Folders, Refusal } from './folders';

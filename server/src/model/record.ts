@@ -4,8 +4,8 @@ import type { Stamp } from './time';
 /** klog's severity letter. */
 export type Level = 'I' | 'W' | 'E' | 'F';
 
-/** Whose log a record is of. */
-export type LogFormat = 'apiserver' | 'audit' | 'etcd';
+/** How a record is written. `zap` also stands for capnslog, which etcd used before it. */
+export type Syntax = 'klog' | 'zap' | 'audit';
 
 /** One log call. `text` is its first line, from the klog header on where it has one. */
 export interface LogRecord extends Line {
@@ -24,8 +24,8 @@ export interface LogRecord extends Line {
   source: string;
   /** The further lines of a multi-line record, without their prefixes. */
   continuation: Line[] | undefined;
-  /** Absent for the apiserver's own. */
-  format?: LogFormat;
+  /** Absent for klog. */
+  syntax?: Syntax;
 }
 
 /** A record that is one line, and has no header. */
@@ -33,7 +33,7 @@ export function bareRecord(
   { text, map, index, line, lineOffset }: Line,
   source: string,
   stamp: Stamp,
-  format: LogFormat,
+  syntax: Syntax,
 ): LogRecord {
   return {
     text,
@@ -49,7 +49,7 @@ export function bareRecord(
     caller: undefined,
     source,
     continuation: undefined,
-    format,
+    syntax,
   };
 }
 

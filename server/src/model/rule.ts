@@ -1,9 +1,10 @@
 import type { Severity } from './finding';
+import type { Level } from './record';
 
-/** A known message. The first rule of its format whose pattern matches takes the record. */
-export interface Rule {
+/** A known message. The first rule of its component whose pattern matches takes the record. */
+export interface Rule<Code extends string = string> {
   /** The diagnostic code. Each has a section in docs/diagnostics.md. */
-  code: string;
+  code: Code;
   /** A `harmless` message raises nothing. A `marker` is no finding either, but incidents are built from it. */
   severity: Severity | 'harmless' | 'marker';
   /** Harmless while the apiserver starts, and a finding only after that. */
@@ -14,6 +15,8 @@ export interface Rule {
   isEcho?: boolean;
   /** Logged less often than this within ten minutes, it is information, or nothing if it is normal at start-up. */
   minCount?: number;
+  /** It takes only records of these levels. */
+  levels?: Level[];
   /** Callers whose record with the same words is another component's, in a process that holds several. */
   notFrom?: RegExp;
   /** Other components print it too, so it does not show that a log is an apiserver's. */
@@ -39,4 +42,9 @@ export interface Rule {
   needle?: string;
   /** Whole messages that it must take, with their severity letter. A test runs them. */
   samples: string[];
+}
+
+/** Keeps their codes as a type, so that a misspelt one does not compile. */
+export function defineRules<Code extends string>(rules: Rule<Code>[]): Rule<Code>[] {
+  return rules;
 }

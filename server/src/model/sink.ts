@@ -1,4 +1,4 @@
-import type { Level, LogFormat, LogRecord } from './record';
+import type { Level, LogRecord, Syntax } from './record';
 import type { LoggedRequest } from './request';
 import type { Line } from './source';
 import type { Stamp } from './time';
@@ -40,7 +40,7 @@ export const LIMITS = {
 
 /** A format whose records can stand among klog's, and share its prefixes, wrappers and sections. */
 export interface GuestFormat {
-  name: LogFormat;
+  syntax: Syntax;
   /** For a record whose header came in the fields of a wrapper. */
   claims(record: LogRecord): boolean;
   /** For a line without a klog header. Empty if it is not of this format. */

@@ -169,7 +169,7 @@ function otherTraces(theCase: Case): number[] {
 }
 
 function isEtcds({ index }: Case, messageRow: number): boolean {
-  return index.writers.list[index.messages.writer[messageRow]].format === 'etcd';
+  return index.writers.list[index.messages.writer[messageRow]].component === 'etcd';
 }
 
 function placeEtcdEvent(theCase: Case, row: number): Placed {

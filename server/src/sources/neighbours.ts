@@ -1,8 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { contentOf } from './bundle/content';
+import { isCompanionLog } from './bundle/content';
 import { headOfFile } from './bundle/head';
-import { meaningOfPath } from './bundle/paths';
+import { meaningOfPath } from '../components/paths';
 
 /** A log can lie among any number of downloads, and nobody asked for this search. */
 const MAX_LOOKED_INTO = 20;
@@ -19,7 +19,7 @@ export async function findNeighbours(path: string): Promise<string[]> {
   const found: string[] = [];
   for (const candidate of candidates.slice(0, MAX_LOOKED_INTO)) {
     const head = await headOfFile(candidate).catch(() => '');
-    if (['audit', 'etcd'].includes(contentOf(head))) found.push(candidate);
+    if (isCompanionLog(head)) found.push(candidate);
   }
   return found;
 }

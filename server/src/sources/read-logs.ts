@@ -1,9 +1,9 @@
 // Reads files into logs. The parts of a rotated log go through one parser, so a block that crosses a cut stays whole.
 import { alignClocks } from '../case/common-clock';
-import { formatsOf } from '../case/components';
+import { formatsOf } from '../components/recognize';
 import { orLast } from '../common/rows';
 import type { IndexOptions, LogIndex } from '../index/log-index';
-import { ruleIdOf } from '../index/rules';
+import { ruleIdOf } from '../components/components';
 import { BEFORE_VERSION_MS, type Writer } from '../index/writers';
 import { InputError, isReadError } from './bytes';
 import { LogFeed } from './feed';
@@ -136,10 +136,10 @@ async function findEarlierPart(
   opening: LogIndex,
 ): Promise<{ log?: Log; overlap?: Overlap }> {
   let best: { log?: Log; misfit: number } = { misfit: Infinity };
-  const formats = formatsOf(opening);
+  const formats = formatsOf(opening.writers.list);
   for (const log of logs) {
     const [index, lastPart] = [log.feed.endForNow(), log.parts[log.parts.length - 1].file];
-    if (formats.length > 0 && !formatsOf(index).some((format) => formats.includes(format))) continue;
+    if (formats.length > 0 && !formatsOf(index.writers.list).some((format) => formats.includes(format))) continue;
     const [ours, theirs] = alignClocks([index, opening]).alignments;
     const [last, first] = [lastWriterOf(index), firstWriterOf(opening)];
     const end = {

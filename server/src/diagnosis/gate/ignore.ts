@@ -1,7 +1,7 @@
 // Known trouble, which a gate is not to judge.
 import { sumOf } from '../../common/rows';
 import { kindOf, KINDS } from '../../incidents/kinds';
-import { RULES } from '../../index/rules';
+import { RULES } from '../../components/components';
 import type { Incident } from '../../model/incident';
 import type { Diagnosis } from '../diagnose';
 import { incidentsOf } from '../episodes';

@@ -1,6 +1,6 @@
 // The words that logs are made of. A namespace can be called `storage` or `timeout`; replacing that word everywhere would
 // change what the log says, so such a name is replaced only where a name stands.
-import { RULES } from '../../index/rules';
+import { RULES } from '../../components/components';
 import { LOG_WORDS } from './log-words';
 
 const wordsOfRules = RULES.flatMap(

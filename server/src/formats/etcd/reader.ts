@@ -10,7 +10,7 @@ import { isEtcdRecord } from './zap';
 
 /** etcd's records, alone in a file or among the apiserver's, as in k3s's journal and in `minikube logs`. */
 export const ETCD_FORMAT: GuestFormat = {
-  name: 'etcd',
+  syntax: 'zap',
   claims: isEtcdRecord,
   timeOf: (text) => findEtcdHeader(text)?.time,
   recordsOf,
@@ -33,7 +33,7 @@ function recordsOf(line: Line, outerSource: string): LogRecord[] {
       caller,
       source,
       continuation: undefined,
-      format: 'etcd',
+      syntax: 'zap',
     });
     from = next;
     header = next < 0 ? undefined : findEtcdHeader(line.text.slice(next));

@@ -6,7 +6,7 @@ import { readIsoStamp } from '../../text/numbers';
 import { sourceOfPrefix } from '../../text/prefix';
 import { sliceLine } from '../../text/source-map';
 import type { Header } from '../../text/wrappers/wrapper';
-import { SUPERVISOR } from './messages/hint';
+import { SUPERVISOR } from './messages/message';
 
 /** The rest of what k3s logs is no matter of the apiserver's, except the line that ends their process. */
 const KINE_LINE =

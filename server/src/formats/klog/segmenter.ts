@@ -70,7 +70,7 @@ export class Segmenter implements RecordReader {
     entry.stamp = header.stamp;
     entry.pid = header.pid;
     entry.caller = header.caller;
-    if (this.guest.claims(entry)) this.assembler.record({ ...entry, format: this.guest.name }, '');
+    if (this.guest.claims(entry)) this.assembler.record({ ...entry, syntax: this.guest.syntax }, '');
     else this.emit(entry, '');
   }
 

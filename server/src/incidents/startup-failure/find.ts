@@ -1,4 +1,5 @@
 import type { Case } from '../../case/case';
+import type { RuleCode } from '../../components/components';
 import type { Run } from '../../case/run';
 import { groupBy, partitionPoint } from '../../common/rows';
 import type { Work } from '../../common/work';
@@ -9,7 +10,7 @@ export const STORAGE_ERROR = /etcd(?:server)?: |etcd client|storage (?:backend|f
 const CONFIG_PANIC = /feature gate|\bflag\b|no such file or directory|permission denied/;
 
 /** The rules that can tell why a hook gave up, the likeliest first. */
-const CLUES = ['own-write-failed', 'informer-failure', 'service-allocation', 'unknown-message'];
+const CLUES: RuleCode[] = ['own-write-failed', 'informer-failure', 'service-allocation', 'unknown-message'];
 const MAX_ATTEMPT_MS = 60_000;
 
 export interface FailedStarts {
@@ -40,7 +41,7 @@ function causeOfEnd(theCase: Case, { rows: { exit, serving } }: Run): string | n
 
 export function* findFailedStarts(theCase: Case): Work<Found<FailedStarts>[]> {
   const found: Found<FailedStarts>[] = [];
-  for (const runs of (yield* groupBy(theCase.runs.all, (run) => run.host)).values()) {
+  for (const runs of (yield* groupBy(theCase.runs.of('apiserver'), (run) => run.host)).values()) {
     let streak: Run[] = [];
     for (const [at, run] of runs.entries()) {
       if (!hasFailedToStart(theCase, run)) continue;
@@ -71,7 +72,7 @@ function describeStreak(theCase: Case, streak: Run[], next: Run | undefined): Fo
     next.ended === null &&
     next.rows.serving === undefined &&
     next.endMs - next.startMs < MAX_ATTEMPT_MS;
-  const latestOf = (code: string): number | undefined => {
+  const latestOf = (code: RuleCode): number | undefined => {
     const all = theCase.messagesOf(code);
     const row = all[partitionPoint(all.length, (at) => timeMs[all[at]] <= last.endMs) - 1];
     return row !== undefined && theCase.runs.at(writer[row], timeMs[row]) === last ? row : undefined;
@@ -94,7 +95,9 @@ function describeStreak(theCase: Case, streak: Run[], next: Run | undefined): Fo
       wasAdmissionUnready,
       lastError: clue === undefined ? '' : withoutWrapping(theCase.exampleOf({ table: 'messages', row: clue }) ?? ''),
       isUndated: /^(?:panic|fatal error|[Ee]rror): /.test(example ?? ''),
-      hadServed: theCase.runs.all.some(({ wasNeverReady, startMs }) => !wasNeverReady && startMs < last.startMs),
+      hadServed: theCase.runs
+        .of('apiserver')
+        .some(({ wasNeverReady, startMs }) => !wasNeverReady && startMs < last.startMs),
       isFinal: theCase.runs.isFinal(isRetrying ? next : last),
     },
   };

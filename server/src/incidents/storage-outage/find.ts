@@ -2,13 +2,14 @@ import type { Case } from '../../case/case';
 import type { Run } from '../../case/run';
 import { append, filterRows, groupBy, joinRows, partitionPoint, sortRows, splitAtGaps } from '../../common/rows';
 import type { Work } from '../../common/work';
+import type { RuleCode } from '../../components/components';
 import { failuresOf, mainCauseOf, SHUTDOWN_LEAD_MS } from '../failures';
 import { type Found, windowOf } from '../kind';
 
-const DIALS = ['etcd-unreachable', 'grpc-unreachable'];
-const CALLS = ['etcd-call-failed', 'etcd-full', 'etcd-error', 'database-error'];
+const DIALS: RuleCode[] = ['etcd-unreachable', 'grpc-unreachable'];
+const CALLS: RuleCode[] = ['etcd-call-failed', 'etcd-full', 'etcd-error', 'database-error'];
 /** etcd's own log says the same of itself. */
-const ALARMS = new Map([
+const ALARMS = new Map<RuleCode, string>([
   ['etcd-no-space', 'no-space'],
   ['etcd-corrupt', 'corrupt'],
 ]);
@@ -169,7 +170,7 @@ function* describeOutage(theCase: Case, topic: string, rows: number[]): Work<Fou
         (run === undefined || theCase.runs.isFinal(run)) &&
         (!isBrief || neverServed || topic === 'no-space' || topic === 'corrupt'),
       wasWaitedOut,
-      hasEtcdLog: theCase.components.etcd.some(({ firstMs }) => firstMs <= window.endMs),
+      hasEtcdLog: theCase.components.writersOf('etcd').some(({ firstMs }) => firstMs <= window.endMs),
       etcdStartedMs: etcdStartIn(theCase, window),
       isKine: topic === 'kine.sock' || (theCase.codeOf(row) === 'database-error' && !example?.includes('etcdserver')),
     },

@@ -1,5 +1,6 @@
 // Why storage was slow, where etcd's own log shows it. Its silence names no cause: a slow link to it leaves nothing there.
 import type { Case } from '../../case/case';
+import type { RuleCode } from '../../components/components';
 import { sumOf } from '../../common/rows';
 import { positionsBetween } from '../traffic/periods';
 import type { StallWindow } from './windows';
@@ -13,7 +14,7 @@ export interface StallCause {
   words: string;
   checks: string[];
   /** The rules of etcd's log that show it. */
-  rules: string[];
+  rules: RuleCode[];
   shows?(theCase: Case, rows: number[], window: StallWindow): number[];
 }
 

@@ -45,7 +45,7 @@ export interface StallFacts {
 }
 
 export function* findStalls(theCase: Case): Work<Found<StallFacts>[]> {
-  const { components, startUps, counts } = theCase;
+  const { components, runs, counts } = theCase;
   const windows = yield* findWindows(theCase);
   const mayHaveTracesOff =
     counts.traces === 0 &&
@@ -54,17 +54,17 @@ export function* findStalls(theCase: Case): Work<Found<StallFacts>[]> {
   const ownNodes = components.labelOf.map((label) => (label === '' ? [] : [label]));
   const isJoined = hasSeveralLogs(theCase);
   const withoutEtcd = theCase.messagesOf('slow-sql').length > 0 ? 'kine' : null;
-  const etcdFromMs = Math.min(...components.etcd.map(({ firstMs }) => firstMs));
+  const etcdFromMs = Math.min(...components.writersOf('etcd').map(({ firstMs }) => firstMs));
 
   const share = sharingEqualFacts();
   const found: Found<StallFacts>[] = [];
   const addStall = (window: StallWindow, undatedMs = 0): void => {
     const { writer, startMs, endMs, txns, failedTxns, isApproximate, messages } = window;
-    const shown = components.etcd.length > 0 ? findCause(theCase, window) : undefined;
+    const shown = components.writersOf('etcd').length > 0 ? findCause(theCase, window) : undefined;
     const evidence = evidenceOfWindow(theCase, window, shown?.rows);
     const { requests, internal, renewals } = countCaught(theCase, evidence);
     const failedRequests = window.requests ? countFailed(theCase, window.requests) : 0;
-    const isDuringStartUp = startUps.includes(writer, startMs);
+    const isDuringStartUp = runs.isStarting(writer, startMs);
     const isSerious = (undatedMs || endMs - startMs) >= LONG_STALL_MS || failedTxns + failedRequests > 0;
     found.push({
       severity: isSerious ? 'error' : isDuringStartUp && !isApproximate ? 'info' : 'warning',

@@ -117,7 +117,7 @@ function hasTimedOut(theCase: Case, row: number): boolean {
   const { traces, messages } = theCase.index;
   if (traces.dominant[row] !== UNATTRIBUTED || traces.totalMs[row] < 1000) return false;
   const endMs = traces.timeMs[row] + traces.totalMs[row];
-  return ['request-timeout', 'etcd-deadline'].some((code) => {
+  return (['request-timeout', 'etcd-deadline'] as const).some((code) => {
     const rows = theCase.messagesOf(code);
     const next = rows[partitionPoint(rows.length, (at) => messages.timeMs[rows[at]] < endMs - GIVE_UP_MS)];
     return messages.timeMs[next] <= endMs + GIVE_UP_MS;

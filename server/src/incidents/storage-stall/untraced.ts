@@ -1,6 +1,7 @@
 // Stalls that only error lines show, as in any log from 1.31 with traces off. Their windows are approximate: a deadline
 // error says when a call gave up, and not when it began.
 import type { Case } from '../../case/case';
+import type { RuleCode } from '../../components/components';
 import { filterRows, groupBy, joinRows, partitionPoint, sortRows, sortRowsBy } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
 import { TraceRole } from '../../model/trace';
@@ -14,7 +15,7 @@ const ERROR_GAP_MS = 10_000;
 const NEAR_STALL_MS = 1000;
 
 /** The lines in which etcd, or the database in its place, says how long it took. */
-const OF_STORAGE = ['etcd-slow', 'etcd-slow-call', 'slow-sql'];
+const OF_STORAGE: RuleCode[] = ['etcd-slow', 'etcd-slow-call', 'slow-sql'];
 const SLOW_MS = 500;
 
 /** Adds error lines to the exact windows that they fall in, and returns windows for the rest. */
@@ -23,9 +24,10 @@ export function* findUntracedStalls(theCase: Case, traced: StallWindow[][]): Wor
   const { messages } = index;
   const startOf = (row: number): number => messages.timeMs[row] - (messages.durationMs[row] || 0);
   const isEtcds = (row: number): boolean => messages.durationMs[row] > 0 && OF_STORAGE.includes(theCase.codeOf(row));
+  const hasSlowEtcd = theCase.messagesOf('etcd-slow').some((row) => messages.durationMs[row] >= SLOW_MS);
   // etcd's own lines speak for every apiserver in the file, so with them in it the errors are not kept apart.
   const byProcess = yield* groupBy(yield* sortRowsBy(yield* findErrors(theCase), startOf), (row) =>
-    components.hasSlowEtcd ? -1 : components.processOf[messages.writer[row]],
+    hasSlowEtcd ? -1 : components.processOf[messages.writer[row]],
   );
   const untraced: StallWindow[] = [];
   const allTraced = traced.filter((list) => list.length > 0);
@@ -57,7 +59,7 @@ export function* findUntracedStalls(theCase: Case, traced: StallWindow[][]): Wor
 function* findErrors(theCase: Case): Work<Uint32Array> {
   const { timeMs, durationMs } = theCase.index.messages;
   const isSlow = (row: number): boolean => durationMs[row] >= SLOW_MS;
-  const datedOf = (code: string, test: (row: number) => boolean): Work<Uint32Array> =>
+  const datedOf = (code: RuleCode, test: (row: number) => boolean): Work<Uint32Array> =>
     filterRows(theCase.messagesOf(code), (row) => !Number.isNaN(timeMs[row]) && test(row));
   return joinRows([
     yield* datedOf('etcd-deadline', () => true),

@@ -5,7 +5,7 @@ import { formatDuration, printable } from '../../common/words';
 import { eachRow, type Work } from '../../common/work';
 import type { Diagnosis } from '../../diagnosis/diagnose';
 import { isMessage } from '../../incidents/message';
-import { RULES } from '../../index/rules';
+import { RULES } from '../../components/components';
 import type { EventSeries } from './source';
 
 const OUTCOME_WORDS = { closed: 'failed closed', open: 'failed open', 'caller-left': 'lost its caller' };
@@ -28,7 +28,7 @@ export function* eventsOf({ theCase, findings }: Diagnosis): Work<EventSeries[]>
   }));
   const errors = findings
     .filter(isMessage)
-    .filter(({ facts: { rows } }) => writers.list[messages.writer[rows[0]]]?.format !== 'etcd')
+    .filter(({ facts: { rows } }) => writers.list[messages.writer[rows[0]]]?.component !== 'etcd')
     .map(({ severity, facts: { title, rows } }): EventSeries => ({
       lane: 'errors',
       name: '',
@@ -45,11 +45,11 @@ export function* eventsOf({ theCase, findings }: Diagnosis): Work<EventSeries[]>
 
 function* etcdEvents(theCase: Case): Work<EventSeries[]> {
   const { index, components } = theCase;
-  if (components.etcd.length === 0) return [];
+  if (components.writersOf('etcd').length === 0) return [];
   const { writer, rule, timeMs, durationMs, offset } = index.messages;
   const byNode = new Map<string, number[]>();
-  const rowsOfWriter = index.writers.list.map(({ format, log }, id) => {
-    if (format !== 'etcd') return undefined;
+  const rowsOfWriter = index.writers.list.map(({ component, log }, id) => {
+    if (component !== 'etcd') return undefined;
     const node =
       index.files.find((file) => file.log === log)?.node ?? (components.labelOf[id] || components.nodeOfLog[log]);
     if (!byNode.has(node ?? '')) byNode.set(node ?? '', []);

@@ -111,8 +111,8 @@ function podNodeOf({ meaning }: Candidate): string | undefined {
   return meaning.kind === 'expected' ? meaning.node : undefined;
 }
 
-function isNamedForApiserver({ meaning, path }: Candidate): boolean {
-  return meaning.kind === 'expected' && meaning.isApiservers && !/audit|etcd/i.test(basename(path));
+function isNamedForApiserver({ meaning }: Candidate): boolean {
+  return meaning.kind === 'expected' && meaning.format === 'apiserver';
 }
 
 /** Files that are named one by one are placed as they would be if this folder had been named. */

@@ -1,7 +1,8 @@
 // What a file is, by its first text. The parser decides, so whatever wrapper it reads is found in a bundle too.
-import { formatsOf } from '../../case/components';
-import type { LogFormat } from '../../model/record';
-import { isApiserverLog } from '../../protocol/recognize';
+import { isControlPlaneLog } from '../../components/claim';
+import type { LogFormat } from '../../components/components';
+import { formatOf, formatsOf, judgeOrigin } from '../../components/recognize';
+import type { Writer } from '../../index/writers';
 import { LogFeed } from '../feed';
 
 /** `klog` could be any component's. A file that holds an apiserver's log beside others is `apiserver`. */
@@ -15,23 +16,31 @@ const HINT = /audit|etcd|raft|wal\b|mvcc|k8s_cluster/i;
 
 /** For a file whose name says nothing. It spares most of them the parser, which takes milliseconds to set up. */
 export function mayBeOfControlPlane(head: string): boolean {
-  return HINT.test(head) || isApiserverLog(head);
+  return HINT.test(head) || isControlPlaneLog(head);
 }
 
 export function contentOf(head: string): Content {
   if (REPORT.test(head.slice(0, 2000))) return 'other';
-  const feed = new LogFeed({ forEditor: false });
-  feed.push(head);
-  const index = feed.endForNow();
-  const formats = formatsOf(index);
+  const writers = writersOf(head);
+  const formats = formatsOf(writers);
   const other = formats.find((format) => format !== 'apiserver');
   if (!formats.includes('apiserver')) return other ?? 'other';
-  return index.componentHints.some(({ isSure }) => isSure) || isApiserverLog(head) ? 'apiserver' : (other ?? 'klog');
+  const isSure = writers.some((writer) => writer.isSure && formatOf(writer) === 'apiserver');
+  return isSure || isControlPlaneLog(head) ? 'apiserver' : (other ?? 'klog');
 }
 
-/** Whether klog text is more likely another component's than an apiserver's. */
+/** Whether it is a log that adds to an apiserver's, such as its audit log or etcd's. */
+export function isCompanionLog(head: string): boolean {
+  return !['apiserver', 'klog', 'other'].includes(contentOf(head));
+}
+
+/** Whether klog text is more likely another program's than an apiserver's. */
 export function isOfOtherComponent(head: string): boolean {
+  return judgeOrigin(writersOf(head)) === 'other';
+}
+
+function writersOf(head: string): Writer[] {
   const feed = new LogFeed({ forEditor: false });
   feed.push(head);
-  return feed.endForNow().componentHints.reduce((sum, { other, likely }) => sum + other - likely, 0) > 0;
+  return feed.endForNow().writers.list;
 }

@@ -3,7 +3,7 @@ import type { Case } from '../../case/case';
 import { type Source, sourcesOf } from '../../case/sources';
 import { countOf, listOf } from '../../common/words';
 import type { Notice } from '../../model/finding';
-import type { LogFormat } from '../../model/record';
+import type { LogFormat } from '../../components/components';
 import type { Bundle } from './bundle';
 import type { PassedOver } from './search';
 

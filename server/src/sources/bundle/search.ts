@@ -9,7 +9,7 @@ import { type FolderMember, membersOfFolder } from './folder';
 import { describeHead, HEAD_LENGTH, headOf, headOfFile } from './head';
 import { Allowance, BUNDLE_LIMITS, type BundleLimits } from './limits';
 import type { ArchiveMember } from './member';
-import { meaningOfPath, type PathMeaning } from './paths';
+import { meaningOfPath, type PathMeaning } from '../../components/paths';
 
 /** Each look costs a millisecond or more, and a bundle can hold thousands of such files. */
 const MAX_UNKNOWN_LOOKED_INTO = 200;
@@ -217,6 +217,6 @@ export class Search {
 
 /** For klog text with no line that only an apiserver prints. A rotated part can be all routine lines, so its name decides. */
 function isOfApiserver({ meaning }: Candidate, head: string, isNamed: boolean): boolean {
-  if (meaning.kind === 'expected' && meaning.isApiservers) return true;
+  if (meaning.kind === 'expected' && meaning.format === 'apiserver') return true;
   return isNamed && meaning.kind !== 'other' && !isOfOtherComponent(head);
 }

@@ -1,4 +1,4 @@
-import type { Rule } from '../../../model/rule';
+import { defineRules } from '../../../model/rule';
 import { field, MEMBER, startingWith } from './fields';
 
 const marker = { severity: 'marker', checks: [] as string[] } as const;
@@ -11,7 +11,7 @@ function fateOfPeer(message: string): string {
 }
 
 /** Elections, and what members say of each other. */
-export const CLUSTER_RULES: Rule[] = [
+export const CLUSTER_RULES = defineRules([
   {
     code: 'etcd-leader-lost',
     severity: 'warning',
@@ -122,4 +122,4 @@ export const CLUSTER_RULES: Rule[] = [
     pattern: startingWith('sending merged snapshot', 'applying snapshot', 'start to send database snapshot'),
     samples: ['I "sending merged snapshot" to="b71f75320dc06a6c"', 'I applying snapshot at index 7...'],
   },
-];
+]);

@@ -1,10 +1,10 @@
-import type { Rule } from '../../../model/rule';
+import { defineRules } from '../../../model/rule';
 import { MEMBER, startingWith } from './fields';
 
 const harmless = { severity: 'harmless', checks: [] as string[] } as const;
 
 /** They raise nothing, and are here for what a hover can say of them. */
-export const HARMLESS_RULES: Rule[] = [
+export const HARMLESS_RULES = defineRules([
   {
     ...harmless,
     code: 'etcd-trace',
@@ -42,4 +42,4 @@ export const HARMLESS_RULES: Rule[] = [
     ),
     samples: ['W "rejected connection" remote-addr="10.0.0.7:5123" error="EOF"'],
   },
-];
+]);

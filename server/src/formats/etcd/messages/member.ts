@@ -1,4 +1,4 @@
-import type { Rule } from '../../../model/rule';
+import { defineRules } from '../../../model/rule';
 import { field, MEMBER, startingWith, valueOf } from './fields';
 
 const marker = { severity: 'marker', checks: [] as string[] } as const;
@@ -11,7 +11,7 @@ function alarm(name: string): string[] {
 }
 
 /** One member's starts and stops, alarms and connections. */
-export const MEMBER_RULES: Rule[] = [
+export const MEMBER_RULES = defineRules([
   {
     ...marker,
     code: 'etcd-start',
@@ -101,4 +101,4 @@ export const MEMBER_RULES: Rule[] = [
       `I rejected connection from "10.0.0.7:5123" (error "tls: failed to verify client's certificate: x509: certificate has expired or is not yet valid", ServerName "")`,
     ],
   },
-];
+]);

@@ -1,4 +1,4 @@
-import type { Rule } from '../../../model/rule';
+import { defineRules } from '../../../model/rule';
 import { readGoDurationMs } from '../../../common/duration';
 import { field, startingWith, valueOf } from './fields';
 
@@ -27,7 +27,7 @@ function durationMsOf(...durations: (string | undefined)[]): number {
   return readGoDurationMs(durations.find(Boolean) ?? '');
 }
 
-export const SLOWNESS_RULES: Rule[] = [
+export const SLOWNESS_RULES = defineRules([
   {
     code: 'etcd-large-read',
     severity: 'info',
@@ -117,4 +117,4 @@ export const SLOWNESS_RULES: Rule[] = [
     pattern: startingWith(`(?:finished defragmenting|defragmented)${field('took', 'duration')}`),
     samples: ['I "finished defragmenting directory" took="5.8s"', 'I finished defragmenting the storage backend'],
   },
-];
+]);

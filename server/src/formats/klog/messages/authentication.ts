@@ -1,5 +1,5 @@
 import { causeOf } from '../../causes';
-import type { Rule } from '../../../model/rule';
+import { defineRules } from '../../../model/rule';
 
 /** Each authenticator adds its own error to a list, so the first that says more than "invalid bearer token" decides. */
 const REASONS: [cause: string, subject: string, pattern: RegExp][] = [
@@ -27,7 +27,7 @@ const REASONS: [cause: string, subject: string, pattern: RegExp][] = [
 ];
 
 /** Messages about who a client is, and whether it may. */
-export const AUTHENTICATION_RULES: Rule[] = [
+export const AUTHENTICATION_RULES = defineRules([
   {
     code: 'authentication-failure',
     severity: 'warning',
@@ -79,4 +79,4 @@ export const AUTHENTICATION_RULES: Rule[] = [
       /^"?(?:Error while syncing keys|when syncing supported public keys|Key id "[^"]*" not found after refresh)/,
     samples: ['E "Error while syncing keys" err="rpc error: code = Unavailable"'],
   },
-];
+]);

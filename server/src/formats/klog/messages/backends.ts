@@ -1,5 +1,5 @@
 import { causeOf, httpStatusOf } from '../../causes';
-import type { Rule } from '../../../model/rule';
+import { defineRules } from '../../../model/rule';
 
 const KUBELET_PATH = String.raw`\/(?:containerLogs|exec|attach|portForward|checkpoint)\/`;
 const HOST = String.raw`(?:\[[\da-f:.]+\]|[\w.-]+)`;
@@ -8,7 +8,7 @@ const KUBELET_ADDRESS = new RegExp(
 );
 
 /** Messages about the servers that the apiserver passes requests on to. */
-export const BACKEND_RULES: Rule[] = [
+export const BACKEND_RULES = defineRules([
   {
     code: 'conversion-webhook-failure',
     severity: 'error',
@@ -103,4 +103,4 @@ export const BACKEND_RULES: Rule[] = [
     pattern: /^"?resource (?:allowed in spite of|not allowed due to) webhook backend failure/,
     samples: ['E "resource not allowed due to webhook backend failure" err="EOF"'],
   },
-];
+]);

@@ -1,7 +1,7 @@
-import type { Rule } from '../../../model/rule';
+import { defineRules } from '../../../model/rule';
 
 /** Messages about the watch cache in front of etcd. */
-export const CACHE_RULES: Rule[] = [
+export const CACHE_RULES = defineRules([
   {
     code: 'object-undecodable',
     severity: 'error',
@@ -65,4 +65,4 @@ export const CACHE_RULES: Rule[] = [
     pattern: /Cache consistency check failed/,
     samples: ['E "Cache consistency check failed" group="" resource="pods"'],
   },
-];
+]);

@@ -1,7 +1,7 @@
-import type { Rule } from '../../../model/rule';
+import { defineRules } from '../../../model/rule';
 
 /** Messages of the controllers that run inside the apiserver. */
-export const CONTROLLER_RULES: Rule[] = [
+export const CONTROLLER_RULES = defineRules([
   {
     code: 'bootstrap-race',
     severity: 'info',
@@ -161,4 +161,4 @@ export const CONTROLLER_RULES: Rule[] = [
     pattern: /^Resetting (?:endpoints for )?master service/,
     samples: ['W Resetting endpoints for master service "kubernetes" to [10.0.0.1]'],
   },
-];
+]);

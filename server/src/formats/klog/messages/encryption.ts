@@ -1,5 +1,5 @@
 import { causeOf } from '../../causes';
-import type { Rule } from '../../../model/rule';
+import { defineRules } from '../../../model/rule';
 
 const CIPHER_ERROR =
   'no matching prefix found|no matching key was found|invalid padding on input|invalid PKCS7 data|message authentication failed|identity transformer tried to read encrypted data|output array was not large enough for encryption|the stored data (?:was shorter than|is not a multiple of)';
@@ -14,7 +14,7 @@ function resourceOf(message: string): string {
 }
 
 /** Messages about encryption at rest. Caches, informers and handlers all quote these errors. */
-export const ENCRYPTION_RULES: Rule[] = [
+export const ENCRYPTION_RULES = defineRules([
   {
     code: 'kms-failure',
     severity: 'error',
@@ -56,4 +56,4 @@ export const ENCRYPTION_RULES: Rule[] = [
       'E "failed to decrypt data" err="invalid padding on input"',
     ],
   },
-];
+]);

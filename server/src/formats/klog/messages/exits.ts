@@ -14,7 +14,7 @@ function lastWordsOf(message: string): string {
     .slice(0, MAX_ERROR_CHARS);
 }
 
-const COMPONENTS: [name: string, callerOrWords: RegExp][] = [
+const NEIGHBOURS: [name: string, callerOrWords: RegExp][] = [
   ['cloud controller manager', /cloud-controller-manager/],
   ['controller manager', /controllermanager\.go|controller-manager/],
   ['scheduler', /scheduler|server\.go:\d+(?:\] )?"?[Ll]eaderelection lost/],
@@ -24,12 +24,12 @@ const COMPONENTS: [name: string, callerOrWords: RegExp][] = [
 ];
 
 /** Whose line it is, from its header and its words. */
-export function componentOf(text: string): string {
-  return COMPONENTS.find(([, sign]) => sign.test(text))?.[0] ?? 'neighbouring component';
+export function neighbourOf(text: string): string {
+  return NEIGHBOURS.find(([, sign]) => sign.test(text))?.[0] ?? 'neighbouring component';
 }
 
 /** In k3s, MicroK8s and the like, one process holds the apiserver and its neighbours, and any of them can end it. */
-export const NEIGHBOUR_FATAL_RULE: Rule = {
+export const NEIGHBOUR_FATAL_RULE: Rule<'component-fatal'> = {
   code: 'component-fatal',
   severity: 'error',
   title: 'Another component ended the process',
@@ -43,7 +43,7 @@ export const NEIGHBOUR_FATAL_RULE: Rule = {
 };
 
 /** Takes every other F line. The JSON format logs one as any other error, so the known ones are told by their words too. */
-export const FATAL_RULE: Rule = {
+export const FATAL_RULE: Rule<'fatal'> = {
   code: 'fatal',
   isCommon: true,
   severity: 'error',

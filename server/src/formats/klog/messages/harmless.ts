@@ -1,4 +1,4 @@
-import type { Rule } from '../../../model/rule';
+import { defineRules } from '../../../model/rule';
 
 const harmless = { severity: 'harmless', checks: [] as string[] } as const;
 
@@ -7,7 +7,7 @@ const CLIENT_GONE = String.raw`(?:http2: stream closed|client disconnected|strea
 const NOT_A_STATUS = String.raw`apiserver received an error that is not an metav1\.Status: `;
 
 /** Messages that look alarming and are not. Each pattern is anchored, since a real fault can quote the same words. */
-export const HARMLESS_RULES: Rule[] = [
+export const HARMLESS_RULES = defineRules([
   {
     ...harmless,
     code: 'skipped-api',
@@ -205,4 +205,4 @@ export const HARMLESS_RULES: Rule[] = [
       'I quota admission added evaluator for: jobs.batch',
     ],
   },
-];
+]);

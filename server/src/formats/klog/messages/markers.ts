@@ -1,4 +1,4 @@
-import type { Rule } from '../../../model/rule';
+import { defineRules } from '../../../model/rule';
 
 /** Those that run as long as the apiserver does. Some others stop when their work is done, or when it fails. */
 const LASTING_CONTROLLERS = [
@@ -13,7 +13,7 @@ const LASTING_CONTROLLERS = [
 const marker = { severity: 'marker', checks: [] as string[] } as const;
 
 /** Messages that are no fault, but that place other things in time. */
-export const MARKER_RULES: Rule[] = [
+export const MARKER_RULES = defineRules([
   {
     ...marker,
     code: 'process-start',
@@ -27,14 +27,23 @@ export const MARKER_RULES: Rule[] = [
   },
   {
     ...marker,
-    code: 'start-up-progress',
+    code: 'process-serving',
     isCommon: true,
-    title: 'Start-up is nearly done',
-    explanation: 'The apiserver listens, but is ready only once its post-start hooks have run.',
-    infoStart: /Serving securely on|all system priority classes/,
+    title: 'The apiserver listens',
+    explanation: 'It is ready only once its post-start hooks have run.',
+    infoStart: /Serving securely on/,
     // In k3s the controller managers and the scheduler listen in the same process.
-    pattern: /^(?<subject>Serving securely on(?! \S+:1025[789]\b)|all system priority classes are created)/,
+    pattern: /^Serving securely on(?! \S+:1025[789]\b)/,
     samples: ['I Serving securely on [::]:6443'],
+  },
+  {
+    ...marker,
+    code: 'process-ready',
+    title: 'Start-up is nearly done',
+    explanation: 'One of the last post-start hooks has run.',
+    infoStart: /all system priority classes/,
+    pattern: /^all system priority classes are created/,
+    samples: ['I all system priority classes are created successfully or already exist.'],
   },
   {
     ...marker,
@@ -67,4 +76,4 @@ export const MARKER_RULES: Rule[] = [
       'I "allocated clusterIPs" service={"name":"web","namespace":"shop"} clusterIPs={"IPv4":"10.96.0.7"}',
     ],
   },
-];
+]);

@@ -1,11 +1,11 @@
 import { readGoDurationMs } from '../../../common/duration';
-import type { Rule } from '../../../model/rule';
+import { defineRules } from '../../../model/rule';
 
 /** A request whose client hangs up is logged with a 504 too, however short it was. */
 const SHORTEST_USUAL_TIMEOUT_MS = 4900;
 
 /** Messages about single requests. They come before the other rules, because they quote text that clients chose. */
-export const REQUEST_RULES: Rule[] = [
+export const REQUEST_RULES = defineRules([
   {
     code: 'request-throttled',
     severity: 'warning',
@@ -90,4 +90,4 @@ export const REQUEST_RULES: Rule[] = [
     pattern: /^http: TLS handshake error from \S+ (?:.*(?<subject>bad certificate|unknown certificate\w*|EOF))?/,
     samples: ['I http: TLS handshake error from 10.0.0.9:51234: remote error: tls: bad certificate'],
   },
-];
+]);

@@ -1,8 +1,8 @@
 import { firstLineOf } from '../../../common/strings';
-import type { Rule } from '../../../model/rule';
+import { defineRules, type Rule } from '../../../model/rule';
 
 /** Messages about the apiserver process. */
-export const SERVER_RULES: Rule[] = [
+export const SERVER_RULES = defineRules([
   {
     code: 'panic',
     isCommon: true,
@@ -65,11 +65,12 @@ export const SERVER_RULES: Rule[] = [
       'I Waited for 1.1s due to client-side throttling, not priority and fairness, request: GET:https://[::1]:6443/apis',
     ],
   },
-];
+]);
 
 /** Takes every warning and error that no other rule does, so that none is dropped. */
-export const UNKNOWN_RULE: Rule = {
+export const UNKNOWN_RULE: Rule<'unknown-message'> = {
   code: 'unknown-message',
+  levels: ['W', 'E'],
   isCommon: true,
   severity: 'info',
   title: 'Warnings or errors that no rule knows',

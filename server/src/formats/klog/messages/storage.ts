@@ -1,6 +1,6 @@
 import { readGoDurationMs } from '../../../common/duration';
 import { causeOf } from '../../causes';
-import type { Rule } from '../../../model/rule';
+import { defineRules } from '../../../model/rule';
 
 const ETCD_HEALTH = "Read etcd's log for the same time, and run `etcdctl endpoint status --cluster`.";
 
@@ -29,7 +29,7 @@ function dialledIn(message: string): string {
 }
 
 /** Messages about etcd, or about kine and its database in etcd's place. */
-export const STORAGE_RULES: Rule[] = [
+export const STORAGE_RULES = defineRules([
   {
     code: 'etcd-full',
     severity: 'error',
@@ -202,4 +202,4 @@ export const STORAGE_RULES: Rule[] = [
     pattern: /(?:compact|^Compact) failed: /,
     samples: ['E etcd: endpoint ([https://127.0.0.1:2379]) compact failed: context deadline exceeded'],
   },
-];
+]);

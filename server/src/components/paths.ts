@@ -1,8 +1,10 @@
 // What a path says of a file, before any of it is read.
+import { COMPONENT_NAMES, COMPONENTS, type LogFormat } from './components';
+import { OTHER_FILE, OTHER_SERVER } from './others';
 
 export type PathMeaning =
   /** Where a log of the control plane is kept, or called what one is called. Only a tool's layout gives `node`. */
-  | { kind: 'expected'; isApiservers: boolean; node?: string }
+  | { kind: 'expected'; format: LogFormat; node?: string }
   /** A log that could pass for one of ours by its content. */
   | { kind: 'other-server' }
   | { kind: 'archive' }
@@ -28,11 +30,6 @@ const POD_LAYOUTS = [
   '(?<namespace>kube-system)/(?<pod>[^/]+)/logs\\.txt',
 ].map((layout) => new RegExp(`(?:^|/)${layout}$`));
 
-/** An etcd or an apiserver in another namespace is an application's, or another cluster's. */
-const CONTROL_PLANE_NAMESPACE = /^(?:kube-system|openshift-kube-apiserver|openshift-etcd)$/;
-const CONTROL_PLANE_POD =
-  /^(?:kube-apiserver|etcd(?:-server|-manager-main|-manager)?)-(?!operator|guard|quorum-guard)(.+)/;
-const CONTROL_PLANE_CONTAINER = /^(?:kube-apiserver|etcd(?:-container|-member|-manager)?)$/;
 /** must-gather names these for their node. */
 const NODE_FILE = /(?:^|\/)(?:audit_logs|static-pods)\/kube-apiserver\/([^/]+?)-(?:audit|termination)[^/]*$/;
 
@@ -40,35 +37,32 @@ const ARCHIVE = /\.(?:tar|tgz|tar\.gz|txz|xz|zip)$/i;
 /** Manifests, keys, programs, data and documents; a half-written rotation; what macOS adds to an archive. */
 const NO_LOG =
   /\.(?:ya?ml|toml|conf|ini|service|crt|key|pem|db|wal|snap|pb|pprof|so|exe|sh|py|go|[cm]?[jt]s|map|css|html?|xml|md|pdf|png|jpe?g|gif|svg|tmp)(?:\.gz)?$|(?:^|\/)\._[^/]*$/i;
-const APISERVER_NAME = /apiserver|kubelite|(?:^|[/_.-])k3s(?!-agent)[^/]*$|k0scontroller/i;
-/** They write klog, traces or audit events as the apiserver does. */
-const OTHER_SERVER =
-  /(?:openshift|oauth|calico|tigera|metrics|aggregated|extension)-(?:api)?server|oauth-openshift|(?:apiserver|etcd)-(?:operator|guard)|audit_logs\/(?!kube-apiserver\/)/i;
-const OTHER_COMPONENT = /kubelet|kube-proxy|scheduler|controller|containerd|crio|coredns|dmesg|k3s-agent/i;
 
 export function meaningOfPath(path: string): PathMeaning {
   if (NO_LOG.test(path)) return { kind: 'other' };
   if (ARCHIVE.test(path)) return { kind: 'archive' };
   const nodeOfFile = NODE_FILE.exec(path)?.[1];
-  if (nodeOfFile) return { kind: 'expected', isApiservers: true, node: nodeOfFile };
+  if (nodeOfFile)
+    return { kind: 'expected', format: path.includes('audit_logs/') ? 'audit' : 'apiserver', node: nodeOfFile };
   for (const layout of POD_LAYOUTS) {
     const pod = layout.exec(path)?.groups;
     if (pod) return meaningOfPod(pod);
   }
   // Folders further up are named for the ticket or the job: `etcd-outage`, `ci-kubelet-serial`.
-  const near = path.split('/').slice(-2).join('/');
-  const name = near.slice(near.indexOf('/') + 1);
-  if (OTHER_SERVER.test(path.includes('audit_logs/') ? path : near)) return { kind: 'other-server' };
-  const expected = { kind: 'expected', isApiservers: APISERVER_NAME.test(near) } as const;
-  if (APISERVER_NAME.test(name) || /audit|etcd/i.test(name)) return expected;
-  if (OTHER_COMPONENT.test(name)) return { kind: 'other' };
-  return /(?:^|\/)(?:kube-apiserver[^/]*|apiserver|audit|etcd)\/[^/]+$/.test(path) ? expected : { kind: 'unknown' };
+  const [folder, name] = ['', ...path.split('/')].slice(-2);
+  if (OTHER_SERVER.test(path.includes('audit_logs/') ? path : `${folder}/${name}`)) return { kind: 'other-server' };
+  const named = /audit/i.test(name) ? 'audit' : COMPONENT_NAMES.find((one) => COMPONENTS[one].paths.file.test(name));
+  if (!named && OTHER_FILE.test(name)) return { kind: 'other' };
+  const format =
+    named ?? (folder === 'audit' ? folder : COMPONENT_NAMES.find((one) => COMPONENTS[one].paths.folder.test(folder)));
+  return format ? { kind: 'expected', format } : { kind: 'unknown' };
 }
 
-function meaningOfPod({ namespace = '', pod, container }: Record<string, string | undefined>): PathMeaning {
-  const node = CONTROL_PLANE_POD.exec(pod ?? '')?.[1];
-  const isServer = container === undefined || CONTROL_PLANE_CONTAINER.test(container);
-  if (node && isServer && CONTROL_PLANE_NAMESPACE.test(namespace))
-    return { kind: 'expected', isApiservers: !pod?.startsWith('etcd'), node };
+function meaningOfPod({ namespace, pod, container }: Record<string, string | undefined>): PathMeaning {
+  for (const format of COMPONENT_NAMES) {
+    const { paths } = COMPONENTS[format];
+    const node = paths.pod.exec(`${namespace}/${pod}`)?.[1];
+    if (node && (container === undefined || paths.container.test(container))) return { kind: 'expected', format, node };
+  }
   return { kind: /(?:apiserver|etcd)$/.test(container ?? '') ? 'other-server' : 'other' };
 }

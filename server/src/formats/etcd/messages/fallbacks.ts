@@ -1,12 +1,6 @@
-import { describeMatch, MAX_MATCHED_CHARS, type RuleMatch } from '../../../common/rule-match';
-import type { LogRecord } from '../../../model/record';
+// The rules for what no other rule takes.
 import type { Rule } from '../../../model/rule';
-import { CLUSTER_RULES } from './cluster';
-import { HARMLESS_RULES } from './harmless';
-import { MEMBER_RULES } from './member';
-import { SLOWNESS_RULES } from './slowness';
 
-const KNOWN_RULES = [...SLOWNESS_RULES, ...CLUSTER_RULES, ...MEMBER_RULES, ...HARMLESS_RULES];
 /** The message, without zap's fields. */
 const WORDING = /^"[^"]{1,120}|^[^\t{]{0,120}/;
 const readWording: Rule['read'] = (_, message) => ({
@@ -16,8 +10,9 @@ const readWording: Rule['read'] = (_, message) => ({
     .replace(/\S*[\d/]\S*/g, '…'),
 });
 
-const FATAL_RULE: Rule = {
+export const FATAL_RULE: Rule<'etcd-fatal'> = {
   code: 'etcd-fatal',
+  levels: ['F'],
   severity: 'error',
   title: 'etcd exited on an error',
   explanation: 'This member is down until it is started again. The others serve on if more than half are left.',
@@ -28,8 +23,9 @@ const FATAL_RULE: Rule = {
 };
 
 /** A healthy etcd warns of much at every start, so only its errors count. */
-const UNKNOWN_RULE: Rule = {
+export const UNKNOWN_RULE: Rule<'etcd-unknown-message'> = {
   code: 'etcd-unknown-message',
+  levels: ['E'],
   severity: 'info',
   title: "Errors in etcd's log that no rule knows",
   explanation: 'They are grouped by their wording and counted. Nothing is known here of how serious they are.',
@@ -38,14 +34,3 @@ const UNKNOWN_RULE: Rule = {
   read: readWording,
   samples: ['E something new went wrong after 12 tries'],
 };
-
-export const ETCD_RULES: readonly Rule[] = [...KNOWN_RULES, FATAL_RULE, UNKNOWN_RULE];
-
-export function matchEtcdRule({ text, messageStart, level }: LogRecord): RuleMatch | undefined {
-  const message = text.slice(messageStart, messageStart + MAX_MATCHED_CHARS);
-  for (const rule of level === 'F' ? [FATAL_RULE] : level === 'E' ? [...KNOWN_RULES, UNKNOWN_RULE] : KNOWN_RULES) {
-    const match = rule.pattern.exec(message);
-    if (match) return describeMatch(rule, match, message);
-  }
-  return undefined;
-}

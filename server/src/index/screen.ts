@@ -1,11 +1,12 @@
 // Cheap tests that spare most records the rules.
-import { matchesAt } from '../../../common/strings';
-import type { Level, LogRecord } from '../../../model/record';
-import { isSurelyInformation, KLOG_RULES } from './match';
-import { isRoutine, VERBOSE_START } from './routine';
+import { matchesAt } from '../common/strings';
+import type { Level, LogRecord } from '../model/record';
+import { RULES } from '../components/components';
+import { isSurelyInformation } from '../formats/klog/messages/message';
+import { isRoutine, VERBOSE_START } from '../formats/klog/messages/routine';
 
 const REQUEST_LOG = '"HTTP" ';
-const INFO_START = new RegExp(KLOG_RULES.flatMap((rule) => rule.infoStart?.source ?? []).join('|'), 'y');
+const INFO_START = new RegExp(RULES.flatMap((rule) => rule.infoStart?.source ?? []).join('|'), 'y');
 const REMARKABLE_INFO = new RegExp(`${INFO_START.source}|${VERBOSE_START}`, 'y');
 const REQUEST_LOG_START = new RegExp(REQUEST_LOG, 'y');
 const SERVED_REQUEST_END = /(?<= resp=(?!429|504)\d\d\d\r?)/y;

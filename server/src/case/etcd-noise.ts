@@ -1,0 +1,66 @@
+// The lines of etcd that read like trouble, but that any start, stop or planned handover prints.
+import { filterRows, groupBy } from '../common/rows';
+import { eachRow, type Work } from '../common/work';
+import { type RuleCode, RULES } from '../components/components';
+import type { LogIndex } from '../index/log-index';
+import type { Components } from './components';
+import type { Run } from './run';
+import type { Runs } from './runs';
+
+/** The members of a new cluster come up within this of each other. */
+const MAX_START_UP_MS = 300_000;
+/** A handover takes milliseconds, but 3.4's raft prints whole seconds. */
+const HANDOVER_MS = 1500;
+const TEAR_DOWN_MS = 2000;
+const CLUSTER_TROUBLE: RuleCode[] = ['etcd-peer-lost', 'etcd-no-leader', 'etcd-leader-lost'];
+
+/** Returns those of `messages`, which are oldest first. */
+export function* findEtcdNoise(
+  index: LogIndex,
+  components: Components,
+  runs: Runs,
+  messages: ArrayLike<number>,
+): Work<Set<number>> {
+  const { rule, writer, timeMs } = index.messages;
+  const noise = new Set<number>();
+  if (runs.of('etcd').length === 0) return noise;
+  const rows = yield* filterRows(messages, (row) => components.componentOf[writer[row]] === 'etcd');
+  for (const [run, own] of yield* groupBy(rows, (row) => runs.at(writer[row], timeMs[row])))
+    if (run) yield* addNoiseOfRun(index, run, own, noise);
+  const handovers = yield* filterRows(rows, (row) => RULES[rule[row]].code === 'etcd-leader-transfer');
+  const [apiserverEndMs, etcdEndMs] = [components.writersOf('apiserver'), components.writersOf('etcd')].map((writers) =>
+    Math.max(...writers.map(({ lastMs }) => lastMs)),
+  );
+  // When a whole control plane is killed, its members see each other go in the moment in which its apiservers fall silent.
+  const tearDownMs = Math.abs(apiserverEndMs - etcdEndMs) <= TEAR_DOWN_MS ? etcdEndMs - TEAR_DOWN_MS : Infinity;
+  yield* eachRow(rows.length, (at) => {
+    const row = rows[at];
+    const { code } = RULES[rule[row]];
+    // Only the old and the new leader know that a handover was planned.
+    const isPlanned =
+      code === 'etcd-leader-lost' && handovers.some((other) => Math.abs(timeMs[row] - timeMs[other]) <= HANDOVER_MS);
+    if (isPlanned || (code === 'etcd-peer-lost' && timeMs[row] >= tearDownMs)) noise.add(row);
+  });
+  return noise;
+}
+
+function* addNoiseOfRun({ messages }: LogIndex, run: Run, rows: number[], noise: Set<number>): Work<void> {
+  const { rule, timeMs, subject } = messages;
+  /** By peer, or under 0 for the leader: complaints of a starting process, until it meets what it misses. */
+  const awaited = new Map<number, number[]>();
+  const met = new Set<number>();
+  yield* eachRow(rows.length, (at) => {
+    const row = rows[at];
+    const { code } = RULES[rule[row]];
+    const isStarting = timeMs[row] - timeMs[run.rows.start ?? -1] <= MAX_START_UP_MS;
+    const whom = code.startsWith('etcd-peer') ? subject[row] : 0;
+    if (code === 'etcd-ready' || code === 'etcd-peer-active') {
+      if (isStarting) for (const complaint of awaited.get(whom) ?? []) noise.add(complaint);
+      awaited.delete(whom);
+      met.add(whom);
+    } else if (CLUSTER_TROUBLE.includes(code)) {
+      if (timeMs[row] >= timeMs[run.rows.signal ?? -1]) noise.add(row);
+      else if (isStarting && !met.has(whom)) (awaited.get(whom) ?? awaited.set(whom, []).get(whom))?.push(row);
+    }
+  });
+}
