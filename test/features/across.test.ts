@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { evidenceOf, keyOf } from '../../server/src/case/evidence';
@@ -8,6 +9,7 @@ import { finish } from '../../server/src/common/work';
 import { counterparts, sameMoment } from '../../server/src/features/across';
 import { hover } from '../../server/src/features/hover';
 import { findTrace, incidentEvidence } from '../../server/src/features/navigation';
+import { ViewDocument } from '../../server/src/features/view-document';
 import { buildView } from '../../server/src/features/views';
 import { caseUriOf } from '../../server/src/protocol/case-uris';
 import { CaseLog } from '../../server/src/sources/case-log';
@@ -20,7 +22,7 @@ async function openCase(folder) {
   onTestFinished(() => source.close());
   const log = await source.analysis();
   const text = log.text.slice(0, log.text.length);
-  const fileText = (name) => log.spanOfFile(log.index.files.findIndex(({ path }) => basename(path) === name));
+  const fileText = (name) => log.documentOf(pathToFileURL(join(folder, name)).href).span;
   return {
     log,
     text,
@@ -86,12 +88,12 @@ describe.each([
       /^etcd (apiserver audit|audit apiserver) etcd$/,
     );
     expect(lines[0].includes("apiserver log's times are 2 h ahead of UTC")).toBe(klog !== KLOG);
-    const sourceOf = (words) => text.split('\n')[view.sourceLines[lines.findIndex((line) => line.includes(words))]];
+    const shown = (words) => view.lines.find(({ line }) => lines[line].includes(words));
+    const sourceOf = (words) => text.slice(shown(words).start).split('\n')[0];
     expect(JSON.parse(sourceOf('[audit]')).auditID).toBe(auditId(2));
-    expect(JSON.parse(sourceOf('[etcd]')).ts).toContain('01.900');
-    const request = lines.findIndex((line) => line.startsWith('[audit]'));
-    const position = { line: view.sourceLines[request], character: view.sourceCharacters[request] };
-    expect(hover(log, position).contents.value).toContain('update pods shop/web');
+    expect(ETCD.split('\n')[view.sourceLines[shown('[etcd]').line]]).toContain('01.900');
+    const position = { line: shown('[audit]').line, character: 30 };
+    expect(hover(new ViewDocument('', log, view.lines), position).contents.value).toContain('update pods shop/web');
   });
 });
 
@@ -119,7 +121,7 @@ describe('a recorded case', () => {
       const lines = evidenceOf(log.index, incident.evidence, Infinity).map(
         ({ table, row }) => log.index[table].line[row],
       );
-      expect(view.sourceLines).toEqual(expect.arrayContaining(lines));
+      expect(view.lines.map(({ start }) => log.text.positionAt(start).line)).toEqual(expect.arrayContaining(lines));
       for (const { start, end } of incidentEvidence(log, key)) expect(end.character).toBeGreaterThan(start.character);
       const { diagnostics } = await open(view.text);
       expect(diagnostics().filter(({ code }) => code === 'unknown-message')).toEqual([]);

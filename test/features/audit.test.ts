@@ -1,14 +1,12 @@
 import { describe, expect, it } from 'vitest';
 import { finish } from '../../server/src/common/work';
-import { findDiagnostics } from '../../server/src/features/diagnostics';
 import { hover } from '../../server/src/features/hover';
 import { findTrace } from '../../server/src/features/navigation';
 import { outline } from '../../server/src/features/outline';
-import { readSettings } from '../../server/src/features/settings';
 import { viewChoices } from '../../server/src/features/view-choices';
+import { ViewDocument } from '../../server/src/features/view-document';
 import { buildView } from '../../server/src/features/views';
-import { viewUriOf } from '../../server/src/protocol/views';
-import { cursorIn, open, URI } from '../support/analyse';
+import { cursorIn, open } from '../support/analyse';
 import { DELIVERIES, event, gkeEntry, httpLine, idOf, jsonLines, legacyLine } from '../support/audit';
 
 const SECRET = 'aHVudGVyMg';
@@ -106,12 +104,11 @@ it('gives a request one line, however many events it has, and takes no watch for
   expect(hover(log, { line: document.lineCount - 2, character: 0 }).contents.value).toContain('stayed open for 300 s');
 });
 
-it('leads from a line of the view to its event, and raises nothing in the view', async () => {
-  const view = await viewOf(jsonLines(EVENTS));
-  expect(view.sourceLines).toEqual([0, 1, 2, 3]);
-  const uri = viewUriOf({ source: URI, filter: { kind: 'readable' } });
-  const { log } = await open(view.text);
-  expect(finish(findDiagnostics(log, { uri, settings: readSettings({}), docsUri: '' }))).toEqual([]);
+it('leads from a line of the view to its event, and explains that there', async () => {
+  const { log } = await open(jsonLines(EVENTS));
+  const { sourceLines, lines } = finish(buildView(log, { kind: 'readable' }));
+  expect(sourceLines).toEqual([0, 1, 2, 3]);
+  expect(hover(new ViewDocument('', log, lines), { line: 1, character: 5 }).contents.value).toContain('update secrets');
 });
 
 it('underlines the ID, and no HTTP line', async () => {

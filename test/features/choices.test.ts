@@ -5,9 +5,10 @@ import { hover } from '../../server/src/features/hover';
 import { references } from '../../server/src/features/navigation';
 import { refusalOfPeriod } from '../../server/src/features/period';
 import { readSettings } from '../../server/src/features/settings';
-import { unpackedPart, unpackedParts } from '../../server/src/features/unpacked';
 import { viewChoices } from '../../server/src/features/view-choices';
 import { buildView } from '../../server/src/features/views';
+import { DocumentText } from '../../server/src/sources/document-text';
+import { partAt, spanOfPart } from '../../server/src/sources/text-parts';
 import { cursorIn, open } from '../support/analyse';
 import { klog, logOf, routine, write } from '../support/lines';
 
@@ -64,17 +65,15 @@ it('complains of thresholds that were set against each other', () => {
   );
 });
 
-it('unpacks a log into parts of whole lines that add up to it', async () => {
-  const text = logOf(Array.from({ length: 9 }, (_, id) => write({ id })));
-  const { log } = await open(text);
-  const starts = unpackedParts(log.text, 1000);
-  const parts = starts.map((_, part) => unpackedPart(log.text, part, 1000));
-  expect(starts.length).toBeGreaterThan(3);
-  expect(parts.map((part) => part.text).join('')).toBe(text);
-  parts.forEach((part, at) => {
-    expect(starts[at]).toEqual({ line: part.sourceLines[0], character: 0 });
-    expect(part.text.split('\n')[0]).toBe(text.split('\n')[starts[at].line]);
-  });
+it('cuts a large text into parts of whole lines that add up to it', () => {
+  const whole = logOf(write()).repeat(20_000);
+  const text = new DocumentText(whole);
+  const spans = Array.from({ length: partAt(text, whole.length) + 1 }, (_, part) => spanOfPart(text, part));
+  expect(spans.length).toBeGreaterThan(1);
+  expect(spans.map(({ start, end }) => whole.slice(start, end)).join('') === whole).toBe(true);
+  spans.forEach(({ start, end }, part) =>
+    expect([whole[end - 1], partAt(text, start), partAt(text, end - 1)]).toEqual(['\n', part, part]),
+  );
 });
 
 it("keeps etcd's records in a view beside the apiserver's, and explains them", async () => {

@@ -37,9 +37,9 @@ it('takes no line of an incident for routine', async () => {
   const { log } = await open(
     logOf([0, 60_000, 120_000].flatMap((atMs) => [...run(atMs), version(atMs), ...run(atMs)])),
   );
-  const labelled = codeLenses(log, URI).map(({ range }) => range.start.line);
+  const labelled = codeLenses(log).map(({ range }) => range.start.line);
   expect(labelled.length).toBeGreaterThan(0);
-  const folds = routineFolds(log);
+  const folds = routineFolds(log, log);
   expect(folds.length).toBeGreaterThan(0);
   const { sourceLines } = finish(buildView(log, { kind: 'without-routine' }));
   for (const line of labelled) {

@@ -90,7 +90,8 @@ it('jumps to the next, previous and slowest trace, and among those of an inciden
 it('outlines incidents, and traces with their phases', async () => {
   const namesOf = (symbols) =>
     symbols.flatMap(({ name, children }) => (children?.length ? [name, namesOf(children)] : [name]));
-  expect(namesOf(finish(outline((await open(logOf(write({ txnMs: 1088 })))).log)))).toEqual([
+  const { log } = await open(logOf(write({ txnMs: 1088 })));
+  expect(namesOf(finish(outline(log, log)))).toEqual([
     'Storage stall, 1.09 s: 1 request, 1 lease renewal',
     'Update leases kube-system/kube-scheduler · 1.09 s',
     ['GuaranteedUpdate etcd3 · 1.09 s', ['Txn call completed · 1.09 s']],
@@ -104,7 +105,7 @@ it('puts a hint right after the ID, and a lens on the incident that opens its ev
     label: '700 ms · storage write 100%',
     position: { line: 1, character: text.split('\n')[1].indexOf(']: "') + 1 },
   });
-  const [{ range, command }] = codeLenses(log, URI);
+  const [{ range, command }] = codeLenses(log);
   expect([range.start.line, linesOf(incidentEvidence(log, command.arguments[2]))]).toEqual([1, [1, 5]]);
 });
 

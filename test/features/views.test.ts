@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { finish } from '../../server/src/common/work';
 import { viewChoices } from '../../server/src/features/view-choices';
+import { ViewDocument } from '../../server/src/features/view-document';
 import { buildView } from '../../server/src/features/views';
 import { viewSpecOf, viewUriOf } from '../../server/src/protocol/views';
 import { open } from '../support/analyse';
@@ -30,13 +31,31 @@ it.each([
   expect((await viewOf(WRAPPERS[name](TEXT), { kind: 'readable' })).text).toBe(TEXT),
 );
 
+it.each(['journal', 'docker', 'csv', 'newest line first', 'flattened'])(
+  'leads from the words of a view to those of %s, and back',
+  async (name) => {
+    const source = WRAPPERS[name](TEXT);
+    const { log } = await open(source);
+    const { text, lines } = finish(buildView(log, { kind: 'readable' }));
+    const view = new ViewDocument('', log, lines);
+    const line = text.split('\n').findIndex((words) => words.includes('Txn call completed'));
+    const character = text.split('\n')[line].indexOf('completed');
+    const start = source.indexOf('completed', source.indexOf('Txn call completed'));
+    expect(view.offsetAt({ line, character })).toBe(start);
+    expect(view.rangeOf({ start, end: start + 9 })).toEqual({
+      start: { line, character },
+      end: { line, character: character + 9 },
+    });
+  },
+);
+
 it('restores line breaks and nesting, and leads each line back to its place', async () => {
   const flat = WRAPPERS.flattened(TEXT);
-  const { text, sourceLines, sourceCharacters } = await viewOf(flat, { kind: 'readable' });
+  const { text, sourceLines, lines: shown } = await viewOf(flat, { kind: 'readable' });
   expect(text).toBe(TEXT.replaceAll('       1 ', ' 1 '));
   const lines = text.trimEnd().split('\n');
   expect(sourceLines).toEqual(lines.map(() => 0));
-  expect(lines.map((line, at) => flat.startsWith(line.replace(/ +/g, ' '), sourceCharacters[at]))).not.toContain(false);
+  expect(lines.map((line, at) => flat.startsWith(line.replace(/ +/g, ' '), shown[at].start))).not.toContain(false);
 });
 
 it.each([

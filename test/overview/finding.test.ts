@@ -67,7 +67,7 @@ const FAULTY_LOGS = ['recorded', 'failures'].flatMap((set) =>
 test.each(FAULTY_LOGS)('every incident of %s has a CodeLens and a mark, whatever its kind', async (path) => {
   const { log } = await openDocument(readFileSync(join(LOGS, path), 'utf8'));
   const { incidents } = log.diagnosis;
-  const lenses = codeLenses(log, URI);
+  const lenses = codeLenses(log);
   expect(lenses).toHaveLength(incidents.length);
   incidents.forEach(({ startMs, kind }, at) => {
     const key = lenses[at].command.arguments[2];

@@ -61,7 +61,7 @@ async function outputsOf(text, lines) {
     traces: traces.map((row) => [row, csvLine(row), tableCells(row, false)]),
     text: [...textReport([...logs, ...logs], new Terminal(100, false), Infinity)],
     markdown: markdownReport(logs, Infinity),
-    editor: [diagnostics(), finish(outline(log)), codeLenses(log, URI), inlayHints(log, whole), foldingRanges(log)],
+    editor: [diagnostics(), finish(outline(log, log)), codeLenses(log), inlayHints(log, whole), foldingRanges(log)],
     tokens: semanticTokens(log, whole),
     cursor: positions.map((position) => [hover(log, position), references(log, position)]),
     // A stall can start before the first request that is drawn under it.

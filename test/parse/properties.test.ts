@@ -204,7 +204,7 @@ it('survives random damage, with every range inside the text and every breakdown
         document.offsetAt(inner.end) <= document.offsetAt(outer.end);
       const check = (symbols) =>
         symbols.every((symbol) => inside(symbol.selectionRange, symbol.range) && check(symbol.children ?? []));
-      expect(check(finish(outline(log)))).toBe(true);
+      expect(check(finish(outline(log, log)))).toBe(true);
       for (const range of [...diagnostics().map((diagnostic) => diagnostic.range), ...references(log, cursor)])
         expect(inside(range, all)).toBe(true);
       expect(semanticTokens(log, all).data.every((number) => number >= 0)).toBe(true);

@@ -24,9 +24,7 @@ function open(input, events) {
 /** As an editor shows it. */
 function linesOf(log, uri) {
   const member = memberSpecOf(uri);
-  return (member ? log.textOfMember(member) : new TextDecoder().decode(readFileSync(fileURLToPath(uri)))).split(
-    /\r?\n/,
-  );
+  return (member ? log.textOfMember(uri) : new TextDecoder().decode(readFileSync(fileURLToPath(uri)))).split(/\r?\n/);
 }
 
 /** Every row leads to its own text in a document, and back. Returns the documents. */
@@ -41,7 +39,7 @@ function followAllRows(log) {
       const shown = documents.get(uri)[range.start.line].slice(range.start.character).slice(0, 40);
       expect(shown).not.toBe('');
       expect(log.text.slice(start, start + shown.length)).toBe(shown);
-      expect(log.offsetIn(uri, range.start)).toBe(start);
+      expect(log.documentOf(uri).offsetAt(range.start)).toBe(start);
       expect(log.text.positionAt(start).line).toBe(line[row]);
       expect(log.text.offsetAt(log.text.positionAt(start))).toBe(start);
     }
@@ -65,11 +63,11 @@ it('shows a plain file as itself, and a gzipped or packed one as a member', asyn
     'file etcd.log',
     'file kube-apiserver.log',
   ]);
-  expect(inFolder.offsetIn(pathToFileURL(join(plain, 'other.log')).href, { line: 0, character: 0 })).toBeUndefined();
+  expect(inFolder.documentOf(pathToFileURL(join(plain, 'other.log')).href)).toBeUndefined();
 
   const packed = await open(join(layOut('packed', { 'logs.zip': await zipOf(files) }), 'logs.zip')).analysis();
   const members = followAllRows(packed).sort();
-  expect(members.map((uri) => packed.textOfMember(memberSpecOf(uri)))).toEqual([AUDIT, ETCD, APISERVER]);
+  expect(members.map((uri) => packed.textOfMember(uri))).toEqual([AUDIT, ETCD, APISERVER]);
 });
 
 it.each([
@@ -82,13 +80,13 @@ it.each([
 });
 
 it('shows a large member in parts', async () => {
-  const filler = `${routine(1000).trimEnd()} ${'x'.repeat(5000)}\n`.repeat(2500);
+  const filler = `${routine(1000).trimEnd()} ${'x'.repeat(5000)}\n`.repeat(1100);
   const text = logOf(version(0)) + filler + logOf(failure(60_000));
   const log = await open(layOut('large', { 'kube-apiserver.log.gz': gzipSync(text) })).analysis();
   const { uri, range } = log.locationOf({ start: log.index.webhookLines.offset[0], end: log.text.length });
   expect(memberSpecOf(uri).part).toBe(1);
   expect(linesOf(log, uri)[range.start.line]).toContain('Failed calling webhook');
-  expect(log.offsetIn(uri, range.start)).toBe(log.index.webhookLines.offset[0]);
+  expect(log.documentOf(uri).offsetAt(range.start)).toBe(log.index.webhookLines.offset[0]);
 });
 
 it('stops when it is cancelled, and is read anew afterwards', async () => {

@@ -1,39 +1,36 @@
-import { Disposable, TabInputWebview, type TextEditor, type Uri, window, workspace } from 'vscode';
-import { MEMBER_SCHEME } from '../../../server/src/protocol/case-uris';
+import { Disposable, TabInputWebview, type TextEditor, Uri, window, workspace } from 'vscode';
 import { type CursorParams, LANGUAGE_ID } from '../../../server/src/protocol/messages';
-import { VIEW_SCHEME } from '../../../server/src/protocol/views';
 import { logOfActiveOverview, onOverviewsChanged } from './overview/open-panels';
 import type { Server } from './server';
-import { sourceOf, uriOfTab } from './uris';
+import { OWN_SCHEMES, uriOfTab } from './uris';
 
 export const NO_LOG_MESSAGE = 'Open a kube-apiserver log first, or use "Analyze Log File…".';
-/** These documents are always logs, and have their tab before they have a text, a language or a status. */
-const OWN_SCHEMES = [VIEW_SCHEME, MEMBER_SCHEME];
 
-/** The log in the active tab: a document, a view of one, an overview, or a file too large to be a document. */
-export function activeLog(server: Server): Uri | undefined {
+/** What the active tab shows: a document, the log of an overview, or a file too large to be a document. */
+export function activeUri(server: Server): Uri | undefined {
   const tab = window.tabGroups.activeTabGroup.activeTab;
   if (tab?.input instanceof TabInputWebview) return logOfActiveOverview();
   const document = window.activeTextEditor?.document;
   const uri = uriOfTab(tab);
-  if (uri && (OWN_SCHEMES.includes(uri.scheme) || server.statusOf(uri))) return sourceOf(uri);
-  return document?.languageId === LANGUAGE_ID ? sourceOf(document.uri) : undefined;
+  if (uri && (OWN_SCHEMES.includes(uri.scheme) || server.statusOf(server.caseOf(uri)))) return uri;
+  return document?.languageId === LANGUAGE_ID ? document.uri : undefined;
 }
 
-/** The log that a command is for: the one that its menu gave it, or else the active one. */
-export function logOfCommand(server: Server, given: Uri | undefined): Uri | undefined {
-  return given ? sourceOf(given) : activeLog(server);
+/** The case that a command is for: that of the document which its menu gave it, or else that of the active tab. */
+export function caseOfCommand(server: Server, given?: unknown): Uri | undefined {
+  const uri = given instanceof Uri ? given : activeUri(server);
+  return uri && server.caseOf(uri);
 }
 
-/** The active log, or else one beside the active tab: the walkthrough has the focus when its buttons are clicked. */
-export function logOnScreen(server: Server): Uri | undefined {
+/** The same, or else that of a log beside the active tab: the walkthrough has the focus when its buttons are clicked. */
+export function caseOnScreen(server: Server, given?: unknown): Uri | undefined {
   const beside = window.visibleTextEditors.find(({ document }) => document.languageId === LANGUAGE_ID);
-  return activeLog(server) ?? (beside && sourceOf(beside.document.uri));
+  return caseOfCommand(server, given) ?? (beside && server.caseOf(beside.document.uri));
 }
 
-/** Calls `update` now, and whenever the active log or its status may have changed. */
-export function followActiveLog(server: Server, update: (log: Uri | undefined) => void): Disposable {
-  const onChange = (): void => update(activeLog(server));
+/** Calls `update` now, and whenever the active case or its status may have changed. */
+export function followActiveCase(server: Server, update: (log: Uri | undefined) => void): Disposable {
+  const onChange = (): void => update(caseOfCommand(server));
   onChange();
   return Disposable.from(
     server.onStatus(onChange),

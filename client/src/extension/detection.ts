@@ -52,7 +52,7 @@ export function detectLogs(state: Memento, server: Server): Disposable[] {
     if (isLog) void server.start();
     if (before === undefined) {
       if (!isUndecided(document)) return;
-      if (server.caseOf(document.uri) ?? isOursToClaim(document.uri.path, headOf(document))) claim(document);
+      if (server.isInCase(document.uri) || isOursToClaim(document.uri.path, headOf(document))) claim(document);
       return;
     }
 
@@ -77,7 +77,7 @@ export function detectLogs(state: Memento, server: Server): Disposable[] {
     server.onStatus(({ uri }) => {
       if (!isCaseUri(uri)) return;
       for (const document of workspace.textDocuments)
-        if (server.caseOf(document.uri) && isUndecided(document)) claim(document);
+        if (server.isInCase(document.uri) && isUndecided(document)) claim(document);
     }),
   ];
 }

@@ -1,11 +1,11 @@
 import type { ExtensionContext } from 'vscode';
 import { offerMcpServer } from './assistants';
 import { Cases } from './cases/cases';
-import { provideMembers } from './cases/members';
 import { offerNeighbours } from './cases/neighbour-offer';
 import { registerCaseOpening } from './cases/open-case';
 import { restoreCaseTabs } from './cases/restore-tabs';
 import { SideBar } from './cases/side-bar';
+import { registerJumpsAcross } from './commands/across';
 import { registerCopying } from './commands/copy';
 import { registerEvidence } from './commands/evidence';
 import { registerPerfettoExport } from './commands/export-perfetto';
@@ -23,9 +23,6 @@ import { registerOverview } from './overview/register';
 import { Server } from './server';
 import { showStatus } from './status-bar';
 import { StreamedFiles } from './streamed-files';
-import { registerJumpsAcross } from './views/across';
-import { ViewDocuments } from './views/documents';
-import { linkViewLines } from './views/line-links';
 import { offerReadableView } from './views/readable-offer';
 import { showSourceLines } from './views/source-lines';
 import { Views } from './views/views';
@@ -37,19 +34,15 @@ export function activate(context: ExtensionContext): void {
   const { extensionUri } = context;
   server = new Server(context);
   const files = new StreamedFiles(server);
-  const viewDocuments = new ViewDocuments(server, files);
-  const views = new Views(server, viewDocuments);
+  const views = new Views(server, files);
   const cases = new Cases(context.workspaceState, server, files);
   context.subscriptions.push(
     files,
     cases,
-    provideMembers(server, files),
-    new SideBar({ server, views, cases }),
+    new SideBar({ server, cases }),
     offerNeighbours(context.globalState, server, cases),
-    viewDocuments,
     views,
-    ...showSourceLines(viewDocuments),
-    ...linkViewLines(server, viewDocuments),
+    ...showSourceLines(views),
     offerReadableView(server),
     offerToAnalyzeGzip(),
     watchOpenLogs(),
@@ -57,9 +50,9 @@ export function activate(context: ExtensionContext): void {
     updateMenus(server),
     ...registerLogOpening(extensionUri, files),
     ...registerViewOpening(server, views),
-    registerRevealInSource(server, viewDocuments),
-    ...registerJumps(server, views),
-    ...registerJumpsAcross(server, views),
+    registerRevealInSource(server),
+    ...registerJumps(server),
+    ...registerJumpsAcross(server),
     ...registerFolding(server),
     ...registerCopying(server),
     registerRedactedReport(extensionUri, server),

@@ -16,14 +16,14 @@ import {
 } from '../../../server/src/protocol/messages';
 import { explainRefusal } from '../shared/refusals';
 import { createMiddleware } from './middleware';
-import { keyOf } from './uris';
+import { keyOf, ownerOf } from './uris';
 
 /** The language server, started when the first log needs it, with what it last said of each log. */
 export class Server {
   private client: Promise<LanguageClient> | undefined;
   private readonly statuses = new Map<string, LogStatus>();
-  /** By `keyOf` a document. */
-  private caseOfDocument = new Map<string, Uri>();
+  /** By case, oldest first: the files that it has or has had. */
+  private readonly filesOfCase = new Map<string, Set<string>>();
   private readonly statusChanged = new EventEmitter<LogStatus>();
   private readonly restarted = new EventEmitter<void>();
   readonly onStatus = this.statusChanged.event;
@@ -56,7 +56,8 @@ export class Server {
     await (await this.start()).sendNotification(type, { uri: log.toString() });
   }
 
-  explainNoAnswer(log: Uri): string {
+  explainNoAnswer(document: Uri): string {
+    const log = this.caseOf(document);
     const status = this.statusOf(log);
     const isCase = isCaseUri(log.toString());
     if (isCase && status?.state === 'cancelled') return 'The analysis was cancelled. "Read Case Again" starts it anew.';
@@ -74,9 +75,16 @@ export class Server {
     return this.statuses.get(keyOf(uri));
   }
 
-  /** The analysed case that a file or a member belongs to. */
-  caseOf(document: Uri): Uri | undefined {
-    return this.caseOfDocument.get(keyOf(document));
+  /** The case that a document shows part of. A log that no open case has is its own. */
+  caseOf(document: Uri): Uri {
+    const owner = ownerOf(document);
+    const found = [...this.filesOfCase].findLast(([, files]) => files.has(keyOf(owner)));
+    return found ? Uri.parse(found[0]) : owner;
+  }
+
+  /** Whether a file on disk was read as part of a folder or of a selection. */
+  isInCase(file: Uri): boolean {
+    return isCaseUri(this.caseOf(file).toString());
   }
 
   private async launch(): Promise<LanguageClient> {
@@ -93,7 +101,7 @@ export class Server {
         initializationOptions: { isOwnClient: true } satisfies InitializationOptions,
         // A hover that a crash cut short is no reason for a notification. A server that stays down still gets one.
         revealOutputChannelOn: RevealOutputChannelOn.Never,
-        middleware: createMiddleware(this.context, (uri) => this.statusOf(uri)),
+        middleware: createMiddleware(this.context),
         errorHandler: {
           // A message on its way to a server that has just crashed fails with a system error. The library would stop for
           // good at that, before the closing of the pipe could bring the restart.
@@ -120,12 +128,10 @@ export class Server {
   private useStatus(status: LogStatus): void {
     if (status.state === 'closed') this.statuses.delete(keyOf(status.uri));
     else this.statuses.set(keyOf(status.uri), status);
-    if (isCaseUri(status.uri)) this.caseOfDocument = new Map([...this.statuses.values()].flatMap(documentsOf));
+    const key = keyOf(status.uri);
+    if (status.state === 'closed') this.filesOfCase.delete(key);
+    else if (status.state === 'ready' && isCaseUri(key))
+      this.filesOfCase.set(key, new Set([...(this.filesOfCase.get(key) ?? []), ...status.files.map(keyOf)]));
     this.statusChanged.fire(status);
   }
-}
-
-function documentsOf(status: LogStatus): [string, Uri][] {
-  const documents = (status.state === 'ready' && status.documents) || [];
-  return documents.map((document) => [keyOf(Uri.parse(document)), Uri.parse(status.uri)]);
 }

@@ -3,7 +3,7 @@ import type { LogStatus } from '../../../server/src/protocol/messages';
 import { countOf, formatCount } from '../shared/counts';
 import { HEALTH_LABELS } from '../shared/health';
 import { explainRefusal } from '../shared/refusals';
-import { followActiveLog } from './active-log';
+import { followActiveCase } from './active-log';
 import type { Server } from './server';
 
 /** The health and counts of the active log or of its case, with its headline and verdict as the tooltip. */
@@ -11,8 +11,7 @@ export function showStatus(server: Server): Disposable[] {
   const item = window.createStatusBarItem('apiserverLog.status', StatusBarAlignment.Left, 40);
   item.name = 'API Server Log';
   item.command = 'apiserverLog.showOverview';
-  const following = followActiveLog(server, (active) => {
-    const log = active && (server.caseOf(active) ?? active);
+  const following = followActiveCase(server, (log) => {
     const status = log && server.statusOf(log);
     if (!log || !status) return item.hide();
     const tooltip = new MarkdownString();

@@ -1,13 +1,12 @@
 // Logs that the server reads from disk: cases, and files above 50 MiB, which VS Code hands to no extension.
 import { stat } from 'node:fs/promises';
-import { commands, Disposable, languages, type Uri, window, workspace } from 'vscode';
-import { isCaseUri, MEMBER_SCHEME } from '../../../server/src/protocol/case-uris';
-import { CloseFileNotification, LANGUAGE_ID, OpenFileNotification } from '../../../server/src/protocol/messages';
-import { VIEW_SCHEME } from '../../../server/src/protocol/views';
+import { commands, Disposable, type Uri, window } from 'vscode';
+import { isCaseUri } from '../../../server/src/protocol/case-uris';
+import { CloseFileNotification, OpenFileNotification } from '../../../server/src/protocol/messages';
 import { startsLikeLog } from './file-head';
 import { MAX_DOCUMENT_BYTES } from './large-files';
 import type { Server } from './server';
-import { keyOf, ownerOf, uriOfTab, urisInTabs } from './uris';
+import { keyOf, OWN_SCHEMES, ownerOf, uriOfTab, urisInTabs } from './uris';
 
 /** A file is streamed for as long as its tab, a view or a member of it, or a holder is there. */
 export class StreamedFiles implements Disposable {
@@ -34,8 +33,6 @@ export class StreamedFiles implements Disposable {
     this.holders.add(holder);
     const isOnDisk = uri.scheme === 'file' || isCaseUri(holder.key);
     if (isOnDisk && !this.streamed.has(holder.key)) await this.stream(uri);
-    // After a reload, a view can be back before the member that it was made of.
-    if (uri.scheme === MEMBER_SCHEME) await openMember(uri);
     await this.server.start();
     return new Disposable(() => {
       this.holders.delete(holder);
@@ -63,7 +60,7 @@ export class StreamedFiles implements Disposable {
 
   private closeUnused(): void {
     const inTabs = urisInTabs()
-      .filter((uri) => uri.scheme === VIEW_SCHEME || uri.scheme === MEMBER_SCHEME || this.tooLarge.has(keyOf(uri)))
+      .filter((uri) => OWN_SCHEMES.includes(uri.scheme) || this.tooLarge.has(keyOf(uri)))
       .map((uri) => keyOf(ownerOf(uri)));
     const used = new Set([...inTabs, ...Array.from(this.holders, (holder) => holder.key)]);
     for (const [key, uri] of this.streamed) {
@@ -80,12 +77,6 @@ export class StreamedFiles implements Disposable {
     const paths = [...this.streamed.values()].flatMap(({ path, fsPath }) => [path, fsPath]);
     void commands.executeCommand('setContext', 'apiserverLog.streamedPaths', paths);
   }
-}
-
-/** Has the server analyse a member that no editor shows. */
-async function openMember(uri: Uri): Promise<void> {
-  const document = await workspace.openTextDocument(uri);
-  if (document.languageId !== LANGUAGE_ID) await languages.setTextDocumentLanguage(document, LANGUAGE_ID);
 }
 
 /** By inode and path. Tabs change often, and each look reads 16 MB. */

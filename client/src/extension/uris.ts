@@ -9,9 +9,12 @@ import {
   window,
   workspace,
 } from 'vscode';
-import { memberSpecOf } from '../../../server/src/protocol/case-uris';
+import { MEMBER_SCHEME, memberSpecOf } from '../../../server/src/protocol/case-uris';
 import { keyOfUri } from '../../../server/src/protocol/uris';
-import { viewSpecOf } from '../../../server/src/protocol/views';
+import { VIEW_SCHEME, viewSpecOf } from '../../../server/src/protocol/views';
+
+/** These documents are always logs, and have their tab before they have a text or a language. */
+export const OWN_SCHEMES = [VIEW_SCHEME, MEMBER_SCHEME];
 
 export function keyOf(uri: Uri | string): string {
   return keyOfUri(uri.toString());
@@ -32,6 +35,10 @@ export function ownerOf(uri: Uri): Uri {
   const source = sourceOf(uri);
   const member = memberSpecOf(source.toString());
   return member ? Uri.parse(member.source) : source;
+}
+
+export function isReadableView(uri: Uri): boolean {
+  return viewSpecOf(uri.toString())?.filter.kind === 'readable';
 }
 
 export function documentOf(uri: Uri): TextDocument | undefined {

@@ -1,7 +1,6 @@
 import { Disposable, RelativePattern, type TextDocument, Uri, workspace } from 'vscode';
-import { MEMBER_SCHEME } from '../../../server/src/protocol/case-uris';
 import { LANGUAGE_ID } from '../../../server/src/protocol/messages';
-import { VIEW_SCHEME } from '../../../server/src/protocol/views';
+import { OWN_SCHEMES } from './uris';
 
 /**
  * VS Code watches a file outside the workspace only while it is on screen, but reloads a document on any watcher's
@@ -11,7 +10,7 @@ export function watchOpenLogs(): Disposable {
   const watchers = new Map<string, Disposable>();
 
   function watch({ uri, languageId, isUntitled }: TextDocument): void {
-    if (languageId !== LANGUAGE_ID || isUntitled || [VIEW_SCHEME, MEMBER_SCHEME].includes(uri.scheme)) return;
+    if (languageId !== LANGUAGE_ID || isUntitled || OWN_SCHEMES.includes(uri.scheme)) return;
     watchers.set(uri.toString(), workspace.createFileSystemWatcher(new RelativePattern(Uri.joinPath(uri, '..'), '*')));
   }
 

@@ -11,7 +11,7 @@ export type PanelStatus =
   | { state: 'failed'; message: string; isQuestion?: boolean };
 
 /** The filtered views that the page can open. */
-export type PanelView = Exclude<ViewFilter, { kind: 'readable' | 'around' | 'unpacked' }>;
+export type PanelView = Exclude<ViewFilter, { kind: 'readable' | 'around' }>;
 
 export type FromPanel =
   | { type: 'loaded' | 'copy-report' | 'cancel' | 'retry' }

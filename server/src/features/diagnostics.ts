@@ -2,7 +2,6 @@
 import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver-types';
 import { countOf, formatCount } from '../common/words';
 import type { Work } from '../common/work';
-import { viewSpecOf } from '../protocol/views';
 import type { AnalysedLog } from '../sources/analysed-log';
 import { MAX_DIAGNOSTICS, type OfferedProblem, selectProblems } from './problem-selection';
 import { describeNotice } from './problems';
@@ -13,14 +12,19 @@ export interface DiagnosticsOptions {
   settings: Settings;
   /** The page that has a section for each code. */
   docsUri: string;
+  /** Leaves out the problems at other offsets. */
+  shows?: (offset: number) => boolean;
 }
 
-export function* findDiagnostics(log: AnalysedLog, { uri, settings, docsUri }: DiagnosticsOptions): Work<Diagnostic[]> {
-  const selection = yield* selectProblems(log, settings);
-  // A view leaves records out, and words audit events anew. What limits its log is said on the log.
-  const notices = viewSpecOf(uri)
-    ? []
-    : log.diagnosis.notices.filter((notice) => settings.severities.get(notice.code) !== 'off');
+/** Their ranges are in the case's text. */
+export function* findDiagnostics(
+  log: AnalysedLog,
+  { uri, settings, docsUri, shows = () => true }: DiagnosticsOptions,
+): Work<Diagnostic[]> {
+  const selection = yield* selectProblems(log, settings, shows);
+  const notices = log.diagnosis.notices.filter(
+    ({ code, at }) => settings.severities.get(code) !== 'off' && shows(at?.offset ?? 0),
+  );
 
   const isOverfull = selection.count + notices.length > MAX_DIAGNOSTICS;
   const chosen: Pick<OfferedProblem, 'code' | 'severity' | 'describe'>[] = selection.best(
@@ -35,7 +39,7 @@ export function* findDiagnostics(log: AnalysedLog, { uri, settings, docsUri }: D
       describe: () => describeNotice(log, notice),
     });
   }
-  if (omitted > 0 && settings.severities.get('problems-omitted') !== 'off') {
+  if (omitted > 0 && shows(0) && settings.severities.get('problems-omitted') !== 'off') {
     const message = `${countOf(omitted, 'less serious problem was', 'less serious problems were')} left out, of ${formatCount(selection.count)} in all, as the editor draws only ${MAX_DIAGNOSTICS}. The overview and the report count them all.`;
     chosen.push({
       code: 'problems-omitted',

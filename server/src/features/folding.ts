@@ -1,15 +1,22 @@
 import { type FoldingRange, FoldingRangeKind } from 'vscode-languageserver-types';
 import { FoldShape } from '../index/folds';
 import type { LogIndex } from '../index/log-index';
-import type { AnalysedLog } from '../sources/analysed-log';
+import { rowAt } from '../index/tables';
+import type { Layout } from '../protocol/documents';
+import type { ParsedLog } from '../sources/analysed-log';
+import type { CaseDocument } from '../sources/case-document';
 import { evidenceTest } from './routine-lines';
 
 const MIN_ROUTINE_RUN = 3;
+/** The first records are enough to tell how a log is laid out. */
+const SAMPLE_ROWS = 50;
 
 /** Past `limit`, nested traces and multi-line records give way to whole blocks. */
-export function foldingRanges(log: AnalysedLog, limit = Infinity): FoldingRange[] {
+export function foldingRanges(log: ParsedLog, document?: CaseDocument, limit = Infinity): FoldingRange[] {
   const { blocks, nested } = traceFolds(log.index);
-  return withoutCrossings([...routineFolds(log), ...blocks, ...nested, ...recordFolds(log.index)].slice(0, limit));
+  return withoutCrossings(
+    [...routineFolds(log, document), ...blocks, ...nested, ...recordFolds(log.index)].slice(0, limit),
+  );
 }
 
 /** A block folds only if that leaves its first line, and hides nothing of another block or record. */
@@ -34,8 +41,14 @@ export function traceFolds(index: LogIndex): { blocks: FoldingRange[]; nested: F
   return { blocks, nested, unfoldable };
 }
 
-export function routineFolds({ index: { records }, diagnosis }: AnalysedLog): FoldingRange[] {
-  const isEvidence = evidenceTest(diagnosis);
+/** A line that the document's case cites as evidence stays in sight. */
+export function routineFolds(
+  { index: { records, messages }, text }: ParsedLog,
+  document?: CaseDocument,
+): FoldingRange[] {
+  const isCited = document && evidenceTest(document.log.diagnosis);
+  const isEvidence = (offset: number): boolean | undefined =>
+    rowAt(messages, offset) !== undefined && isCited?.(document?.offsetAt(text.positionAt(offset)) ?? -1);
   const isRoutine = (row: number): boolean => records.isRoutine[row] === 1 && !isEvidence(records.offset[row]);
   const ranges: FoldingRange[] = [];
   for (let first = 0; first < records.length; first++) {
@@ -48,6 +61,17 @@ export function routineFolds({ index: { records }, diagnosis }: AnalysedLog): Fo
     first = last;
   }
   return ranges;
+}
+
+export function layoutOf(log: ParsedLog): Layout {
+  const { records, traces } = log.index;
+  const { blocks, unfoldable } = traceFolds(log.index);
+  const firstLines = records.line.subarray(0, Math.min(records.length, SAMPLE_ROWS));
+  const block = (traces.length > 0 && log.traceOf(0)?.lines) || [];
+  const hasLostLineBreaks =
+    firstLines.some((line, row) => line === firstLines[row - 1]) ||
+    (block.length > 1 && block[0].line === block[block.length - 1].line);
+  return { hasLostLineBreaks, foldable: blocks.length, unfoldable };
 }
 
 function recordFolds(index: LogIndex): FoldingRange[] {

@@ -7,10 +7,13 @@ import { flattenPhases, phasesOf } from '../formats/klog/traces/phases';
 import { errorOf } from '../formats/klog/traces/txn';
 import { describeIncident } from '../incidents/kinds';
 import { matchRecord } from '../components/recognize';
+import { placeAt } from '../index/files';
 import type { LogRecord } from '../model/record';
 import { type Span, spanOf, touches } from '../model/source';
 import type { Phase, Trace } from '../model/trace';
+import type { AnalysedCase } from '../sources/analysed-case';
 import type { AnalysedLog } from '../sources/analysed-log';
+import type { CaseDocument } from '../sources/case-document';
 import { describeEvent } from './audit-hover';
 import { denialsByWebhook } from './denials';
 import { entryAt, hasAuditEvents, recordOfEntry } from './entries';
@@ -27,19 +30,40 @@ import {
 } from './locate';
 import { CONSEQUENCES } from './problems';
 import { describeTrace, quote } from './trace-markdown';
+import { ViewDocument } from './view-document';
 
 interface Answer {
   markdown: string;
   span: Span;
 }
 
-export function hover(log: AnalysedLog, position: Position, kind: MarkupKind = MarkupKind.Markdown): Hover | null {
-  const offset = log.text.offsetAt(position);
+export function hover(
+  document: CaseDocument,
+  position: Position,
+  kind: MarkupKind = MarkupKind.Markdown,
+): Hover | null {
+  const { log } = document;
+  const offset = document.offsetAt(position);
+  if (offset === undefined) return null;
   const hit = locate(log, offset);
   const answer = hit ? hoverInHit(log, hit, offset) : hoverInEvent(log, offset);
   if (!answer) return null;
   const value = kind === MarkupKind.Markdown ? answer.markdown : withoutMarkup(answer.markdown);
-  return { contents: { kind, value }, range: log.rangeOf(answer.span) };
+  // A view has moved the record's characters, and the editor shows a hover only if its range holds the cursor.
+  return {
+    contents: { kind, value },
+    range: document instanceof ViewDocument ? undefined : document.rangeOf(answer.span),
+  };
+}
+
+/** On the label before a line of a view: where that line is from. */
+export function hoverOnLabel(log: AnalysedCase, view: CaseDocument, { line, character }: Position): Hover | undefined {
+  const shown = view instanceof ViewDocument ? view.lineAt(line) : undefined;
+  if (!shown || character >= shown.labelEnd) return undefined;
+  const place = placeAt(log.index.files, shown.start, log.text.positionAt(shown.start).line);
+  const value = `Line ${place.line + 1} of ${quote(log.nameOfFile(place.file))}. Go to Definition opens it.`;
+  const range = { start: { line, character: 0 }, end: { line, character: shown.labelEnd } };
+  return { contents: { kind: MarkupKind.Markdown, value }, range };
 }
 
 function hoverInHit(log: AnalysedLog, hit: Hit, offset: number): Answer | undefined {

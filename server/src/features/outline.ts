@@ -1,5 +1,4 @@
 import { type DocumentSymbol, SymbolKind } from 'vscode-languageserver-types';
-import { offsetOfIncident } from '../case/evidence';
 import { allRows, lowestRows } from '../common/rows';
 import { countOf, formatCount, formatDuration, printable } from '../common/words';
 import type { Work } from '../common/work';
@@ -8,7 +7,9 @@ import { describeRequest, labelOf } from '../formats/klog/traces/request';
 import { incidentTitle } from '../incidents/kinds';
 import { type Span, spanOf } from '../model/source';
 import type { Phase } from '../model/trace';
-import type { AnalysedLog } from '../sources/analysed-log';
+import type { ParsedLog } from '../sources/analysed-log';
+import type { CaseDocument } from '../sources/case-document';
+import { incidentsIn } from './incidents-at';
 import { headSpan, wholeSpan } from './locate';
 import { etcdItems, requestItems } from './outline-items';
 
@@ -17,7 +18,7 @@ const MAX_TRACES = 5000;
 const MAX_INCIDENTS = 500;
 
 /** Incidents, traces with their phases below, audit events and etcd's lines. Past the limits: the most serious and the slowest. */
-export function* outline(log: AnalysedLog): Work<DocumentSymbol[]> {
+export function* outline(log: ParsedLog, document?: CaseDocument): Work<DocumentSymbol[]> {
   const { traces } = log.index;
   const symbols: DocumentSymbol[] = [];
   const pointAt = (offset: number): Span => ({ start: offset, end: offset });
@@ -53,14 +54,9 @@ export function* outline(log: AnalysedLog): Work<DocumentSymbol[]> {
   };
 
   // An incident spans other symbols' lines, so it marks only its start and leaves the breadcrumbs to them.
-  for (const incident of log.diagnosis.incidents.slice(0, MAX_INCIDENTS)) {
+  for (const { incident, position } of document ? incidentsIn(document, MAX_INCIDENTS) : []) {
     symbols.push(
-      symbol(
-        incidentTitle(incident),
-        incident.severity,
-        SymbolKind.Event,
-        pointAt(offsetOfIncident(log.index, incident)),
-      ),
+      symbol(incidentTitle(incident), incident.severity, SymbolKind.Event, pointAt(log.text.offsetAt(position))),
     );
   }
   let rows = allRows(traces.length);

@@ -31,9 +31,13 @@ export interface OfferedProblem {
   describe(log: AnalysedLog, uri: string): Problem | undefined;
 }
 
-export function* selectProblems(log: AnalysedLog, settings: Settings): Work<Selection> {
+export function* selectProblems(
+  log: AnalysedLog,
+  settings: Settings,
+  shows: (offset: number) => boolean,
+): Work<Selection> {
   const { diagnosis, index } = log;
-  const selection = new Selection(settings);
+  const selection = new Selection(settings, shows);
   yield* offerSlowTxns(diagnosis.theCase, selection);
   yield* offerWebhookFailures(diagnosis.theCase, selection);
   yield* offerRequests(log, selection);
@@ -111,7 +115,10 @@ export class Selection {
   private candidates: OfferedProblem[] = [];
   private worstKept: OfferedProblem | undefined;
 
-  constructor(readonly settings: Settings) {}
+  constructor(
+    readonly settings: Settings,
+    private readonly shows: (offset: number) => boolean,
+  ) {}
 
   offer(
     code: string,
@@ -121,7 +128,7 @@ export class Selection {
     describe: OfferedProblem['describe'],
   ): void {
     const severity = this.settings.severities.get(code) ?? LSP_SEVERITY[usualSeverity];
-    if (severity === 'off') return;
+    if (severity === 'off' || !this.shows(offset)) return;
     this.count++;
     const candidate = { code, severity, weight, offset, describe };
     if (this.worstKept && compare(candidate, this.worstKept) >= 0) return;

@@ -7,8 +7,8 @@ import type { Trace, TraceItem } from '../model/trace';
 
 export interface ReadableLine {
   text: string;
-  /** Where it starts in the source. */
-  offset: number;
+  /** What it was made of. The two end in the same characters. */
+  source: Line;
 }
 
 export function readableLines(entry: LogRecord | Trace): ReadableLine[] {
@@ -34,7 +34,7 @@ function linesOf(record: LogRecord, firstText: string): ReadableLine[] {
   return [record, ...(record.continuation ?? [])].map((line) => ({
     // A carriage return that a wrapper had escaped would start a line of its own.
     text: (line === record ? firstText : line.text).replaceAll('\r', ' '),
-    offset: line.map.startOf(line.index),
+    source: line,
   }));
 }
 

@@ -1,13 +1,14 @@
 import { groupBy } from '../common/rows';
 import { countOf, formatCount } from '../common/words';
 import { eachRow, type Work } from '../common/work';
+import { placeAt } from '../index/files';
 import type { LoggedRequest } from '../model/request';
-import type { ViewContent } from '../protocol/messages';
-import { AnalysedCase } from '../sources/analysed-case';
+import { spanOf } from '../model/source';
 import type { AnalysedLog } from '../sources/analysed-log';
-import { type Entry, logNumberAt } from './entries';
+import { type Entry, logNumberAt, recordOfEntry } from './entries';
 import { type ReadableLine, readableLines } from './readable';
 import { requestLine } from './request-words';
+import type { ViewLine } from './view-document';
 
 /** Below the sizes at which VS Code turns off colour and folding. */
 const MAX_CHARS = 16_000_000;
@@ -18,6 +19,13 @@ const DISORDER_MS = 1000;
 const ENTRIES_A_STEP = 64;
 const HOUR_MS = 3_600_000;
 const STAGES = ['arrived', 'opened', 'ended'];
+
+export interface View {
+  text: string;
+  lines: ViewLine[];
+  /** For each line, the line of its file that it came from. -1 for a note. */
+  sourceLines: number[];
+}
 
 interface Item {
   lines: ReadableLine[];
@@ -41,12 +49,12 @@ export class ViewBuilder {
   private allowance = 1;
   private skippedLines = 0;
   private readonly notes: string[] = [];
-  /** It is of several logs. */
-  private readonly isMerged: boolean;
 
-  constructor(private readonly log: AnalysedLog) {
-    this.isMerged = logNumberAt(log, log.text.length) > 0;
-  }
+  /** A merged view is of several logs. */
+  constructor(
+    private readonly log: AnalysedLog,
+    private readonly isMerged: boolean,
+  ) {}
 
   /** Gives the next log an even share of the room, so that a busy one cannot crowd out the `logsLeft` from here on. */
   share(logsLeft: number): void {
@@ -54,10 +62,13 @@ export class ViewBuilder {
     this.isFull = false;
   }
 
-  add({ content, event, offset, loggedMs, writer }: Entry): void {
+  add(entry: Entry): void {
+    const { content, event, offset, loggedMs, writer } = entry;
     if (this.isFull) return;
     const { components, calendar } = this.log.theCase;
-    const lines = event ? [{ text: requestLine(event, calendar.timeOf(loggedMs)), offset }] : readableLines(content);
+    const lines = event
+      ? [{ text: requestLine(event, calendar.timeOf(loggedMs)), source: recordOfEntry(entry) }]
+      : readableLines(content);
     // The writer's name keeps several apiservers apart, once their prefixes are gone.
     const program = event ? 'audit' : (components.componentOf[writer] ?? 'apiserver');
     const label = `${this.isMerged ? program : ''} ${components.labelOf[writer] ?? ''}`
@@ -104,11 +115,10 @@ export class ViewBuilder {
       .sort((a, b) => a.offset - b.offset)
       .slice(Number(isStartCut), isEndCut ? -1 : undefined);
     this.skippedLines = 0;
-    if (isStartCut || isEndCut)
-      this.notes.push('This is part of a larger log. Incidents and counts here are of this part only.');
+    if (isStartCut || isEndCut) this.notes.push('This is part of a larger log.');
   }
 
-  *finish(): Work<ViewContent> {
+  *finish(): Work<View> {
     const inFileOrder = this.entries.sort((a, b) => a.offset - b.offset);
     const byLog = yield* groupBy(inFileOrder, ({ offset }) => logNumberAt(this.log, offset));
     const entries = [...byLog.values()].flatMap(oldestFirst);
@@ -122,20 +132,29 @@ export class ViewBuilder {
       this.notes.push(`${countOf(this.skippedLines, 'line')} of the source held no apiserver record.`);
 
     const texts = this.notes.map((note) => `-- ${note} --`);
-    const content: ViewContent = { text: '', sourceLines: texts.map(() => -1), sourceCharacters: texts.map(() => 0) };
-    const addEntry = ({ lines, label }: Item): void => {
+    const view: View = { text: '', lines: [], sourceLines: texts.map(() => -1) };
+    const addEntry = ({ lines, label, stage }: Item): void => {
       const prefix = label && `${`[${label}]`.padEnd(width)} `;
-      for (const { text, offset } of lines) {
-        const { line, character } = this.log.text.positionAt(offset);
-        content.sourceLines.push(line);
-        content.sourceCharacters.push(character);
-        texts.push(prefix + text);
+      for (const { text, source } of lines) {
+        const { start, end } = spanOf(source);
+        const { map, index } = source;
+        const textEnd = prefix.length + text.length;
+        view.sourceLines.push(placeAt(this.log.index.files, start, this.log.text.positionAt(start).line).line);
+        view.lines.push({
+          start,
+          end,
+          line: texts.push(prefix + text) - 1,
+          extent: { start: map.extentStart(index), end: map.extentEnd(index + source.text.length) },
+          labelEnd: prefix.length,
+          textStart: textEnd - source.text.length,
+          textEnd,
+          isReworded: stage >= 0,
+        });
       }
     };
     yield* eachRow(entries.length, (at) => addEntry(entries[at]), ENTRIES_A_STEP);
-    content.text = `${texts.join('\n')}\n`;
-    if (this.log instanceof AnalysedCase) content.files = filesOf(this.log);
-    return content;
+    view.text = `${texts.join('\n')}\n`;
+    return view;
   }
 }
 
@@ -147,14 +166,6 @@ function remarkOnClock({ diagnosis }: AnalysedLog, logNumber: number, label: str
     return `The ${label} log's times are ${Math.abs(zoneMs) / HOUR_MS} h ${zoneMs > 0 ? 'ahead of' : 'behind'} UTC. The order allows for that.`;
   const isUnsure = basis === 'as-written' && alignments.some((other) => other.basis !== 'as-written');
   return isUnsure ? `Nothing tells the ${label} log's time zone. It is taken to be UTC.` : undefined;
-}
-
-function filesOf(log: AnalysedCase): ViewContent['files'] {
-  return log.index.files.map(({ fromOffset, line }, file) => ({
-    name: log.nameOfFile(file),
-    fromLine: log.text.positionAt(fromOffset).line,
-    firstLine: line,
-  }));
 }
 
 function oldestFirst(entries: Item[]): Item[] {

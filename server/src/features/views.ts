@@ -3,24 +3,26 @@ import type { Work } from '../common/work';
 import { isRoutine } from '../formats/klog/messages/routine';
 import { latencyOf, type LoggedRequest, programOf, SLOW_REQUEST_MS } from '../model/request';
 import type { Span } from '../model/source';
-import type { ViewContent } from '../protocol/messages';
 import type { ViewFilter } from '../protocol/view-filter';
 import type { AnalysedLog } from '../sources/analysed-log';
-import { type Entry, entryOf, hasAuditEvents, logNumberAt, scanEntries, spansOfLogs } from './entries';
+import type { CaseDocument } from '../sources/case-document';
+import { type Entry, entryOf, hasAuditEvents, scanEntries, spansOfLogs } from './entries';
 import { readPeriod } from './period';
 import { spanOfPeriod } from './period-span';
 import { evidenceTest } from './routine-lines';
-import { unpackedPart } from './unpacked';
-import { ViewBuilder } from './view-builder';
+import { type View, ViewBuilder } from './view-builder';
 import { selectEvidence } from './view-evidence';
 
 /** Each side of the place. A view this size opens in about a second. */
 const AROUND_CHARS = 1_000_000;
 
-export function* buildView(log: AnalysedLog, filter: ViewFilter): Work<ViewContent> {
-  if (filter.kind === 'unpacked') return unpackedPart(log.text, filter.part);
-  const view = new ViewBuilder(log);
-  const logs = spansOfLogs(log);
+/** `source` is a case, or the one of its documents that the view is to be taken from. */
+export function* buildView(source: CaseDocument, filter: ViewFilter): Work<View> {
+  const { log, span } = source;
+  const logs = spansOfLogs(log)
+    .map(({ start, end }) => ({ start: Math.max(start, span.start), end: Math.min(end, span.end) }))
+    .filter(({ start, end }) => start < end);
+  const view = new ViewBuilder(log, logs.length > 1);
   switch (filter.kind) {
     case 'readable':
       yield* addScanned(log, view, logs, () => true);
@@ -33,12 +35,11 @@ export function* buildView(log: AnalysedLog, filter: ViewFilter): Work<ViewConte
       break;
     }
     case 'around': {
-      const offset = log.text.offsetAt(filter);
-      const whole = logs[logNumberAt(log, offset)];
-      const start = Math.max(whole.start, offset - AROUND_CHARS);
-      const end = Math.min(whole.end, offset + AROUND_CHARS);
+      const offset = source.offsetAt(filter) ?? span.end;
+      const start = Math.max(span.start, offset - AROUND_CHARS);
+      const end = Math.min(span.end, offset + AROUND_CHARS);
       yield* addScanned(log, view, [{ start, end }], () => true);
-      view.trimEdges(start > whole.start, end < whole.end);
+      view.trimEdges(start > span.start, end < span.end);
       break;
     }
     case 'time': {

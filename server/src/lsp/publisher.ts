@@ -1,17 +1,24 @@
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import type { Connection, WorkDoneProgressServerReporter } from 'vscode-languageserver/node';
+import type {
+  Connection,
+  Diagnostic,
+  Location,
+  Range,
+  WorkDoneProgressServerReporter,
+} from 'vscode-languageserver/node';
 import type { Work } from '../common/work';
 import { findDiagnostics } from '../features/diagnostics';
 import type { Settings } from '../features/settings';
 import { statusOf } from '../features/status';
+import { ViewDocument } from '../features/view-document';
+import { isCaseUri } from '../protocol/case-uris';
 import { type LogStatus, StatusNotification } from '../protocol/messages';
-import { AnalysedCase } from '../sources/analysed-case';
-import type { AnalysedLog } from '../sources/analysed-log';
+import { keyOfUri } from '../protocol/uris';
+import type { AnalysedCase } from '../sources/analysed-case';
 import { describeReadError } from '../sources/bytes';
-import { CaseLog } from '../sources/case-log';
+import type { CaseDocument } from '../sources/case-document';
 import { DocumentLog } from '../sources/document-log';
-import { FileLog } from '../sources/file-log';
 import type { LiveLog, LogEvents } from '../sources/live-log';
 
 const DOCS_URI = pathToFileURL(join(__dirname, '..', 'docs', 'diagnostics.md')).href;
@@ -25,12 +32,18 @@ export interface Audience {
   readonly connection: Connection;
   readonly isOwnClient: boolean;
   readonly settings: Promise<Settings>;
-  answerInSlices<Result>(uri: string, respond: (log: AnalysedLog) => Work<Result>): Promise<Result | null>;
+  readonly publisherOf: Map<string, Publisher>;
+  caseOf(uri: string): Publisher | undefined;
+  openDocumentsOf(log: AnalysedCase): CaseDocument[];
+  settleCases(): void;
+  refreshLenses(): void;
 }
 
-/** Tells the client about one log: its progress, its status and its diagnostics. */
+/** Tells the client about one case: its progress, its status and the diagnostics of its documents. */
 export class Publisher {
   readonly source: LiveLog;
+  /** By `keyOfUri`: each file that it has ever had, unless it is that file itself. One that is gone gets no case of its own. */
+  readonly files = new Set<string>();
   private timer: NodeJS.Timeout | undefined;
   private progress:
     { startMs: number; percent: number; reporter?: Promise<WorkDoneProgressServerReporter> } | undefined;
@@ -47,15 +60,20 @@ export class Publisher {
       progress: (fraction) => this.showProgress(fraction),
       analysed: (log, isAppend) => {
         this.endProgress();
-        const status = statusOf(log, uri, isAppend, this.source instanceof FileLog && this.source.isCompressed);
-        this.sendStatus(log instanceof AnalysedCase ? Object.assign(status, { documents: log.documents }) : status);
+        this.sendStatus(statusOf(log, isAppend));
+        if (isCaseUri(uri)) {
+          for (const file of log.fileUris) this.files.add(keyOfUri(file));
+          logs.settleCases();
+        }
+        if (!isAppend) logs.refreshLenses();
         this.publishDiagnostics(isAppend ? APPEND_DELAY_MS : 0);
       },
       failed: (error) => {
         this.endProgress();
         logs.connection.console.error(`${uri}: ${error.stack}`);
         this.sendStatus({ uri, state: 'failed', message: describeReadError(error).replace(/\.$/, '') });
-        this.clearDiagnostics();
+        this.send(new Map());
+        logs.refreshLenses();
       },
     });
   }
@@ -84,40 +102,63 @@ export class Publisher {
   }
 
   publishDiagnostics(delayMs = 0): void {
-    // Each file of a case has its own while it is open.
-    if (this.source instanceof CaseLog) return;
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
       this.sendDiagnostics().catch((error: Error) => this.logs.connection.console.error(`${this.uri}: ${error.stack}`));
     }, delayMs);
   }
 
-  stop(): void {
+  /** `isReplaced`: another takes over under the same URI. */
+  close(isReplaced: boolean): void {
     this.isStopped = true;
     clearTimeout(this.timer);
     this.endProgress();
     this.source.close();
-  }
-
-  close(): void {
-    this.stop();
-    this.clearDiagnostics();
-    this.sendStatus({ uri: this.uri, state: 'closed' });
+    this.send(new Map());
+    if (!isReplaced) this.sendStatus({ uri: this.uri, state: 'closed' });
   }
 
   private async sendDiagnostics(): Promise<void> {
-    const { logs, uri, source } = this;
+    const { logs, source } = this;
     const askedSettings = logs.settings;
     const settings = await askedSettings;
-    const params = await logs.answerInSlices(uri, function* (log) {
-      const diagnostics = yield* findDiagnostics(log, { uri, settings, docsUri: DOCS_URI });
-      return { uri, diagnostics, ...(source instanceof DocumentLog && { version: source.version }) };
-    });
-    if (params && !this.isStopped && askedSettings === logs.settings) await logs.connection.sendDiagnostics(params);
+    const found = await source.workOn((log) => this.diagnosticsByDocument(log, settings));
+    if (found && !this.isStopped && askedSettings === logs.settings) this.send(found);
   }
 
-  private clearDiagnostics(): void {
-    void this.logs.connection.sendDiagnostics({ uri: this.uri, diagnostics: [] });
+  /** Each problem is listed once, under a document that the editor can open. Each view gets those that it shows. */
+  private *diagnosticsByDocument(log: AnalysedCase, settings: Settings): Work<Map<string, Diagnostic[]>> {
+    const found = new Map<string, Diagnostic[]>(isCaseUri(this.uri) ? [] : [[this.uri, []]]);
+    const open = this.logs.openDocumentsOf(log);
+    const files = open.filter((document) => !(document instanceof ViewDocument));
+    for (const view of [undefined, ...open.filter((document) => document instanceof ViewDocument)]) {
+      const place = ({ start, end }: Range): Location =>
+        log.locationOf({ start: log.offsetAt(start), end: log.offsetAt(end) }, view ? [view, ...files] : files);
+      const shows = view && ((offset: number) => view.shows(offset));
+      for (const diagnostic of yield* findDiagnostics(log, { uri: log.uri, settings, docsUri: DOCS_URI, shows })) {
+        const { uri, range } = place(diagnostic.range);
+        for (const related of diagnostic.relatedInformation ?? []) related.location = place(related.location.range);
+        const isOurs = view ? uri === view.uri : this.logs.caseOf(uri) === this;
+        if (isOurs) found.set(uri, [...(found.get(uri) ?? []), { ...diagnostic, range }]);
+        yield;
+      }
+    }
+    return found;
+  }
+
+  /** Also takes back what it has said of any other document. */
+  private send(found: Map<string, Diagnostic[]>): void {
+    const { connection, publisherOf } = this.logs;
+    for (const [uri, publisher] of publisherOf) {
+      if (publisher !== this || found.has(uri)) continue;
+      publisherOf.delete(uri);
+      void connection.sendDiagnostics({ uri, diagnostics: [] });
+    }
+    for (const [uri, diagnostics] of found) {
+      publisherOf.set(uri, this);
+      const version = uri === this.uri && this.source instanceof DocumentLog ? this.source.version : undefined;
+      void connection.sendDiagnostics({ uri, diagnostics, version });
+    }
   }
 
   private sendStatus(status: LogStatus): void {

@@ -7,11 +7,11 @@ import {
 import { TOKEN_TYPES } from '../features/semantic-tokens';
 import { readSettings } from '../features/settings';
 import type { InitializationOptions } from '../protocol/messages';
-import { serveCases } from './cases';
+import { Answers } from './answers';
 import { serveCommands } from './commands';
+import { serveDocuments } from './documents';
 import { serveLanguageFeatures } from './language-features';
 import { OpenLogs } from './open-logs';
-import { serveOverview } from './overview';
 
 const SECTION = 'apiserverLog';
 
@@ -57,9 +57,9 @@ export function serve(connection: Connection): void {
   });
 
   connection.onShutdown(() => logs.closeAll());
-  serveLanguageFeatures(connection, logs, () => capabilities);
-  serveCommands(connection, logs);
-  serveOverview(connection, logs);
-  serveCases(connection, logs);
+  const answers = new Answers(logs);
+  serveLanguageFeatures(connection, answers, () => capabilities);
+  serveCommands(connection, answers);
+  serveDocuments(connection, answers);
   connection.listen();
 }

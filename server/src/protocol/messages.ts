@@ -1,5 +1,5 @@
 // What the extension and the server say to each other beyond LSP. Any other client gets by without these.
-import { NotificationType, type Position, type Range, RequestType } from 'vscode-languageserver-protocol';
+import { type Location, NotificationType, type Position, RequestType } from 'vscode-languageserver-protocol';
 import type { Refusal } from './refusal';
 import type { Health } from './overview';
 import type { ViewSpec } from './views';
@@ -11,6 +11,7 @@ export interface InitializationOptions {
   isOwnClient?: boolean;
 }
 
+/** `uri` can be that of a case, or of any document that shows part of it. */
 export interface LogParams {
   uri: string;
 }
@@ -36,14 +37,8 @@ export type LogStatus =
       incidents: { error: number; warning: number; info: number };
       notices: { code: string; message: string }[];
       verdictMarkdown: string[];
-      /** Records share a line, so only the readable view can fold them. */
-      hasLostLineBreaks: boolean;
-      /** Of those on several lines. One that runs backwards, or through other records, folds only there too. */
-      blocks: { foldable: number; unfoldable: number };
-      /** For a compressed file: where each `unpacked` view of it begins. */
-      unpackedParts?: Position[];
-      /** For a case: the URIs of the documents that show its files. */
-      documents?: string[];
+      /** The URIs of the case's files that an editor can open. */
+      files: string[];
     };
 
 /** Server to client, whenever a log's analysis starts, ends or is brought up to date. */
@@ -61,7 +56,7 @@ export type TraceTarget = 'next' | 'previous' | 'slowest' | 'next-in-incident';
 /** Client to server: the header of the trace to jump to, or why there is none. */
 export const FindTraceRequest = new RequestType<
   CursorParams & { target: TraceTarget },
-  { range: Range } | { message: string } | null,
+  Location | { message: string } | null,
   void
 >('apiserverLog/findTrace');
 
@@ -71,7 +66,7 @@ export const FoldLinesRequest = new RequestType<LogParams & { kind: 'traces' | '
 );
 
 /** Client to server: the places that an incident rests on. */
-export const EvidenceRequest = new RequestType<LogParams & { incident: string }, Range[] | null, void>(
+export const EvidenceRequest = new RequestType<LogParams & { incident: string }, Location[] | null, void>(
   'apiserverLog/evidence',
 );
 
@@ -80,18 +75,6 @@ export const ReportMarkdownRequest = new RequestType<LogParams & { name?: string
   'apiserverLog/reportMarkdown',
 );
 export const TraceMarkdownRequest = new RequestType<CursorParams, string | null, void>('apiserverLog/traceMarkdown');
-
-export interface ViewContent {
-  text: string;
-  /** For each line of the view, where it starts in the source. -1 for a line that the view added. */
-  sourceLines: number[];
-  sourceCharacters: number[];
-  /** For a case: the line from which it goes on with each file, and the one at which that file's first would stand. */
-  files?: { name: string; fromLine: number; firstLine: number }[];
-}
-
-/** Client to server: the text of a view. */
-export const ViewRequest = new RequestType<ViewSpec, ViewContent | null, void>('apiserverLog/view');
 
 /** Client to server: what is wrong with a time range, if anything. */
 export const CheckPeriodRequest = new RequestType<LogParams & { from: string; to: string }, string | null, void>(
@@ -111,5 +94,5 @@ export const ViewChoicesRequest = new RequestType<
   void
 >('apiserverLog/viewChoices');
 
-/** The command behind an incident's CodeLens. Its arguments are the log's URI, the lens's position and the incident's key. */
+/** The command behind an incident's CodeLens. Its arguments are the document's URI, the lens's position and the incident's key. */
 export const SHOW_EVIDENCE_COMMAND = 'apiserverLog.showEvidence';

@@ -4,8 +4,6 @@ export type ViewFilter =
   | { kind: 'without-routine' }
   /** A few megabytes around one place, for a log that is too large to open whole. */
   | { kind: 'around'; line: number; character: number }
-  /** A compressed log's text as it stands, in parts that the editor can hold. */
-  | { kind: 'unpacked'; part: number }
   | { kind: 'incident'; key: string; title: string }
   | { kind: 'client'; client: string }
   | { kind: 'webhook'; webhook: string }

@@ -5,7 +5,7 @@ import type { ViewFilter } from './view-filter';
 export const VIEW_SCHEME = 'apiserver-log-view';
 
 export interface ViewSpec {
-  /** The log's URI. */
+  /** A case's URI, or that of one of its documents for a view of that alone. */
   source: string;
   filter: ViewFilter;
 }
@@ -32,8 +32,6 @@ function describeFilter(filter: ViewSpec['filter']): string {
       return 'without routine lines';
     case 'around':
       return `around line ${filter.line + 1}`;
-    case 'unpacked':
-      return filter.part === 0 ? 'unpacked' : `unpacked, part ${filter.part + 1}`;
     case 'incident':
       return filter.title;
     case 'client':

@@ -8,15 +8,15 @@ import type { Evidence } from '../model/finding';
 import type { Incident } from '../model/incident';
 import type { FileId } from '../model/place';
 import type { CaseSummary, SummaryIncident, SummaryLink } from '../protocol/case-summary';
-import { AnalysedCase } from '../sources/analysed-case';
-import type { AnalysedLog } from '../sources/analysed-log';
+import { isCaseUri } from '../protocol/case-uris';
+import type { AnalysedCase } from '../sources/analysed-case';
 import { incidentLink, SENTENCE_CHARS } from './overview/incident-list';
 
 const MAX_CAUSES = 200;
 const MAX_EFFECTS = 50;
 const NAME_CHARS = 300;
 
-export function* summaryOf(log: AnalysedLog): Work<CaseSummary> {
+export function* summaryOf(log: AnalysedCase): Work<CaseSummary> {
   const { health, headline, notices } = log.diagnosis;
   const groups = yield* groupByCause(log.diagnosis);
   const incidents: SummaryIncident[] = [];
@@ -33,7 +33,7 @@ export function* summaryOf(log: AnalysedLog): Work<CaseSummary> {
     headline: printable(headline, SENTENCE_CHARS),
     incidents,
     moreIncidents: groups.length - incidents.length,
-    nodes: log instanceof AnalysedCase ? yield* nodesOf(log) : [],
+    nodes: isCaseUri(log.uri) ? yield* nodesOf(log) : [],
     notices: notices.map(({ message, at }) => ({ text: printable(message, SENTENCE_CHARS), place: at?.offset })),
   };
 }
@@ -49,14 +49,14 @@ function* groupByCause({ incidents }: Diagnosis): Work<[Incident, Incident[]][]>
   return [...(yield* groupBy(incidents, rootOf))];
 }
 
-function* summarise(log: AnalysedLog, incident: Incident, all: Incident[]): Work<SummaryIncident> {
+function* summarise(log: AnalysedCase, incident: Incident, all: Incident[]): Work<SummaryIncident> {
   const effects: SummaryIncident[] = [];
   for (const effect of all.slice(0, MAX_EFFECTS)) effects.push(yield* summarise(log, effect, []));
   return {
     ...incidentLink(log.diagnosis.theCase, incident),
     effects,
     moreEffects: all.length - effects.length,
-    evidence: log instanceof AnalysedCase && log.index.files.length > 1 ? yield* evidenceByFile(log, incident) : [],
+    evidence: log.index.files.length > 1 ? yield* evidenceByFile(log, incident) : [],
   };
 }
 

@@ -3,54 +3,72 @@ import type { Diagnosis } from '../diagnosis/diagnose';
 import { fileIdAt } from '../index/files';
 import type { FileId } from '../model/place';
 import type { Span } from '../model/source';
-import { type MemberSpec, memberSpecOf, memberUriOf } from '../protocol/case-uris';
+import { memberSpecOf, memberUriOf } from '../protocol/case-uris';
 import { distinctNameOf, keyOfUri } from '../protocol/uris';
-import { AnalysedLog, type TextPosition } from './analysed-log';
+import { AnalysedLog, type LogText, type TextPosition } from './analysed-log';
+import type { CaseDocument, TextRange } from './case-document';
 import { CaseText } from './case-text';
-import type { KeptText } from './kept-text';
-import { countParts, partAt, spanOfPart } from './text-parts';
+import { partAt, spanOfPart } from './text-parts';
 
-/** Past either, the editor turns folding and colour off. */
-const MAX_WHOLE_CHARS = 20 * 1024 * 1024;
+/** Past this a remote editor asks before it opens a file. */
+const MAX_WHOLE_CHARS = 10_000_000;
+/** Past this the editor turns folding and colour off. */
 const MAX_WHOLE_LINES = 300_000;
 
-export interface DocumentSpan {
-  uri: string;
-  range: { start: TextPosition; end: TextPosition };
+export interface CaseFile {
+  path: string;
+  text: LogText;
+  /** An editor can open `path`: it is neither inside an archive nor gzipped. */
+  isOnDisk: boolean;
 }
 
-/** A case, and the way between its one text and the documents that show its files. */
-export class AnalysedCase extends AnalysedLog {
-  declare readonly text: CaseText;
-  /** By `keyOfUri`. */
-  private readonly filesOnDisk = new Map<string, FileId>();
+/**
+ * A case, and the way between its one text and the documents that show its files. A log that is open on its own is a
+ * case of one file, and its own document.
+ */
+export class AnalysedCase extends AnalysedLog implements CaseDocument {
   /** What each file's URI would be if it lay on the disk. */
   private readonly diskUris: string[];
+  /** By `keyOfUri`. */
+  private readonly filesOnDisk = new Map<string, FileId>();
   private readonly names: string[] = [];
 
-  /** `kept` has the text of each of the index's files. */
+  /** `files` are in the order of the index's. */
   constructor(
     readonly uri: string,
-    private readonly kept: readonly KeptText[],
+    private readonly files: readonly CaseFile[],
     diagnosis: Diagnosis,
   ) {
-    const texts = kept.map(({ text }) => text);
-    super(new CaseText(diagnosis.theCase.index.files, texts), diagnosis);
-    this.diskUris = kept.map(({ path }) => pathToFileURL(path).href);
-    for (const [file, { isOnDisk }] of kept.entries())
+    const texts = files.map(({ text }) => text);
+    super(texts.length === 1 ? texts[0] : new CaseText(diagnosis.theCase.index.files, texts), diagnosis);
+    this.diskUris = files.map(({ path }) => {
+      const onDisk = path === uri ? uri : pathToFileURL(path).href;
+      // A client knows a file only by the spelling that it sent.
+      return keyOfUri(onDisk) === keyOfUri(uri) ? uri : onDisk;
+    });
+    for (const [file, { isOnDisk }] of files.entries())
       if (isOnDisk) this.filesOnDisk.set(keyOfUri(this.diskUris[file]), file);
   }
 
-  /** The URIs of all documents that show a file of the case. */
-  get documents(): string[] {
-    return this.kept.flatMap(({ text, isOnDisk }, file) => [
-      ...(isOnDisk ? [this.diskUris[file]] : []),
-      ...Array.from({ length: this.opensWhole(file) ? 0 : countParts(text) }, (_, part) => this.memberOf(file, part)),
-    ]);
+  get log(): this {
+    return this;
   }
 
-  spanOfFile(file: FileId): Span {
-    return this.text.spanOf(file);
+  get span(): Span {
+    return { start: 0, end: this.text.length };
+  }
+
+  /** The URIs of its files that an editor can open. */
+  get fileUris(): string[] {
+    return Array.from(this.filesOnDisk.values(), (file) => this.diskUris[file]);
+  }
+
+  shows(): boolean {
+    return true;
+  }
+
+  offsetAt(position: TextPosition): number {
+    return this.text.offsetAt(position);
   }
 
   /** With as many folders as tell it from the case's other files, or from `others`. */
@@ -60,57 +78,61 @@ export class AnalysedCase extends AnalysedLog {
     return (this.names[file] ??= distinctNameOf(this.diskUris[file], this.diskUris));
   }
 
-  /** A span that runs on into the next document ends with this one. */
-  locationOf(span: Span): DocumentSpan {
-    const file = fileIdAt(this.index.files, span.start);
-    const { text } = this.kept[file];
-    const start = span.start - this.index.files[file].offset;
-    const part = this.opensWhole(file) ? undefined : partAt(text, start);
+  /** Undefined if the case has no such file. */
+  documentOf(uri: string): CaseDocument | undefined {
+    if (keyOfUri(uri) === keyOfUri(this.uri)) return this;
+    const member = memberSpecOf(uri);
+    const file = member
+      ? this.files.findLastIndex(({ path }) => path === member.path)
+      : this.filesOnDisk.get(keyOfUri(uri));
+    return file === undefined || file < 0 ? undefined : this.windowOnto(file, member?.part);
+  }
+
+  /** In the first of `preferred` that shows it. Otherwise in its file, or in a part of one that an editor cannot open. */
+  locationOf(span: Span, preferred: readonly CaseDocument[] = []): { uri: string; range: TextRange } {
+    const document = preferred.find((other) => other.shows(span.start)) ?? this.documentAt(span.start);
+    return { uri: document.uri, range: document.rangeOf(span) };
+  }
+
+  /** A member's text as it stands in its file, with what that repeats of the file before. */
+  textOfMember(uri: string): string | undefined {
+    const member = memberSpecOf(uri);
+    const text = this.files.findLast(({ path }) => path === member?.path)?.text;
+    const span = member && text && spanOfPart(text, member.part);
+    return span && text.slice(span.start, span.end);
+  }
+
+  private documentAt(offset: number): CaseDocument {
+    const file = fileIdAt(this.index.files, offset);
+    const { text, isOnDisk } = this.files[file];
+    const opensWhole =
+      isOnDisk && text.length <= MAX_WHOLE_CHARS && text.positionAt(text.length).line < MAX_WHOLE_LINES;
+    return this.windowOnto(file, opensWhole ? undefined : partAt(text, offset - this.index.files[file].offset));
+  }
+
+  private windowOnto(file: FileId, part: number | undefined): CaseDocument {
+    const { text, path } = this.files[file];
+    const { offset, fromOffset } = this.index.files[file];
     const shown = part === undefined ? { start: 0, end: text.length } : spanOfPart(text, part);
-    const origin = text.positionAt(shown.start);
-    const positionOf = (offset: number): TextPosition => {
-      const { line, character } = text.positionAt(Math.min(offset, shown.end));
+    const [origin, last] = [text.positionAt(shown.start), text.positionAt(shown.end)];
+    const positionOf = (inCase: number): TextPosition => {
+      const { line, character } = text.positionAt(Math.min(inCase - offset, shown.end));
       return { line: line - origin.line, character: character - (line === origin.line ? origin.character : 0) };
     };
+    // What a file repeats of the one before stands in the case once, and perhaps in another wrapper.
+    const span = { start: Math.max(fromOffset, offset + shown.start), end: offset + shown.end };
     return {
-      uri: part === undefined ? this.diskUris[file] : this.memberOf(file, part),
-      range: { start: positionOf(start), end: positionOf(start + span.end - span.start) },
+      uri: part === undefined ? this.diskUris[file] : memberUriOf({ source: this.uri, path, part }),
+      log: this,
+      span,
+      shows: (inCase) => inCase >= span.start && inCase < span.end,
+      offsetAt({ line, character }) {
+        if (origin.line + line > last.line) return undefined;
+        const inFile = { line: origin.line + line, character: character + (line === 0 ? origin.character : 0) };
+        const inCase = offset + text.offsetAt(inFile);
+        return inCase >= span.start ? inCase : undefined;
+      },
+      rangeOf: ({ start, end }) => ({ start: positionOf(start), end: positionOf(end) }),
     };
-  }
-
-  /** Undefined in another document, and on a line that was added since the case was read. */
-  offsetIn(documentUri: string, { line, character }: TextPosition): number | undefined {
-    const member = memberSpecOf(documentUri);
-    const file = member ? this.fileOfMember(member) : this.filesOnDisk.get(keyOfUri(documentUri));
-    if (file === undefined) return undefined;
-    const { text } = this.kept[file];
-    const origin = text.positionAt(spanOfPart(text, member?.part ?? 0).start);
-    const position = { line: origin.line + line, character: character + (line === 0 ? origin.character : 0) };
-    if (position.line > text.positionAt(text.length).line) return undefined;
-    const { offset, fromOffset } = this.index.files[file];
-    const inCase = offset + text.offsetAt(position);
-    // What a file repeats stands in the case once, and perhaps in another wrapper.
-    return inCase >= fromOffset ? inCase : undefined;
-  }
-
-  textOfMember(member: MemberSpec): string | undefined {
-    const file = this.fileOfMember(member);
-    if (file === undefined) return undefined;
-    const { start, end } = spanOfPart(this.kept[file].text, member.part);
-    return this.kept[file].text.slice(start, end);
-  }
-
-  private fileOfMember({ source, path }: MemberSpec): FileId | undefined {
-    const file = this.kept.findLastIndex((kept) => kept.path === path);
-    return source === this.uri && file >= 0 ? file : undefined;
-  }
-
-  private opensWhole(file: FileId): boolean {
-    const { text, isOnDisk } = this.kept[file];
-    return isOnDisk && text.length <= MAX_WHOLE_CHARS && text.positionAt(text.length).line < MAX_WHOLE_LINES;
-  }
-
-  private memberOf(file: FileId, part: number): string {
-    return memberUriOf({ source: this.uri, path: this.kept[file].path, part });
   }
 }

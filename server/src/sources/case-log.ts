@@ -1,7 +1,6 @@
-import type { Diagnosis } from '../diagnosis/diagnose';
 import { inputsOfCase } from '../protocol/case-uris';
 import { AnalysedCase } from './analysed-case';
-import { type Feed, LiveLog, type LogEvents } from './live-log';
+import { LiveLog, type LogEvents, type Reading } from './live-log';
 import { type OpenCase, openCase } from './open-case';
 import type { Pace } from './pace';
 
@@ -17,33 +16,21 @@ export class CaseLog extends LiveLog {
     this.refresh();
   }
 
-  override close(): void {
-    super.close();
+  protected async catchUp(_: Pace, signal: AbortSignal): Promise<Reading<AnalysedCase>> {
     this.release();
-  }
-
-  protected withText(diagnosis: Diagnosis): AnalysedCase {
-    return new AnalysedCase(this.uri, this.opened?.texts ?? [], diagnosis);
-  }
-
-  protected async catchUp(pace: Pace, signal: AbortSignal): Promise<Feed> {
-    this.release();
-    await pace.pause();
+    const { uri } = this;
     const onProgress = (fraction: number): void => this.events.progress?.(fraction);
-    const { diagnosis } = (this.opened = await openCase(inputsOfCase(this.uri), {
-      signal,
-      keepsText: true,
-      onProgress,
-    }));
+    const opened = (this.opened = await openCase(inputsOfCase(uri), { signal, keepsText: true, onProgress }));
     return {
-      *diagnose() {
+      feed: opened,
+      *analyse() {
         yield;
-        return diagnosis;
+        return new AnalysedCase(uri, opened.texts, opened.diagnosis);
       },
     };
   }
 
-  private release(): void {
+  protected override release(): void {
     this.opened?.close();
     this.opened = undefined;
   }

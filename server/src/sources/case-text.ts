@@ -17,7 +17,7 @@ export class CaseText implements LogText {
   }
 
   /** What the file adds to the case, without what it repeats of the file before. */
-  spanOf(file: FileId): Span {
+  private spanOf(file: FileId): Span {
     const { fromOffset, offset } = this.files[file];
     return { start: fromOffset, end: offset + this.texts[file].length };
   }

@@ -1,38 +1,43 @@
 import type { Work } from '../common/work';
-import type { Diagnosis } from '../diagnosis/diagnose';
-import type { AnalysedLog } from './analysed-log';
+import type { AnalysedCase } from './analysed-case';
+import type { ParsedLog } from './analysed-log';
 import { Pace, restUntil } from './pace';
 
-export interface LogEvents {
+export interface LogEvents<Log = AnalysedCase> {
   /** `fraction` of the text is read, from 0 to 1. */
   progress?(fraction: number): void;
-  analysed?(log: AnalysedLog, isAppend: boolean): void;
+  analysed?(log: Log, isAppend: boolean): void;
   failed?(error: Error): void;
 }
 
-/** All text that has been read. It is the same object for as long as the text only grows. */
-export interface Feed {
-  diagnose(): Work<Diagnosis>;
+/** The text that has been read so far. */
+export interface Reading<Log> {
+  /** The same object for as long as the text only grows. */
+  feed: object;
+  analyse(): Work<Log>;
 }
 
 /** A log whose text can grow or be replaced, with an analysis that keeps up. Only one pass runs at a time. */
-export abstract class LiveLog {
-  private current: Promise<AnalysedLog | undefined> = Promise.resolve(undefined);
+export abstract class LiveLog<Log extends ParsedLog = AnalysedCase> {
+  /** Counts how often the text was read from its start. An offset means the same for as long as this stands still. */
+  generation = 0;
+  private current: Promise<Log | undefined> = Promise.resolve(undefined);
   private abort = new AbortController();
   private isRunning = false;
   private isOutdated = false;
-  private lastFeed: Feed | undefined;
-  private latest: AnalysedLog | undefined;
+  private isClosed = false;
+  private lastFeed: object | undefined;
+  private latest: Log | undefined;
   /** Before this, a change that nobody waits for should be left for later. */
   protected restUntilMs = 0;
   private rest: NodeJS.Timeout | undefined;
   private holds = 0;
   private hasDeferredRefresh = false;
 
-  constructor(protected readonly events: LogEvents) {}
+  constructor(protected readonly events: LogEvents<Log>) {}
 
   /** The analysis of the text as it is now. Undefined if that was cancelled or has failed. */
-  async analysis(): Promise<AnalysedLog | undefined> {
+  async analysis(): Promise<Log | undefined> {
     if (this.rest) this.refresh();
     for (;;) {
       const { current } = this;
@@ -41,22 +46,26 @@ export abstract class LiveLog {
     }
   }
 
-  /** The same without waiting: undefined until it is there. */
-  get ready(): AnalysedLog | undefined {
-    return this.latest;
-  }
-
-  /** False once the text has changed, or the log was closed. */
-  isCurrent(log: AnalysedLog): boolean {
-    return log === this.latest;
-  }
-
-  /** Puts off `refreshWhenFree` until the returned function is called, so that long work on a growing file can end. */
-  hold(): () => void {
-    this.holds++;
-    return () => {
-      if (--this.holds === 0 && this.hasDeferredRefresh) this.refreshWhenFree();
-    };
+  /** Does long work on the analysis in slices, and starts over if the text changes meanwhile. `check` can throw to end it. */
+  async workOn<Result>(respond: (log: Log) => Work<Result>, check?: () => void): Promise<Result | null> {
+    const pace = new Pace();
+    for (let log = await this.analysis(); log; log = await this.analysis()) {
+      // Puts off `refreshWhenFree`, so that work on a growing file can end.
+      this.holds++;
+      try {
+        const work = respond(log);
+        do {
+          const step = work.next();
+          if (step.done) return step.value;
+          if (!pace.isDue) continue;
+          await pace.pause();
+          check?.();
+        } while (log === this.latest);
+      } finally {
+        if (--this.holds === 0 && this.hasDeferredRefresh) this.refreshWhenFree();
+      }
+    }
+    return null;
   }
 
   /** Stops the pass under way. The next `refresh` goes on from there. */
@@ -66,13 +75,16 @@ export abstract class LiveLog {
 
   close(): void {
     this.endRest();
+    this.isClosed = true;
     this.latest = undefined;
     this.current = Promise.resolve(undefined);
     this.cancel();
+    if (!this.isRunning) this.release();
   }
 
   /** Brings the analysis up to date with the text. */
   refresh(): void {
+    if (this.isClosed) return;
     this.endRest();
     this.isOutdated = true;
     this.latest = undefined;
@@ -96,30 +108,31 @@ export abstract class LiveLog {
     if (!this.hasDeferredRefresh && !this.abort.signal.aborted) this.refresh();
   }
 
-  /** Pushes all text that is new, into a new feed if the old text has changed, and returns the feed. */
-  protected abstract catchUp(pace: Pace, signal: AbortSignal): Promise<Feed>;
+  /** Reads all text that is new, or all text again if the old has changed. */
+  protected abstract catchUp(pace: Pace, signal: AbortSignal): Promise<Reading<Log>>;
 
-  /** Joins a diagnosis to the text that it was made of. */
-  protected abstract withText(diagnosis: Diagnosis): AnalysedLog;
+  /** Gives back the files that it holds open. No pass is running then. */
+  protected release(): void {}
 
   private endRest(): void {
     clearTimeout(this.rest);
     this.rest = undefined;
   }
 
-  private async run(): Promise<AnalysedLog | undefined> {
-    let log: AnalysedLog | undefined;
-    let feed: Feed | undefined;
+  private async run(): Promise<Log | undefined> {
+    let log: Log | undefined;
+    let reading: Reading<Log> | undefined;
     while (this.isOutdated) {
       this.isOutdated = false;
       const { signal } = this.abort;
       const pace = new Pace(signal);
       log = undefined;
       try {
-        feed = await this.catchUp(pace, signal);
+        await pace.pause();
+        reading = await this.catchUp(pace, signal);
         if (this.isOutdated) continue;
         const startMs = performance.now();
-        log = this.withText(await pace.run(feed.diagnose()));
+        log = await pace.run(reading.analyse());
         // The first append is shown at once.
         if (this.lastFeed) this.restUntilMs = restUntil(startMs);
       } catch (error) {
@@ -128,11 +141,14 @@ export abstract class LiveLog {
       if (this.abort.signal.aborted) this.isOutdated = false;
     }
     this.isRunning = false;
+    if (this.isClosed) this.release();
     if (this.abort.signal.aborted) return undefined;
     this.latest = log;
     if (log) {
-      this.events.analysed?.(log, feed === this.lastFeed);
-      this.lastFeed = feed;
+      const isAppend = reading?.feed === this.lastFeed;
+      this.lastFeed = reading?.feed;
+      if (!isAppend) this.generation++;
+      this.events.analysed?.(log, isAppend);
     }
     // Those who waited for this pass get their turn first.
     if (this.hasDeferredRefresh) setImmediate(() => this.refreshWhenFree());

@@ -1,7 +1,7 @@
 import { basename, sep } from 'node:path';
 import { Disposable, EventEmitter, type Memento, Uri, window } from 'vscode';
 import { inputsOfCase, isCaseUri } from '../../../../server/src/protocol/case-uris';
-import { closeOverviewOf, logOfActiveOverview, onOverviewsChanged } from '../overview/open-panels';
+import { closeOverviewOf, logOfActiveOverview, logsInOverviews, onOverviewsChanged } from '../overview/open-panels';
 import type { Server } from '../server';
 import type { StreamedFiles } from '../streamed-files';
 import { isSameUri, ownerOf, uriOfTab, urisInTabs } from '../uris';
@@ -24,7 +24,7 @@ export class Cases implements Disposable {
 
   constructor(
     private readonly state: Memento,
-    private readonly server: Server,
+    server: Server,
     private readonly files: StreamedFiles,
   ) {
     const saved = state.get<string>(CURRENT_KEY);
@@ -33,6 +33,8 @@ export class Cases implements Disposable {
       server.onStatus(({ uri }) => {
         if (!isCaseUri(uri)) return;
         if (isSameUri(uri, this.current) && server.statusOf(Uri.parse(uri))) this.wake();
+        // Its files are no longer diagnosed alone.
+        for (const log of logsInOverviews()) if (!isSameUri(log, server.caseOf(log))) closeOverviewOf(log);
         this.changed.fire();
       }),
       onOverviewsChanged(() => {
@@ -42,11 +44,6 @@ export class Cases implements Disposable {
       window.tabGroups.onDidChangeTabs(() => this.wakeForTabs()),
     );
     this.wakeForTabs();
-  }
-
-  /** The analysed case that a file or a member belongs to. */
-  caseOf(document: Uri): Uri | undefined {
-    return this.server.caseOf(document);
   }
 
   /** Whether the current case was read from this file or from a folder above it, even if it is not analysed yet. */

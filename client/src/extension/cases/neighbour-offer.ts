@@ -19,7 +19,7 @@ export function offerNeighbours(state: Memento, server: Server, cases: Cases): D
 
   async function offer(log: Uri): Promise<void> {
     const folder = dirname(log.fsPath);
-    const isSettled = (): boolean => offered().includes(folder) || cases.covers(log) || !!cases.caseOf(log);
+    const isSettled = (): boolean => offered().includes(folder) || cases.covers(log) || server.isInCase(log);
     if (isSettled()) return;
     const paths = await server.ask(NeighboursRequest, { uri: log.toString() });
     if (paths.length === 0 || isSettled()) return;

@@ -13,14 +13,13 @@ import {
 import { CaseSummaryRequest } from '../../../../server/src/protocol/case-summary';
 import { CancelNotification, type LogStatus } from '../../../../server/src/protocol/messages';
 import type { Offset } from '../../../../server/src/protocol/overview';
-import { followActiveLog } from '../active-log';
+import { followActiveCase } from '../active-log';
 import { nameOfLog } from '../log-names';
 import { columnsOfOverviews } from '../overview/open-panels';
+import { revealPlace } from '../reveal';
 import type { Server } from '../server';
 import { isSameUri } from '../uris';
-import type { Views } from '../views/views';
 import type { Cases } from './cases';
-import { revealPlace } from './reveal';
 import { itemOf, REVEAL_COMMAND, type Row, rowsOf } from './rows';
 
 export const SIDE_BAR_ID = 'apiserverLog.case';
@@ -34,18 +33,18 @@ export class SideBar implements TreeDataProvider<Row>, Disposable {
   private lastActive: Uri | undefined;
   private shown: { log?: Uri; status?: LogStatus } = {};
 
-  constructor(private readonly services: { server: Server; views: Views; cases: Cases }) {
+  constructor(private readonly services: { server: Server; cases: Cases }) {
     const { server, cases } = services;
     this.subscriptions = Disposable.from(
       this.view,
       this.view.onDidChangeVisibility(() => this.update()),
       cases.onChange(() => this.update()),
-      followActiveLog(server, (log) => {
+      followActiveCase(server, (log) => {
         this.lastActive = log ?? this.lastActive;
         this.update();
       }),
       commands.registerCommand(REVEAL_COMMAND, (log: Uri, place: Offset) =>
-        revealPlace(services, log, place, { viewColumn: columnForEvidence(), preserveFocus: true }),
+        revealPlace(server, log, place, { viewColumn: columnForEvidence(), preserveFocus: true }),
       ),
       commands.registerCommand(
         'apiserverLog.cancelAnalysis',

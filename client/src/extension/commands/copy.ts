@@ -4,7 +4,7 @@ import {
   ReportMarkdownRequest,
   TraceMarkdownRequest,
 } from '../../../../server/src/protocol/messages';
-import { cursorOf, logOfCommand } from '../active-log';
+import { cursorOf, caseOfCommand } from '../active-log';
 import { nameOfLog } from '../log-names';
 import { say } from '../plain-text';
 import type { Server } from '../server';
@@ -27,10 +27,8 @@ export async function copyTrace(server: Server, cursor: CursorParams): Promise<v
 }
 
 async function copyReport(server: Server, given: Uri | undefined): Promise<void> {
-  const file = logOfCommand(server, given);
-  if (!file) return;
-  // An overview names its own log. From a document, the report is that of the status bar.
-  const log = given ? file : (server.caseOf(file) ?? file);
+  const log = caseOfCommand(server, given);
+  if (!log) return;
   const markdown = await server.ask(ReportMarkdownRequest, { uri: log.toString(), name: nameOfLog(log) });
   await (markdown === null ? say(server.explainNoAnswer(log)) : copy(markdown, 'report'));
 }

@@ -7,10 +7,9 @@ import type { Server } from '../server';
 /** A click on an incident's CodeLens. */
 export function registerEvidence(server: Server): Disposable {
   return commands.registerCommand(SHOW_EVIDENCE_COMMAND, async (uri: string, at: Point, incident: string) => {
-    const ranges = await server.ask(EvidenceRequest, { uri, incident });
-    if (!ranges?.length) return say('The log has changed, and no longer shows this incident.');
-    const log = Uri.parse(uri);
-    const locations = ranges.map((range) => new Location(log, rangeOf(range)));
-    await commands.executeCommand('editor.action.showReferences', log, positionOf(at), locations);
+    const found = await server.ask(EvidenceRequest, { uri, incident });
+    if (!found?.length) return say('The log has changed, and no longer shows this incident.');
+    const locations = found.map((place) => new Location(Uri.parse(place.uri), rangeOf(place.range)));
+    await commands.executeCommand('editor.action.showReferences', Uri.parse(uri), positionOf(at), locations);
   });
 }

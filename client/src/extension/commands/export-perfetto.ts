@@ -2,17 +2,20 @@ import { createWriteStream } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { commands, type Disposable, Uri, window } from 'vscode';
-import { logOfCommand, NO_LOG_MESSAGE } from '../active-log';
+import { caseOfCommand, NO_LOG_MESSAGE } from '../active-log';
 import { say } from '../plain-text';
 import type { Server } from '../server';
-import { runOnLog, wouldReplace } from './run-on-log';
+import { besideLog, runOnLog, wouldReplace } from './run-on-log';
 
 export function registerPerfettoExport(extensionUri: Uri, server: Server): Disposable {
   // A menu gives further arguments of its own, so the target counts only if it is a Uri.
   return commands.registerCommand('apiserverLog.exportPerfetto', async (given?: Uri, givenTarget?: unknown) => {
-    const log = logOfCommand(server, given);
+    const log = caseOfCommand(server, given);
     if (!log) return say(NO_LOG_MESSAGE);
-    const defaultUri = log.scheme === 'file' ? log.with({ path: `${log.path}.perfetto.json` }) : undefined;
+    const defaultUri =
+      log.scheme === 'file'
+        ? log.with({ path: `${log.path}.perfetto.json` })
+        : besideLog(log, 'apiserver.perfetto.json');
     const target =
       givenTarget instanceof Uri
         ? givenTarget

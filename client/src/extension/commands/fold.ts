@@ -1,5 +1,6 @@
 import { commands, type Disposable, type TextDocument, window } from 'vscode';
-import { FoldLinesRequest, type LogStatus } from '../../../../server/src/protocol/messages';
+import { type Layout, LayoutRequest } from '../../../../server/src/protocol/documents';
+import { FoldLinesRequest } from '../../../../server/src/protocol/messages';
 import { countOf } from '../../shared/counts';
 import { isInLargeFileMode } from '../large-files';
 import { say } from '../plain-text';
@@ -18,7 +19,12 @@ async function fold(server: Server, kind: Kind): Promise<void> {
   const document = window.activeTextEditor?.document;
   if (!document) return;
   const lines = await server.ask(FoldLinesRequest, { uri: document.uri.toString(), kind });
-  const obstacle = obstacleTo(kind, document, lines?.length ?? 0, server.statusOf(document.uri));
+  const obstacle = obstacleTo(
+    kind,
+    document,
+    lines?.length ?? 0,
+    await server.ask(LayoutRequest, { uri: document.uri.toString() }),
+  );
   if (lines?.length && !isInLargeFileMode(document))
     await commands.executeCommand('editor.fold', { selectionLines: lines, levels: 1, direction: 'down' });
   if (obstacle) void offerView(obstacle, document);
@@ -28,11 +34,10 @@ async function fold(server: Server, kind: Kind): Promise<void> {
 }
 
 /** What would fold only in the readable view. */
-function obstacleTo(kind: Kind, document: TextDocument, folds: number, status?: LogStatus): string | undefined {
-  const ready = status?.state === 'ready' ? status : undefined;
-  if (isInLargeFileMode(document) || (folds === 0 && ready?.hasLostLineBreaks))
+function obstacleTo(kind: Kind, document: TextDocument, folds: number, layout: Layout | null): string | undefined {
+  if (isInLargeFileMode(document) || (folds === 0 && layout?.hasLostLineBreaks))
     return 'This log cannot fold as it stands, but its readable view can.';
-  const count = kind === 'traces' ? (ready?.blocks.unfoldable ?? 0) : 0;
+  const count = kind === 'traces' ? (layout?.unfoldable ?? 0) : 0;
   return count > 0
     ? `${countOf(count, 'block')} cannot fold here without hiding a header or other records. In the readable view all can.`
     : undefined;

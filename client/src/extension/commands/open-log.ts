@@ -31,7 +31,7 @@ async function analyzeFile(files: StreamedFiles, given: Uri | undefined): Promis
   const hold = await files.hold(file);
   try {
     await files.stream(file);
-    await commands.executeCommand('apiserverLog.showOverview', file, { isAlone: true });
+    await commands.executeCommand('apiserverLog.showOverview', file);
   } finally {
     hold.dispose();
   }

@@ -1,13 +1,14 @@
-import { commands, type Disposable, type Uri, window } from 'vscode';
+import { commands, type Disposable, Selection, TextEditorRevealType, Uri, window } from 'vscode';
 import { isCaseUri } from '../../../../server/src/protocol/case-uris';
+import { SameRecordRequest } from '../../../../server/src/protocol/documents';
 import { CheckPeriodRequest, ViewChoicesRequest } from '../../../../server/src/protocol/messages';
 import type { ViewFilter } from '../../../../server/src/protocol/view-filter';
-import { logOfCommand } from '../active-log';
+import { activeUri, caseOfCommand, cursorOf } from '../active-log';
 import { isInLargeFileMode } from '../large-files';
 import { asPlainLabel, say } from '../plain-text';
 import type { Point } from '../positions';
 import type { Server } from '../server';
-import { documentOf, editorOf } from '../uris';
+import { documentOf, editorOf, sourceOf } from '../uris';
 import type { Views } from '../views/views';
 
 const TIME = String.raw`(?:(?:\d{4}-)?\d\d-\d\d[T ])?(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d+)?)?`;
@@ -21,40 +22,40 @@ const KINDS = {
   'without-routine': 'Everything but the routine lines',
 };
 
-interface KindChoice {
-  label: string;
-  filterKind: keyof typeof KINDS;
-  source: Uri;
-}
-
 export function registerViewOpening(server: Server, views: Views): Disposable[] {
   return [
-    commands.registerCommand('apiserverLog.openReadableView', async (given?: Uri) => {
-      const log = logOfCommand(server, given);
-      if (log && isCaseUri(log.toString())) await views.open(log, { kind: 'readable' });
-      else if (log) await openReadableView(views, log);
+    commands.registerCommand('apiserverLog.openReadableView', async (given = activeUri(server)) => {
+      if (given instanceof Uri) await openReadableView(server, views, given);
     }),
     commands.registerCommand('apiserverLog.openFilteredView', async (given?: Uri) => {
-      const log = logOfCommand(server, given);
-      const choice = log && (await pickKind(log, server.caseOf(log)));
-      const filter = choice && (await pickFilter(server, choice.source, choice.filterKind));
-      if (choice && filter) await views.open(choice.source, filter);
+      const log = caseOfCommand(server, given);
+      const kinds = Object.entries(KINDS).map(([name, label]) => ({ label, name: name as keyof typeof KINDS }));
+      const kind = log && (await window.showQuickPick(kinds, { title: 'Open a read-only view with only' }));
+      const filter = kind && (await pickFilter(server, log, kind.name));
+      if (log && filter) await views.open(log, filter);
     }),
   ];
 }
 
-/** The whole log if it is small enough to fold, and otherwise the part around the cursor. */
-async function openReadableView(views: Views, log: Uri): Promise<void> {
-  const document = documentOf(log);
-  const active = window.activeTextEditor;
-  const cursor =
-    (active && views.sourcePointOf(active)) ??
-    editorOf(log)?.selection.active ??
-    (document ? { line: 0, character: 0 } : await askForLine());
-  if (!cursor) return;
-  const { line, character } = cursor;
-  const isWhole = document !== undefined && !isInLargeFileMode(document);
-  views.select(await views.open(log, isWhole ? { kind: 'readable' } : { kind: 'around', line, character }), cursor);
+/** Of the whole file if it is small enough to fold, and otherwise of the part around the cursor. */
+async function openReadableView(server: Server, views: Views, shown: Uri): Promise<void> {
+  const source = sourceOf(shown);
+  const document = documentOf(source);
+  const isWhole = document ? !isInLargeFileMode(document) : source.scheme !== 'file';
+  const editor = editorOf(source);
+  const position = editor
+    ? cursorOf(editor).position
+    : isWhole || document
+      ? { line: 0, character: 0 }
+      : await askForLine();
+  if (!position) return;
+  const view = await views.open(source, isWhole ? { kind: 'readable' } : { kind: 'around', ...position });
+  const into = view.document.uri.toString();
+  const isAtStart = position.line + position.character === 0;
+  const found = !isAtStart && (await server.ask(SameRecordRequest, { uri: source.toString(), position, into }));
+  if (!found) return;
+  view.selection = new Selection(found.range.start.line, 0, found.range.start.line, 0);
+  view.revealRange(view.selection, TextEditorRevealType.InCenterIfOutsideViewport);
 }
 
 async function askForLine(): Promise<Point | undefined> {
@@ -67,17 +68,7 @@ async function askForLine(): Promise<Point | undefined> {
   return answer === undefined ? undefined : { line: Number(answer) - 1, character: 0 };
 }
 
-/** In a file of a case, an incident or a period can be shown from all of its logs. */
-async function pickKind(log: Uri, theCase: Uri | undefined): Promise<KindChoice | undefined> {
-  const kinds = Object.keys(KINDS) as KindChoice['filterKind'][];
-  const own = kinds.map((filterKind): KindChoice => ({ label: KINDS[filterKind], filterKind, source: log }));
-  const merged = (['incident', 'time'] as const).flatMap((filterKind) =>
-    theCase ? { label: KINDS[filterKind].replace('…', ', from all logs…'), filterKind, source: theCase } : [],
-  );
-  return window.showQuickPick([...merged, ...own], { title: 'Open a read-only view with only' });
-}
-
-async function pickFilter(server: Server, log: Uri, kind: KindChoice['filterKind']): Promise<ViewFilter | undefined> {
+async function pickFilter(server: Server, log: Uri, kind: keyof typeof KINDS): Promise<ViewFilter | undefined> {
   if (kind === 'without-routine') return { kind };
   if (kind === 'time') {
     const answer = await window.showInputBox({

@@ -1,13 +1,13 @@
 import { text } from 'node:stream/consumers';
 import { commands, type Disposable, type Uri, window, workspace } from 'vscode';
-import { logOfCommand, NO_LOG_MESSAGE } from '../active-log';
+import { caseOfCommand, NO_LOG_MESSAGE } from '../active-log';
 import { say } from '../plain-text';
 import type { Server } from '../server';
 import { runOnLog } from './run-on-log';
 
 export function registerRedactedReport(extensionUri: Uri, server: Server): Disposable {
   return commands.registerCommand('apiserverLog.createRedactedReport', async (given?: Uri) => {
-    const log = logOfCommand(server, given);
+    const log = caseOfCommand(server, given);
     if (!log) return say(NO_LOG_MESSAGE);
     await runOnLog(extensionUri, log, {
       args: ['report', '--redact', '--together', '--format=markdown'],

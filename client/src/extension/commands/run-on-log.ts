@@ -20,8 +20,15 @@ export interface Job<Output> {
   finish(output: Output, remarks: string): Promise<void>;
 }
 
-export function pathsOf(log: Uri): string[] {
+function pathsOf(log: Uri): string[] {
   return isCaseUri(log.toString()) ? inputsOfCase(log.toString()) : [log.fsPath];
+}
+
+/** Where to suggest saving a file. Undefined for a log that is not on disk. */
+export function besideLog(log: Uri, name: string): Uri | undefined {
+  return isCaseUri(log.toString()) || log.scheme === 'file'
+    ? Uri.joinPath(Uri.file(pathsOf(log)[0]), '..', name)
+    : undefined;
 }
 
 export function wouldReplace(log: Uri, target: Uri): boolean {

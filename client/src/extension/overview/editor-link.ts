@@ -1,13 +1,12 @@
 import { type Disposable, type TextEditor, type Uri, ViewColumn, type WebviewPanel, window } from 'vscode';
-import { CasePositionRequest } from '../../../../server/src/protocol/cases';
-import { type Offset, RangeOfPlaceRequest, TraceAtRequest } from '../../../../server/src/protocol/overview';
+import { TraceAtRequest } from '../../../../server/src/protocol/documents';
+import type { Offset } from '../../../../server/src/protocol/overview';
 import type { PanelView } from '../../shared/panel-messages';
 import { cursorOf } from '../active-log';
-import { revealPlace } from '../cases/reveal';
 import { copyTrace } from '../commands/copy';
-import type { Point } from '../positions';
+import { findPlace, revealPlace } from '../reveal';
 import type { Server } from '../server';
-import { isSameUri, sourceOf, uriOfTab } from '../uris';
+import { isSameUri, uriOfTab } from '../uris';
 import type { Views } from '../views/views';
 
 /** A held arrow key moves the cursor faster than this. */
@@ -38,7 +37,7 @@ export class EditorLink implements Disposable {
   async reveal(place: Offset): Promise<void> {
     this.reveals++;
     try {
-      await revealPlace(this.services, this.log, place, { viewColumn: this.column(), preserveFocus: true });
+      await revealPlace(this.services.server, this.log, place, { viewColumn: this.column(), preserveFocus: true });
     } finally {
       this.reveals--;
     }
@@ -46,9 +45,8 @@ export class EditorLink implements Disposable {
 
   async copyTrace(place: Offset): Promise<void> {
     const { server } = this.services;
-    const uri = this.log.toString();
-    const range = await server.ask(RangeOfPlaceRequest, { uri, place });
-    if (range) await copyTrace(server, { uri, position: range.start });
+    const found = await findPlace(server, this.log, place);
+    if (found) await copyTrace(server, { uri: found.uri, position: found.range.start });
   }
 
   async openView(view: PanelView): Promise<void> {
@@ -61,24 +59,12 @@ export class EditorLink implements Disposable {
   }
 
   private async followCursor(editor: TextEditor): Promise<void> {
-    const position = await this.cursorInLog(editor);
-    if (!position) return;
-    const place = await this.services.server.ask(TraceAtRequest, { uri: this.log.toString(), position });
+    const place = await this.services.server.ask(TraceAtRequest, cursorOf(editor));
     if (place !== null) this.onTraceAtCursor(place);
   }
 
-  private async cursorInLog(editor: TextEditor): Promise<Point | undefined> {
-    const { server, views } = this.services;
-    const source = sourceOf(editor.document.uri);
-    const position = isSameUri(source, editor.document.uri) ? cursorOf(editor).position : views.sourcePointOf(editor);
-    if (!position || isSameUri(this.log, source)) return position;
-    const inCase = await server.ask(CasePositionRequest, { uri: source.toString(), position });
-    return isSameUri(this.log, inCase?.uri) ? inCase?.position : undefined;
-  }
-
   private isOfLog(uri: Uri | undefined): boolean {
-    const source = uri && sourceOf(uri);
-    return !!source && (isSameUri(this.log, source) || isSameUri(this.log, this.services.server.caseOf(source)));
+    return !!uri && isSameUri(this.log, this.services.server.caseOf(uri));
   }
 
   /** Where the log already is, and never over the panel. */

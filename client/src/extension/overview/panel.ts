@@ -1,5 +1,5 @@
 import { CancellationTokenSource, commands, Disposable, Uri, type WebviewPanel, window } from 'vscode';
-import { isCaseUri, MEMBER_SCHEME } from '../../../../server/src/protocol/case-uris';
+import { isCaseUri } from '../../../../server/src/protocol/case-uris';
 import { CancelNotification, type LogStatus } from '../../../../server/src/protocol/messages';
 import { OverviewRequest } from '../../../../server/src/protocol/overview';
 import type { FromPanel, PanelStatus, ToPanel } from '../../shared/panel-messages';
@@ -164,7 +164,7 @@ export class OverviewPanel implements Disposable {
 }
 
 function isOnDisk(log: Uri): boolean {
-  return log.scheme === 'file' || log.scheme === MEMBER_SCHEME || isCaseUri(log.toString());
+  return log.scheme === 'file' || isCaseUri(log.toString());
 }
 
 function showFailure({ message }: Error): void {

@@ -1,9 +1,9 @@
 import { commands, Disposable, Uri, ViewColumn, type WebviewPanel, window } from 'vscode';
 import type { SavedPanel } from '../../shared/panel-messages';
-import { logOnScreen, NO_LOG_MESSAGE } from '../active-log';
+import { caseOnScreen, NO_LOG_MESSAGE } from '../active-log';
 import { nameOfLog } from '../log-names';
 import { say } from '../plain-text';
-import { editorOf, keyOf, sourceOf } from '../uris';
+import { editorOf, keyOf } from '../uris';
 import { OverviewPanel, type Services, titleOf } from './panel';
 
 /** package.json wakes the extension for a restored panel of this type. */
@@ -19,11 +19,9 @@ export function registerOverview(services: Services): Disposable[] {
     await overview.isHolding;
   }
 
-  /** A file of an open case leads to the case, unless it is wanted alone. */
-  async function show(given: unknown, options?: { isAlone?: boolean }): Promise<void> {
-    const file = given instanceof Uri ? sourceOf(given) : logOnScreen(services.server);
-    if (!file) return say(NO_LOG_MESSAGE);
-    const log = options?.isAlone ? file : (services.server.caseOf(file) ?? file);
+  async function show(given: unknown): Promise<void> {
+    const log = caseOnScreen(services.server, given);
+    if (!log) return say(NO_LOG_MESSAGE);
     const known = overviews.get(keyOf(log));
     if (known) known.reveal();
     else await fill(createPanel(log), log);

@@ -1,4 +1,5 @@
 import { commands, ConfigurationTarget, type Disposable, window, workspace } from 'vscode';
+import { LayoutRequest } from '../../../../server/src/protocol/documents';
 import type { Server } from '../server';
 
 const SETTING = 'apiserverLog.offerReadableView';
@@ -11,12 +12,13 @@ const NEVER = "Don't Ask Again";
 export function offerReadableView(server: Server): Disposable {
   let isOffered = false;
   return server.onStatus(async (status) => {
-    if (isOffered || status.state !== 'ready') return;
-    if (!status.hasLostLineBreaks && status.blocks.unfoldable <= status.blocks.foldable) return;
+    if (isOffered || status.state !== 'ready' || status.isAppend) return;
     const editor = window.visibleTextEditors.find(({ document }) => document.uri.toString() === status.uri);
-    if (!editor || !workspace.getConfiguration().get(SETTING)) return;
+    const layout =
+      editor && workspace.getConfiguration().get(SETTING) ? await server.ask(LayoutRequest, { uri: status.uri }) : null;
+    if (!editor || !layout || (!layout.hasLostLineBreaks && layout.unfoldable <= layout.foldable)) return;
     isOffered = true;
-    const choice = await window.showInformationMessage(status.hasLostLineBreaks ? FLATTENED : DISORDERED, OPEN, NEVER);
+    const choice = await window.showInformationMessage(layout.hasLostLineBreaks ? FLATTENED : DISORDERED, OPEN, NEVER);
     if (choice === OPEN) await commands.executeCommand('apiserverLog.openReadableView', editor.document.uri);
     if (choice === NEVER) await workspace.getConfiguration().update(SETTING, false, ConfigurationTarget.Global);
   });

@@ -1,19 +1,18 @@
 import { type DecorationOptions, type Disposable, Range, type TextEditor, ThemeColor, window, workspace } from 'vscode';
-import type { ViewDocuments } from './documents';
-import { type Origins, placeInFile } from './origins';
+import type { Views } from './views';
 
 /** Drawn beyond the screen too, so that scrolling does not make the text jump. */
 const MARGIN_LINES = 100;
 
 /** A view's own line numbers mean nothing outside it, so the source's are drawn beside them. */
-export function showSourceLines(documents: ViewDocuments): Disposable[] {
+export function showSourceLines(views: Views): Disposable[] {
   const type = window.createTextEditorDecorationType({
     before: { color: new ThemeColor('editorLineNumber.foreground'), fontStyle: 'italic', margin: '0 1.5em 0 0' },
   });
 
   function draw(editor: TextEditor): void {
-    const origins = documents.originsOf(editor.document.uri);
-    if (origins) editor.setDecorations(type, labelsOf(origins, editor.visibleRanges));
+    const sourceLines = views.sourceLinesOf(editor.document.uri);
+    if (sourceLines) editor.setDecorations(type, labelsOf(sourceLines, editor.visibleRanges));
   }
 
   return [
@@ -26,10 +25,7 @@ export function showSourceLines(documents: ViewDocuments): Disposable[] {
   ];
 }
 
-function labelsOf(origins: Origins, visibleRanges: readonly Range[]): DecorationOptions[] {
-  const sourceLines = origins.files
-    ? origins.sourceLines.map((line) => placeInFile(origins, line).line)
-    : origins.sourceLines;
+function labelsOf(sourceLines: number[], visibleRanges: readonly Range[]): DecorationOptions[] {
   const label = (sourceLine: number): string => (sourceLine < 0 ? '' : `L${sourceLine + 1}`);
   const lastSourceLine = sourceLines.reduce((a, b) => Math.max(a, b), 0);
   // The readable view of a one-line log would show a column of ones.

@@ -1,109 +1,122 @@
 import {
+  type CancellationToken,
   commands,
   Disposable,
-  Selection,
+  EventEmitter,
+  languages,
+  ProgressLocation,
   type TextDocumentShowOptions,
   type TextEditor,
-  TextEditorRevealType,
-  TextEditorSelectionChangeKind,
   Uri,
   window,
+  workspace,
 } from 'vscode';
+import { MEMBER_SCHEME } from '../../../../server/src/protocol/case-uris';
+import { ContentRequest } from '../../../../server/src/protocol/documents';
+import { LANGUAGE_ID, type LogStatus } from '../../../../server/src/protocol/messages';
 import type { ViewFilter } from '../../../../server/src/protocol/view-filter';
-import { VIEW_SCHEME, viewSpecOf, viewUriOf } from '../../../../server/src/protocol/views';
-import { isInLargeFileMode } from '../large-files';
-import { type Point, rangeOf, type PointRange } from '../positions';
+import { viewUriOf } from '../../../../server/src/protocol/views';
 import type { Server } from '../server';
-import { documentOf, editorOf, isSameUri, sourceOf } from '../uris';
-import type { ViewDocuments } from './documents';
-import { VIEW_LINK_POSITION } from './link';
-import { lineInView, originOf } from './origins';
+import type { StreamedFiles } from '../streamed-files';
+import { editorOf, isSameUri, OWN_SCHEMES, ownerOf, urisInTabs } from '../uris';
 
-/** Opens views, and takes the cursor between them and their logs. */
+const GONE = '-- The case was read again, and no longer has this file. --\n';
+
+interface Loaded {
+  sourceLines?: number[];
+  /** A change of language opens a document again, and the user's own choice must hold. */
+  hasLanguage?: boolean;
+  /** Its log has grown since. A view stays still while it is read, and catches up when it is asked for again. */
+  isOutgrown?: boolean;
+}
+
+/** The read-only documents: views, and the files that the editor cannot open, being packed or too large. */
 export class Views implements Disposable {
+  private readonly loaded = new Map<string, Loaded>();
+  private readonly outdated = new EventEmitter<Uri>();
   private readonly subscriptions: Disposable;
 
   constructor(
     private readonly server: Server,
-    private readonly documents: ViewDocuments,
+    private readonly files: StreamedFiles,
   ) {
     this.subscriptions = Disposable.from(
-      window.onDidChangeVisibleTextEditors((editors) => {
-        for (const editor of editors) if (documents.markSeen(editor.document.uri)) this.selectCentre(editor);
+      ...OWN_SCHEMES.map((scheme) =>
+        workspace.registerTextDocumentContentProvider(scheme, {
+          onDidChange: this.outdated.event,
+          provideTextDocumentContent: (uri, token) => this.load(uri, token),
+        }),
+      ),
+      workspace.onDidOpenTextDocument((document) => {
+        const loaded = this.loaded.get(document.uri.toString());
+        if (!loaded || loaded.hasLanguage) return;
+        loaded.hasLanguage = true;
+        if (document.languageId !== LANGUAGE_ID) void languages.setTextDocumentLanguage(document, LANGUAGE_ID);
       }),
-      window.onDidChangeTextEditorSelection(({ textEditor, kind, selections }) => {
-        const isByUser =
-          kind === TextEditorSelectionChangeKind.Keyboard || kind === TextEditorSelectionChangeKind.Mouse;
-        if (!isByUser && selections[0].active.isEqual(VIEW_LINK_POSITION)) this.selectCentre(textEditor);
-      }),
+      workspace.onDidCloseTextDocument(({ uri, isClosed }) => isClosed && this.loaded.delete(uri.toString())),
+      window.onDidChangeVisibleTextEditors(() => this.catchUpMembers()),
+      server.onStatus((status) => this.follow(status)),
     );
   }
 
   async open(source: Uri, filter: ViewFilter, options: TextDocumentShowOptions = {}): Promise<TextEditor> {
     const uri = Uri.parse(viewUriOf({ source: source.toString(), filter }));
-    this.documents.catchUp(uri);
-    // `openTextDocument` would keep the view, and its entries in Problems, for minutes after its tab is closed.
+    this.catchUp(uri);
+    // `openTextDocument` would keep the view, and so its log, for minutes after its tab is closed.
     await commands.executeCommand('vscode.open', uri, { preview: false, ...options });
     const editor = editorOf(uri);
     if (!editor) throw new Error(this.server.explainNoAnswer(source));
     return editor;
   }
 
-  /** Shows a place in a log: in its own editor if all features work there, and otherwise in a view around it. */
-  async reveal(
-    source: Uri,
-    span: PointRange & { recordStart?: Point },
-    options: TextDocumentShowOptions = {},
-  ): Promise<void> {
-    const inColumnOf = (editor: TextEditor | undefined): TextDocumentShowOptions => ({
-      ...options,
-      viewColumn: editor?.viewColumn ?? options.viewColumn,
-    });
-    const document = documentOf(source);
-    if (document && !isInLargeFileMode(document)) {
-      const editor = await window.showTextDocument(document, {
-        ...inColumnOf(editorOf(source)),
-        selection: rangeOf(span),
-      });
-      // Of a range wider than the screen the start is shown, which is the record's time.
-      return editor.revealRange(rangeOf({ start: span.recordStart ?? span.start, end: span.end }));
-    }
-    const { line, character } = span.start;
-    const onScreen = window.visibleTextEditors.filter(
-      ({ document: { uri } }) => uri.scheme === VIEW_SCHEME && isSameUri(source, sourceOf(uri)),
-    );
-    const shown = onScreen.find((editor) => this.lineOf(editor, span.start) !== undefined);
-    const editor = shown
-      ? await window.showTextDocument(shown.document, inColumnOf(shown))
-      : await this.open(source, { kind: 'around', line, character }, { preview: true, ...inColumnOf(onScreen.at(0)) });
-    this.select(editor, span.start);
-  }
-
-  /** Where a line of a view starts in its source. Undefined in any other document, and on a line that the view added. */
-  sourcePointOf(editor: TextEditor, line = editor.selection.active.line): Point | undefined {
-    const origins = this.documents.originsOf(editor.document.uri);
-    return origins && originOf(origins, line);
-  }
-
-  /** Puts the cursor of a view on the line that a point in the source became. */
-  select(editor: TextEditor, point: Point): void {
-    const line = this.lineOf(editor, point);
-    if (line === undefined) return;
-    editor.selection = new Selection(line, 0, line, 0);
-    editor.revealRange(editor.selection, TextEditorRevealType.InCenterIfOutsideViewport);
+  /** Undefined for a document that is not a view. */
+  sourceLinesOf(view: Uri): number[] | undefined {
+    return this.loaded.get(view.toString())?.sourceLines;
   }
 
   dispose(): void {
     this.subscriptions.dispose();
   }
 
-  private selectCentre(editor: TextEditor): void {
-    const filter = viewSpecOf(editor.document.uri.toString())?.filter;
-    if (filter?.kind === 'around') this.select(editor, filter);
+  private async load(uri: Uri, token: CancellationToken): Promise<string> {
+    const key = uri.toString();
+    const hold = await this.files.hold(ownerOf(uri));
+    try {
+      const content = await window.withProgress({ location: ProgressLocation.Window, title: 'Reading the log' }, () =>
+        this.server.ask(ContentRequest, { uri: key }, token),
+      );
+      if (!content && this.server.statusOf(this.server.caseOf(uri))?.state !== 'ready')
+        throw new Error(this.server.explainNoAnswer(uri));
+      this.loaded.set(key, { hasLanguage: this.loaded.get(key)?.hasLanguage, sourceLines: content?.sourceLines });
+      return content?.text ?? GONE;
+    } finally {
+      // The document's own tab holds the log from here on.
+      hold.dispose();
+    }
   }
 
-  private lineOf(editor: TextEditor, point: Point): number | undefined {
-    const origins = this.documents.originsOf(editor.document.uri);
-    return origins && lineInView(origins, point);
+  /** Once its log is rewritten, a document would lead to the wrong lines. */
+  private follow(status: LogStatus): void {
+    if (status.state !== 'ready') return;
+    for (const [key, loaded] of this.loaded) {
+      const uri = Uri.parse(key);
+      if (!isSameUri(status.uri, this.server.caseOf(uri))) continue;
+      loaded.isOutgrown = true;
+      if (!status.isAppend && urisInTabs().some((other) => isSameUri(uri, other))) this.catchUp(uri);
+    }
+    this.catchUpMembers();
+  }
+
+  /** A member stands for its file, and so grows with it. */
+  private catchUpMembers(): void {
+    for (const { document } of window.visibleTextEditors)
+      if (document.uri.scheme === MEMBER_SCHEME) this.catchUp(document.uri);
+  }
+
+  private catchUp(uri: Uri): void {
+    const loaded = this.loaded.get(uri.toString());
+    if (!loaded?.isOutgrown) return;
+    loaded.isOutgrown = false;
+    this.outdated.fire(uri);
   }
 }

@@ -1,31 +1,22 @@
 // The commands that lead from one log to another.
-import { commands, type Disposable, type TextEditor, Uri, window } from 'vscode';
+import { commands, type Disposable, type TextEditor, window } from 'vscode';
 import { AcrossRequest, type AcrossTarget, type Destination } from '../../../../server/src/protocol/across';
 import { cursorOf, NO_LOG_MESSAGE } from '../active-log';
 import { asPlainLabel, say } from '../plain-text';
-import { rangeOf } from '../positions';
+import { reveal } from '../reveal';
 import type { Server } from '../server';
-import { columnOf, isSameUri, sourceOf } from '../uris';
-import type { Views } from './views';
 
 const ANALYZE = 'Analyze Folder or Archive…';
 
-export function registerJumpsAcross(server: Server, views: Views): Disposable[] {
+export function registerJumpsAcross(server: Server): Disposable[] {
   async function jump(target: AcrossTarget, editor: TextEditor | undefined): Promise<void> {
     if (!editor) return say(NO_LOG_MESSAGE);
-    const source = sourceOf(editor.document.uri);
-    const inSource = views.sourcePointOf(editor);
-    if (!inSource && source !== editor.document.uri) return say('Put the cursor on a record.');
-    const cursor = inSource ? { uri: source.toString(), position: inSource } : cursorOf(editor);
-    const answer = await server.ask(AcrossRequest, { ...cursor, target });
+    const answer = await server.ask(AcrossRequest, { ...cursorOf(editor), target });
     if (!answer) return offerCase();
     if ('message' in answer) return say(answer.message);
     const destination = await pick(answer.destinations);
     if (!destination) return;
-    const { uri, range } = destination.location;
-    const log = Uri.parse(uri);
-    if (isSameUri(log, source)) await views.reveal(source, range);
-    else await commands.executeCommand('vscode.open', log, { viewColumn: columnOf(log), selection: rangeOf(range) });
+    await reveal(destination.location, { preview: false });
     window.setStatusBarMessage(asPlainLabel(`${destination.label}: ${destination.description}`), 8000);
   }
 
