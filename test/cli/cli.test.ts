@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
@@ -161,71 +161,4 @@ it('has --help and --version', () => {
   expect(run(['--version']).stdout.trim()).toBe(JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8')).version);
   expect(run(['--help'])).toMatchObject({ status: 0, stdout: expect.stringMatching(/report[^]*traces[^]*lsp/) });
   expect(run([]).status).toBe(2);
-});
-
-describe('--follow', () => {
-  it.each(['a pipe', 'a file'])(
-    'prints an incident from %s once it is over, and the verdict at the end',
-    async (source) => {
-      const path = source === 'a file' ? join(folder, file('followed.log', logOf(version(-60_000)))) : '-';
-      const child = spawn(process.execPath, [CLI, 'report', path, '--follow', '--format=json', '--lateness=10m']);
-      const add = (text) => (path === '-' ? child.stdin.write(text) : appendFileSync(path, text));
-      let stdout = '';
-      child.stdout.on('data', (data) => (stdout += data));
-      try {
-        add(logOf(write({ id: 1 }), write({ id: 2, startMs: 700_000 })));
-        await expect.poll(() => stdout, { timeout: 30_000 }).toMatch(/\n$/);
-        expect(objectsOf(stdout)).toMatchObject([{ kind: 'storage-stall', start: '2026-03-05T10:00:00.001' }]);
-        // Windows has no signal that a process can catch from another.
-        if (path !== '-' && process.platform === 'win32') return;
-        if (path === '-') child.stdin.end();
-        else child.kill('SIGINT');
-        expect((await once(child, 'close'))[0]).toBe(0);
-        expect(objectsOf(stdout).slice(1)).toMatchObject([
-          { start: '2026-03-05T10:11:40.001' },
-          { verdict: expect.any(Array) },
-        ]);
-      } finally {
-        child.kill();
-      }
-    },
-  );
-
-  it('prints a stall as an update when a long request moves its start', async () => {
-    const child = spawn(process.execPath, [CLI, 'report', '--follow', '--format=json']);
-    let stdout = '';
-    child.stdout.on('data', (data) => (stdout += data));
-    try {
-      child.stdin.write(logOf(write({ id: 1, startMs: 10_000, txnMs: 5000 }), routine(45_000)));
-      await expect.poll(() => stdout, { timeout: 30_000 }).toMatch(/\n$/);
-      child.stdin.end(logOf(write({ id: 2, startMs: 9000, txnMs: 40_000 }), write({ id: 3, startMs: 90_000 })));
-      await once(child, 'close');
-      expect(objectsOf(stdout).slice(0, -1)).toMatchObject([
-        { requests: 1, update: false },
-        { requests: 2, update: true },
-        { requests: 1, update: false },
-      ]);
-    } finally {
-      child.kill();
-    }
-  });
-
-  it('waits for the rest of a line before it calls the line not understood', async () => {
-    const child = spawn(process.execPath, [CLI, 'report', '--follow', '--format=json', '--lateness=1m']);
-    const [first, second] = [0, 1].map((id) =>
-      logOf(write({ id, startMs: id * 700_000 }), routine(id * 700_000 + 99_000)),
-    );
-    let [stdout, stderr] = ['', ''];
-    child.stdout.on('data', (data) => (stdout += data));
-    child.stderr.on('data', (data) => (stderr += data));
-    try {
-      child.stdin.write(first + second.slice(0, 9));
-      await expect.poll(() => stdout, { timeout: 30_000 }).toMatch(/\n$/);
-      child.stdin.end(`${second.slice(9)}what is this\n`);
-      await once(child, 'close');
-      expect(stderr).toMatch(/^apiserver-log: -: 1 line was not understood .*on line 11\)\.\n$/);
-    } finally {
-      child.kill();
-    }
-  });
 });

@@ -5,19 +5,30 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { analyse } from '../support/analyse';
 import { CLI, commandInFolder, objectsOf } from '../support/cli';
-import { logOf, routine, version, write } from '../support/lines';
+import { failure, logOf, routine, version, write } from '../support/lines';
 
 const { folder, run, file } = commandInFolder();
-const stall = (id) => logOf(write({ id, startMs: id * 60_000 }), routine(id * 60_000 + 30_000));
+/** An episode of its own, in that minute. */
+const outage = (minute) =>
+  logOf(
+    [0, 1, 2].map((at) =>
+      failure(minute * 60_000 + at, {
+        webhook: `h${minute}.example.com`,
+        service: `s${minute}.shop`,
+        policy: 'closed',
+      }),
+    ),
+    routine(minute * 60_000 + 30_000),
+  );
 
 function startFollowing(name) {
-  const path = join(folder, file(name, logOf(version(0)) + stall(1)));
+  const path = join(folder, file(name, logOf(version(0)) + outage(1)));
   const child = spawn(process.execPath, [CLI, 'report', path, '--follow', '--format=json']);
   onTestFinished(() => void child.kill());
   let stdout = '';
   child.stdout.on('data', (data) => (stdout += data));
   const minutes = () =>
-    objectsOf(stdout.slice(0, stdout.lastIndexOf('\n') + 1)).map(({ start }) => Number(start.slice(14, 16)));
+    objectsOf(stdout.slice(0, stdout.lastIndexOf('\n') + 1)).map(({ start }) => Number(start.slice(-9, -7)));
   return { path, printed: (...due) => expect.poll(() => minutes().sort(), { timeout: 30_000 }).toEqual(due) };
 }
 
@@ -27,18 +38,18 @@ const onPosix = it.skipIf(process.platform === 'win32');
 onPosix('follows a renamed file to its end, and the new one from its start', async () => {
   const { path, printed } = startFollowing('rotated.log');
   await printed(1);
-  appendFileSync(path, stall(2));
+  appendFileSync(path, outage(2));
   renameSync(path, `${path}.1`);
-  appendFileSync(path, stall(4));
+  appendFileSync(path, outage(4));
   await printed(1, 2, 4);
-  appendFileSync(`${path}.1`, stall(3));
+  appendFileSync(`${path}.1`, outage(3));
   await printed(1, 2, 3, 4);
 });
 
 onPosix('reports nothing twice when a longer copy replaces the file', async () => {
   const { path, printed } = startFollowing('synced.log');
   await printed(1);
-  renameSync(join(folder, file('copy.tmp', logOf(version(0)) + stall(1) + stall(2))), path);
+  renameSync(join(folder, file('copy.tmp', logOf(version(0)) + outage(1) + outage(2))), path);
   await printed(1, 2);
 });
 
@@ -46,7 +57,7 @@ it.each([[[]], [['--follow']]])("gives the gate's answer to a reader that has le
   const child = spawn(process.execPath, [CLI, 'report', '--fail-on', 'warning', ...flags]);
   child.stdout.destroy();
   child.stderr.destroy();
-  child.stdin.end(logOf(version(0), 'not understood') + stall(1));
+  child.stdin.end(logOf(version(0), 'not understood') + outage(1));
   expect((await once(child, 'close'))[0]).toBe(1);
 });
 

@@ -1,4 +1,4 @@
-// `report --follow`: prints each incident once it is over, and the verdict when the input or the user ends the run.
+// `report --follow`: prints when an episode begins, worsens and ends, and the verdict when the input or the user ends the run.
 import { setTimeout } from 'node:timers/promises';
 import { finish } from '../common/work';
 import type { Diagnosis } from '../diagnosis/diagnose';
@@ -7,7 +7,7 @@ import type { LogFeed } from '../sources/feed';
 import { FileReading } from '../sources/file-reading';
 import { STANDARD_INPUT } from '../sources/input';
 import { Pace, restUntil } from '../sources/pace';
-import { type FollowOptions, IncidentPrinter } from './incident-printer';
+import { type FollowOptions, EpisodePrinter } from './episode-printer';
 import { openOrRefuse } from './open';
 import { goOnWithoutReader, refuse, warn } from './output';
 
@@ -23,8 +23,8 @@ export async function follow(path: string, options: FollowOptions): Promise<void
 
 async function followPipe(options: FollowOptions, stopped: Promise<void>): Promise<void> {
   let log: FollowedLog | undefined;
-  const onLog = (feed: LogFeed): unknown => (log = new FollowedLog(feed, new IncidentPrinter(STANDARD_INPUT, options)));
-  const timer = setInterval(() => log?.printClosed(), TICK_MS);
+  const onLog = (feed: LogFeed): unknown => (log = new FollowedLog(feed, new EpisodePrinter(STANDARD_INPUT, options)));
+  const timer = setInterval(() => log?.printChanges(), TICK_MS);
   const diagnosis = await Promise.race([
     openOrRefuse([STANDARD_INPUT], { onLog }).then((opened) => opened?.diagnosis),
     stopped.then(() => log?.diagnose()),
@@ -45,7 +45,7 @@ async function followFile(path: string, options: FollowOptions, stopped: Promise
     try {
       const fate = current?.reading.fate() ?? 'renamed';
       if (fate !== 'same') {
-        const next = new FollowedFile(new FileReading(path), new IncidentPrinter(path, options));
+        const next = new FollowedFile(new FileReading(path), new EpisodePrinter(path, options));
         if (current && current.reading.feed.length > 0) warn(path, 'truncated or replaced; reading it from the start');
         await renamed?.end(true);
         if (fate === 'renamed') await current?.printAll(true);
@@ -76,12 +76,12 @@ class FollowedLog {
 
   constructor(
     private readonly feed: LogFeed,
-    readonly printer: IncidentPrinter,
+    readonly printer: EpisodePrinter,
   ) {}
 
-  printClosed(): void {
+  printChanges(): void {
     if (this.latest?.length === this.feed.length || performance.now() >= this.restUntilMs)
-      this.printer.printClosed(this.diagnose());
+      this.printer.printChanges(this.diagnose());
   }
 
   diagnose(): Diagnosis {
@@ -97,20 +97,20 @@ class FollowedLog {
 class FollowedFile extends FollowedLog {
   constructor(
     readonly reading: FileReading,
-    printer: IncidentPrinter,
+    printer: EpisodePrinter,
   ) {
     super(reading.feed, printer);
   }
 
   async look(): Promise<void> {
     await this.reading.readToEnd(new Pace(), () => {});
-    this.printClosed();
+    this.printChanges();
   }
 
-  /** Also the incidents that are not over. A file that was rewritten has nothing more of this log to read. */
+  /** With the notices that waited for more text. A file that was rewritten has nothing more of this log to read. */
   async printAll(readsOn: boolean): Promise<void> {
     if (readsOn) await this.look();
-    this.printer.printClosed(this.diagnose(), true);
+    this.printer.printChanges(this.diagnose(), true);
   }
 
   async end(readsOn: boolean): Promise<void> {

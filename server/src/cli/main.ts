@@ -9,7 +9,7 @@ import { FILES, inputsOf, parseDuration, parseTime } from './arguments';
 import { addExportCommand } from './export';
 import { follow } from './follow';
 import { addGateOptions, loadBaseline } from './gate';
-import type { FollowOptions } from './incident-printer';
+import type { FollowOptions } from './episode-printer';
 import { addMcpCommand } from './mcp';
 import { ExitStatus, refuse, watchOutput } from './output';
 import { addQueryCommands } from './query-commands';
@@ -50,9 +50,9 @@ addGateOptions(reportCommand)
   .addOption(new Option('--brief', 'give only the verdict and the notices').conflicts('all'))
   .addOption(new Option('--redact', "give stand-ins for the cluster's names and addresses").conflicts('follow'))
   .addOption(new Option('--mapping <file>', MAPPING).implies({ redact: true }).conflicts('follow'))
-  .option('-f, --follow', 'keep reading one log, and print each incident once it is over')
+  .option('-f, --follow', 'keep reading one log, and print when an episode begins, worsens and ends')
   .addOption(
-    new Option('--lateness <duration>', 'with --follow: how long an incident must be quiet')
+    new Option('--lateness <duration>', 'with --follow: how long an episode must be calm to count as over')
       .argParser(parseDuration)
       .default(DEFAULT_LATENESS_MS, '10s'),
   )
