@@ -29,7 +29,7 @@ describe('storage stalls', () => {
     const stalls = stallsOf(
       write({ id: 1, txnMs: 1100 }),
       read({ id: 2, startMs: 400, readMs: 700, agent: 'kubelet/1' }),
-      block({ id: 3, name: 'Get', startMs: 500, totalMs: 601 }),
+      block({ id: 3, name: 'Get', verb: 'GET', startMs: 500, totalMs: 601 }),
       write({ id: 4, startMs: 9000, txnMs: 600 }),
     );
     expect(stalls).toMatchObject([

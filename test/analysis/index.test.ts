@@ -10,10 +10,12 @@ import { analyse, recordedLogs } from '../support/analyse';
 import { failure, klog, logOf, version } from '../support/lines';
 
 it.each(recordedLogs())('keeps the largest share of each trace in $name', ({ path }) => {
-  const feed = new LogFeed({ forEditor: false }, (trace, row) => {
+  const onTrace = (trace) => {
+    const row = feed.index.traces.length - 1;
     const largest = dominantShare(attribute(trace, phasesOf(trace)));
     expect(CATEGORIES[feed.index.traces.dominant[row]]).toBe(largest?.category ?? 'unattributed');
-  });
+  };
+  const feed = new LogFeed({ forEditor: false, onTrace });
   feed.push(readFileSync(path, 'utf8'));
   expect(finish(feed.diagnose()).theCase.counts.records).toBeGreaterThan(0);
 });

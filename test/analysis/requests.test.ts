@@ -30,9 +30,9 @@ describe('an audit event, an HTTP line and a trace are one request', () => {
     expect(row).toMatchObject({ user: 'ann', totalMs: 2000, priorityLevel: 'workload-low' });
     expect(row.evidence.map(({ record }) => record).sort()).toEqual(['audit', 'http', 'trace']);
 
-    const kept = columnOf(requests.rows, 'totalMs').flatMap((totalMs, at) => (totalMs > 1000 ? at : []));
-    expect(kept.map((at) => [requests.rows.trace[at], requests.rows.etcdMs[at]])).toEqual([[0, 1600]]);
-    expect(requests.names.nameOf(requests.rows.priorityLevel[kept[0]])).toBe('workload-low');
+    const kept = [...requests.listed].filter((at) => requests.totalMs[at] > 1000);
+    expect(kept.map((at) => [requests.traceOf(at), requests.phaseMs(at, 'etcdMs')])).toEqual([[0, 1600]]);
+    expect(requests.nameOf(kept[0], 'priorityLevel')).toBe('workload-low');
   });
 
   test('HTTP lines go on where the audit log ends', () => {
@@ -48,6 +48,44 @@ describe('an audit event, an HTTP line and a trace are one request', () => {
   test('a client that reuses one ID still makes several requests', () => {
     const reused = fast.map((one) => ({ ...one, auditID: 'mine' }));
     expect(readRequests(jsonLines(reused), klog(reused)).rows).toHaveLength(600);
+  });
+
+  /** Priority and fairness turns a request away before authorization annotates it. */
+  const everyOtherRejected = (id) => (id % 2 ? { code: 429, annotations: {} } : {});
+  const burst = Array.from({ length: 400 }, (_, id) =>
+    event({ id, at: 700 + id * 5, ms: 1, ...everyOtherRejected(id) }),
+  );
+  const countsOf = ({ rows, counted, report }) => [
+    rows.length,
+    counted,
+    report.incidents.find(({ kind }) => kind === 'throttling').requests,
+  ];
+
+  test.each([
+    ['two audit logs that overlap', [jsonLines(burst.slice(0, 290)), jsonLines(burst.slice(30))]],
+    ['three that do', [burst.slice(0, 290), burst.slice(30, 333), burst.slice(50)].map(jsonLines)],
+    ['a copy of a part', [jsonLines(burst), jsonLines(burst.slice(70, 95))]],
+  ])('%s count each request once, also in the second where one begins', (_, logs) => {
+    expect(countsOf(readRequests(...logs))).toEqual([400, 400, 200]);
+  });
+
+  test('no failure is lost in the second where the audit log ends and HTTP lines go on', () => {
+    const [rows, , rejected] = countsOf(readRequests(jsonLines(burst.slice(0, 100)), klog(burst)));
+    expect([rows, rejected]).toEqual([400, 200]);
+  });
+
+  test.each(['mine', idOf(9)])('requests that share the ID %s and their millisecond are still several', (auditID) => {
+    const reused = burst.map((one, id) => ({
+      ...event({ id, at: 700 + (id >> 2), ms: 1 + (id % 4), ...everyOtherRejected(id) }),
+      auditID,
+    }));
+    for (const logs of [[jsonLines(reused)], [jsonLines(reused), klog(reused)], [jsonLines(reused), jsonLines(reused)]])
+      expect(countsOf(readRequests(...logs))).toEqual([400, 400, 200]);
+  });
+
+  test('an ID that comes again an hour later is of another request', () => {
+    const [early, late] = [0, 0.9 * HOUR_MS].map((at) => ({ ...event({ at }), auditID: 'mine' }));
+    expect(readRequests(jsonLines([early]), klog([late])).rows).toHaveLength(2);
   });
 
   test('a watch counts once, though it opens in one file and ends in another', () => {
@@ -88,7 +126,7 @@ describe('what the index keeps', () => {
   test('is sums of all, and rows for the slow, the failed and the first of a kind', () => {
     const failed = [409, 409, 404, 404].map((code, at) => event({ id: 1000 + at, at: 5000 + at, code }));
     const { requests, counted } = readRequests(jsonLines([...all, ...failed]));
-    const codes = columnOf(requests.rows, 'shape').map((shape) => requests.shapes[shape].code);
+    const codes = Array.from(requests.listed, (row) => requests.shapeOf(row).code);
     expect(codes.filter((code) => code !== 200)).toEqual([409, 409, 404]);
     expect(codes.length).toBeLessThan(15);
     expect([counted, sumOf(columnOf(requests.sums, 'slow'))]).toEqual([605, 1]);
@@ -100,7 +138,7 @@ describe('what the index keeps', () => {
       jsonLines([1, 2].map((id) => event({ id, ms: 900, user: `system:node:n${id}` }))),
     );
     expect(requests.shapes.map(({ user }) => user)).toEqual(['system:node:*']);
-    expect(columnOf(requests.rows, 'user').map((id) => requests.names.nameOf(id))).toEqual([
+    expect(Array.from(requests.listed, (row) => requests.nameOf(row, 'user'))).toEqual([
       'system:node:n1',
       'system:node:n2',
     ]);
@@ -121,8 +159,8 @@ describe('what the index keeps', () => {
   });
 
   test('has a row for the first request after a silence', () => {
-    const { rows } = readRequests(jsonLines([...fast.slice(0, 2), fast[421]])).requests;
-    expect(rows.timeMs[rows.length - 1] - rows.timeMs[0]).toBe(4210);
+    const { listed, timeMs } = readRequests(jsonLines([...fast.slice(0, 2), fast[421]])).requests;
+    expect(timeMs[listed.at(-1)] - timeMs[listed[0]]).toBe(4210);
   });
 
   test('knows a throttled request from its HTTP line alone', () => {

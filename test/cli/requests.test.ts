@@ -89,7 +89,7 @@ describe('requests', () => {
     expect(top(audit, klog, '--by=node', ...filter).map((row) => row.requests)).toEqual([count]);
   });
 
-  test('sorts more requests than it holds in memory', () => {
+  test('sorts many requests, each with its own user', () => {
     const many = Array.from({ length: 25_000 }, (_, id) =>
       event({ id, at: id, ms: (id * 7) % 25_000, user: `é${id}` }),
     );
@@ -135,6 +135,22 @@ test('top and traces take a folder, in which a copy counts once', () => {
   expect(traces('case')).toEqual(traces('case/cp-1/kube-apiserver.log'));
   expect(traces('case').length).toBe(log.match(/Trace\[\d+\]: "Update"/g).length);
   expect(top('nodes', '--by=node').map(({ key, requests }) => `${key} ${requests}`)).toEqual(['cp-2 93', 'cp-1 10']);
+});
+
+test.each([
+  ['--resource', 'lease*'],
+  ['--resource', 'CONFIG*,leases'],
+  ['--namespace', 'kube-*'],
+  ['--verb', 'PUT'],
+  ['--verb', 'create,GET'],
+  ['--min-duration', '1s'],
+])('%s %s picks the same requests in traces, requests and top', (...filter) => {
+  const log = file('recorded.log', recorded('1.29.4-default'));
+  const lines = requests(log, '--sort=line', ...filter).map(({ evidence }) => evidence[0].line);
+  const handlers = objectsOf(run(['traces', '--format=jsonl', log, ...filter]).stdout).filter(({ client }) => client);
+  expect(lines.length).toBeGreaterThan(0);
+  expect(handlers.map(({ line }) => line)).toEqual(lines);
+  expect(top(log, '--by=node', ...filter)[0].requests).toBe(lines.length);
 });
 
 test('an audit log alone gives a report', () => {

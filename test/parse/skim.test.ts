@@ -36,7 +36,7 @@ function indexOf(chunks, { skims }) {
       ArrayBuffer.isView(column) ? `${name} ${column.slice(0, table.length)}` : [],
     );
   const tables = [index.traces, index.waits, index.webhookCalls, index.webhookLines, index.messages].map(columnsOf);
-  const names = [index.words, index.clients, index.leases, index.subjects].map((all) =>
+  const names = [index.words, index.clients, index.traffic.names, index.subjects].map((all) =>
     Array.from({ length: all.size }, (_, id) => all.nameOf(id)),
   );
   // Of the last record's time only the second counts.

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { finish } from '../../server/src/common/work';
 import { jsonReport } from '../../server/src/export/json';
-import { traceRow } from '../../server/src/export/trace-rows';
+import { placeTraceRow, traceRow } from '../../server/src/export/trace-rows';
 import { findDiagnostics } from '../../server/src/features/diagnostics';
 import { readSettings } from '../../server/src/features/settings';
 import { DocumentLog } from '../../server/src/sources/document-log';
@@ -27,9 +27,8 @@ export const reportOf = (diagnosis) => JSON.parse([...jsonReport([{ path: 'test.
 /** What the command line makes of a text, or of these chunks. */
 export function analyse(text) {
   const traces = [];
-  const feed = new LogFeed({ forEditor: false }, (trace, row) =>
-    traces.push(traceRow('test.log', feed.index, row, trace)),
-  );
+  const onTrace = (trace) => void traces.push(placeTraceRow(traceRow(trace), feed.index, feed.index.traces.length - 1));
+  const feed = new LogFeed({ forEditor: false, onTrace });
   for (const chunk of [text].flat()) feed.push(chunk);
   return { ...reportOf(finish(feed.diagnose())), traces };
 }

@@ -1,14 +1,13 @@
 import { finish } from '../../server/src/common/work';
 import { diagnose } from '../../server/src/diagnosis/diagnose';
-import { RequestList } from '../../server/src/query/requests/list';
+import { requestRow } from '../../server/src/export/request-rows';
 import { LogFeed } from '../../server/src/sources/feed';
 import { reportOf } from './analyse';
 
 /** One case of these logs, each a text or its chunks. The log is taken to end after every chunk, as in an editor. */
-export function readRequests(...logs) {
-  const list = new RequestList({});
+function diagnoseLogs(logs, everyRequest) {
   const indexes = logs.map((chunks, log) => {
-    const feed = new LogFeed({ forEditor: false, tagOf: list.tagOf });
+    const feed = new LogFeed({ forEditor: false, everyRequest });
     feed.beginFile({ path: `${log}.log` });
     for (const chunk of [chunks].flat()) {
       feed.push(chunk);
@@ -16,10 +15,15 @@ export function readRequests(...logs) {
     }
     return feed.endForNow();
   });
-  const diagnosis = finish(diagnose(indexes));
+  return finish(diagnose(indexes));
+}
+
+/** `rows` are what `requests` lists, and the rest is what a report goes by. */
+export function readRequests(...logs) {
+  const whole = diagnoseLogs(logs, 'whole').theCase;
+  const rows = Array.from(whole.requests.listed, (row) => requestRow(whole, row));
+  const diagnosis = diagnoseLogs(logs);
   const { requests, index } = diagnosis.theCase;
-  const rows = [...list.rows(diagnosis.theCase, 'time')];
-  list.close();
   return {
     rows,
     requests,

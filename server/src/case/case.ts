@@ -4,7 +4,7 @@ import { CAUSES } from '../formats/causes';
 import { sortOf } from '../index/examples';
 import { placeAt } from '../index/files';
 import type { LogIndex } from '../index/log-index';
-import { sortOfRequest } from '../index/requests/reader';
+import { sortOfRequest } from '../index/requests/traffic';
 import { type RuleCode, ruleIdOf, RULES } from '../components/components';
 import type { Evidence } from '../model/finding';
 import type { Place } from '../model/place';
@@ -17,7 +17,7 @@ import { findEtcdNoise } from './etcd-noise';
 import { Runs } from './runs';
 import { mergeIndexes } from './merge';
 import { linkParts, type RequestParts } from './request-parts';
-import { type CaseRequests, joinRequests } from './requests/case-requests';
+import { Requests } from './requests/requests';
 import { type Components, componentsOf } from './components';
 import { WebhookFailures } from './webhook-failures';
 
@@ -38,7 +38,6 @@ export class Case {
   readonly counts: Counts;
   readonly firstMs: number;
   readonly lastMs: number;
-  private joined: CaseRequests | undefined;
   private readonly lookups: Partial<Record<'traces' | 'records', AuditIdLookup>> = {};
 
   private constructor(
@@ -49,6 +48,8 @@ export class Case {
     readonly components: Components,
     readonly runs: Runs,
     readonly failures: WebhookFailures,
+    /** Audit events, HTTP lines and traces as requests, each once. */
+    readonly requests: Requests,
     private readonly parts: RequestParts,
     private readonly messagesByRule: Map<number, number[]>,
   ) {
@@ -88,18 +89,10 @@ export class Case {
       components,
       runs,
       yield* WebhookFailures.of(index),
+      yield* Requests.of(index, components),
       yield* linkParts(index, components),
       byRule,
     );
-  }
-
-  /** Audit events, HTTP lines and traces as requests, each once. They are joined when they are first asked for. */
-  *joinRequests(): Work<CaseRequests> {
-    return (this.joined ??= yield* joinRequests(this.index, this.components));
-  }
-
-  get requests(): CaseRequests {
-    return finish(this.joinRequests());
   }
 
   /** The row of the request that a trace is part of; its own if there is none. */

@@ -36,12 +36,22 @@ export function evidenceCount({ evidence }: Incident): number {
   return sumOf(Object.values(evidence), (rows) => rows.length);
 }
 
-/** By trace: 1 if it belongs to one of these incidents. */
-export function* flagTraces({ index }: Case, incidents: readonly Incident[]): Work<Uint8Array> {
-  const flags = new Uint8Array(index.traces.length);
-  yield* eachRow(incidents.length, (at) => {
-    for (const row of incidents[at].evidence.traces) flags[row] = 1;
-  });
+/** The rows of the case's requests that some records are of. A request counts once, however many blocks it printed. */
+export function requestsIn(theCase: Case, { traces, requests = [] }: EvidenceRows): number[] {
+  const rows = [...requests];
+  for (const row of traces)
+    if (theCase.requestOf(row) === row) rows.push(theCase.requests.rowOf({ table: 'traces', row }));
+  return rows;
+}
+
+/** By row of the case's requests: 1 if one of these incidents cites it. */
+export function* flagRequests(theCase: Case, incidents: readonly Incident[]): Work<Uint8Array> {
+  const flags = new Uint8Array(theCase.requests.length);
+  yield* eachRow(
+    incidents.length,
+    (at) => requestsIn(theCase, incidents[at].evidence).forEach((row) => (flags[row] = 1)),
+    64,
+  );
   return flags;
 }
 

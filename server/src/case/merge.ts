@@ -7,7 +7,7 @@ import type { CommonClock } from './common-clock';
 import { mergeRequests } from './requests/merge';
 
 export function* mergeIndexes(logs: readonly LogIndex[], { clock, alignments }: CommonClock): Work<LogIndex> {
-  const merged = new LogIndex({ forEditor: false });
+  const merged = new LogIndex({ forEditor: false, everyRequest: logs[0].options.everyRequest });
   merged.clock = clock;
   merged.files = [];
   for (const [number, log] of logs.entries()) yield* addLog(merged, log, number, alignments[number].shiftMs);
@@ -23,14 +23,15 @@ function* addLog(merged: LogIndex, log: LogIndex, number: number, shiftMs: numbe
   const client = yield* renumber(log.clients, merged.clients);
   const subject = yield* renumber(log.subjects, merged.subjects);
 
+  const shared = yield* mergeRequests(merged, log, record, yield* renumber(log.traffic.names, merged.traffic.names));
   yield* appendRows(merged.traces, log.traces, {
     ...record,
+    ...shared,
     name: word,
     verb: word,
     resource: word,
     namespace: word,
     client,
-    lease: yield* renumber(log.leases, merged.leases),
   });
   merged.auditIds.adopt(merged.traces, trace(0), log.auditIds);
   yield* appendRows(merged.waits, log.waits, { trace, startMs: timeMs });
@@ -38,7 +39,6 @@ function* addLog(merged: LogIndex, log: LogIndex, number: number, shiftMs: numbe
   const service = yield* renumber(log.services, merged.services);
   yield* appendRows(merged.webhookLines, log.webhookLines, { ...record, webhook: subject, service });
   yield* appendRows(merged.messages, log.messages, { ...record, subject, detail: word });
-  yield* mergeRequests(merged, log, record, yield* renumber(log.traffic.names, merged.traffic.names));
 
   merged.examples.adopt(log.examples, shiftMs);
 

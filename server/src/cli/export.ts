@@ -1,8 +1,8 @@
 // `export`.
 import { type Command, Option } from 'commander';
 import { listOf } from '../common/words';
+import type { FilterOptions } from '../query/period';
 import { PerfettoExport, perfettoJson } from '../query/perfetto';
-import type { RequestFilter } from '../query/requests/filter';
 import { FILES, inputsOf, parseCount, parseDuration, parseTime } from './arguments';
 import { nameOfCase, openOrRefuse } from './open';
 import { Output, refuse, warn } from './output';
@@ -11,7 +11,7 @@ import { Output, refuse, warn } from './output';
 const DEFAULT_LIMIT = 100_000;
 const MOST_NAMED_INCIDENTS = 20;
 
-interface ExportOptions extends Pick<RequestFilter, 'since' | 'until' | 'minDuration'> {
+interface ExportOptions extends Pick<FilterOptions, 'since' | 'until' | 'minDuration'> {
   incident?: string;
   limit: number;
 }

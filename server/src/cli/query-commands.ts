@@ -1,6 +1,6 @@
 // The commands that list and count, and the filters that they share.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { REQUEST_ORDERS } from '../query/requests/list';
+import { REQUEST_ORDERS } from '../query/requests/query';
 import { TOP_KEYS, TOP_ORDERS, type TopKey } from '../query/requests/top';
 import { FILES, inputsOf, parseCount, parseDuration, parseTime } from './arguments';
 import { listRequests, listTop, QUERY_FORMATS, type RequestsOptions, type TopOptions } from './requests';

@@ -1,13 +1,20 @@
 // `top` and `requests`.
 import type { Case } from '../case/case';
 import { capitalize, countOf, formatCount, formatDuration, printable } from '../common/words';
+import { finish } from '../common/work';
 import { csvRow } from '../export/csv';
 import { toJson } from '../export/json';
-import { REQUEST_CSV_HEADING, REQUEST_TABLE_HEADING, requestCsvCells, requestTableCells } from '../export/request-rows';
-import type { Tagger } from '../index/requests/traffic';
-import type { RequestFilter } from '../query/requests/filter';
-import { RequestList, type RequestOrder } from '../query/requests/list';
-import { Top, type TopKey, type TopOrder, type TopRow } from '../query/requests/top';
+import {
+  REQUEST_CSV_HEADING,
+  REQUEST_TABLE_HEADING,
+  requestCsvCells,
+  requestRow,
+  requestTableCells,
+} from '../export/request-rows';
+import type { RequestOptions } from '../index/requests/traffic';
+import { type FilterOptions, filterOf } from '../query/period';
+import { queryRequests, type RequestOrder } from '../query/requests/query';
+import { TOP_ORDERS, type TopKey, type TopOrder, type TopRow, topRow } from '../query/requests/top';
 import { openOrRefuse } from './open';
 import { Output } from './output';
 
@@ -23,7 +30,7 @@ const TIMES_OF = {
   none: 'These requests have no latency.',
 };
 
-interface QueryOptions extends RequestFilter {
+interface QueryOptions extends FilterOptions {
   format: (typeof QUERY_FORMATS)[number];
   limit?: number;
 }
@@ -32,10 +39,10 @@ export type RequestsOptions = QueryOptions & { sort: RequestOrder };
 
 export async function listTop(paths: string[], options: TopOptions): Promise<void> {
   const { by, format, limit = format === 'table' ? TOP_TABLE_ROWS : Infinity } = options;
-  const top = new Top(by, options);
-  const theCase = await read(paths, top.tagOf, options);
+  const theCase = await read(paths, 'brief', options);
   if (!theCase) return;
-  const all = top.rows(theCase, options.sort);
+  const query = { filter: filterOf(theCase, options), groupBy: by, order: TOP_ORDERS[options.sort] };
+  const all = finish(queryRequests(theCase.requests, query)).map((group) => topRow(theCase.requests, group));
   const rows = all.slice(0, limit);
   const output = new Output();
   if (format === 'csv') {
@@ -63,31 +70,31 @@ function describeTimes(rows: TopRow[]): string {
 }
 
 export async function listRequests(paths: string[], options: RequestsOptions): Promise<void> {
-  const { format, sort, limit } = options;
-  const list = new RequestList(options);
+  const { format, sort, limit = format === 'table' ? REQUEST_TABLE_ROWS : Infinity } = options;
+  const theCase = await read(paths, 'whole', options);
+  if (!theCase) return;
+  const all = finish(queryRequests(theCase.requests, { filter: filterOf(theCase, options), order: sort }));
+  const rows = mapped(all.subarray(0, limit), (row) => requestRow(theCase, row));
   const output = new Output();
-  try {
-    const theCase = await read(paths, list.tagOf, options);
-    if (!theCase) return;
-    const rows = list.rows(theCase, sort, limit ?? (format === 'table' ? REQUEST_TABLE_ROWS + 1 : Infinity));
-    if (format === 'csv') {
-      output.add(csvRow(REQUEST_CSV_HEADING));
-      return await output.writeAll(mapped(rows, (row) => csvRow(requestCsvCells(row))));
-    }
-    if (format !== 'table') return await output.writeAll(jsonOf(rows, format));
-    const cells = Array.from(rows, (row) => requestTableCells(row, theCase.index.files.length > 1));
-    const shown = cells.slice(0, limit ?? REQUEST_TABLE_ROWS);
-    if (shown.length === 0) return tell('no request matches');
-    await output.writeAll([`${output.terminal.table([REQUEST_TABLE_HEADING, ...shown], 0)}\n`]);
-    if (cells.length > shown.length)
-      tell(`only the first ${countOf(shown.length, 'request')} are shown; narrow them, or give --limit`);
-  } finally {
-    list.close();
+  if (format === 'csv') {
+    output.add(csvRow(REQUEST_CSV_HEADING));
+    return output.writeAll(mapped(rows, (row) => csvRow(requestCsvCells(row))));
   }
+  if (format !== 'table') return output.writeAll(jsonOf(rows, format));
+  const cells = Array.from(rows, (row) => requestTableCells(row, theCase.index.files.length > 1));
+  if (cells.length === 0) return tell('no request matches');
+  await output.writeAll([`${output.terminal.table([REQUEST_TABLE_HEADING, ...cells], 0)}\n`]);
+  if (all.length > cells.length && options.limit === undefined)
+    tell(`only the first ${countOf(cells.length, 'request')} are shown; narrow them, or give --limit`);
 }
 
-async function read(paths: string[], tagOf: Tagger, { user, code }: RequestFilter): Promise<Case | undefined> {
-  const diagnosis = (await openOrRefuse(paths, { index: { forEditor: false, tagOf, withoutSums: true } }))?.diagnosis;
+async function read(
+  paths: string[],
+  everyRequest: RequestOptions['everyRequest'],
+  { user, code }: FilterOptions,
+): Promise<Case | undefined> {
+  const diagnosis = (await openOrRefuse(paths, { index: { forEditor: false, everyRequest, withoutSums: true } }))
+    ?.diagnosis;
   if (!diagnosis) return undefined;
   for (const { message } of diagnosis.notices) tell(message);
   const bases = new Set(diagnosis.theCase.index.traffic.sources.map(({ basis }) => basis));
@@ -110,7 +117,7 @@ function* jsonOf(rows: Iterable<unknown>, format: 'json' | 'jsonl'): Generator<s
   yield '\n]\n';
 }
 
-function* mapped<Row>(rows: Iterable<Row>, render: (row: Row) => string): Generator<string> {
+function* mapped<Row, Result>(rows: Iterable<Row>, render: (row: Row) => Result): Generator<Result> {
   for (const row of rows) yield render(row);
 }
 

@@ -2,17 +2,25 @@ import { copyOf } from '../common/strings';
 import type { Diagnosis } from '../diagnosis/diagnose';
 import { isRecognized } from '../diagnosis/refusal';
 import { toJson } from '../export/json';
-import { CSV_HEADING, csvLine, tableCells, tableHeading, type TraceRow, traceRow } from '../export/trace-rows';
+import {
+  CSV_HEADING,
+  csvLine,
+  placeTraceRow,
+  tableCells,
+  tableHeading,
+  type TraceRow,
+  traceRow,
+} from '../export/trace-rows';
 import type { LogIndex } from '../index/log-index';
 import type { Trace } from '../model/trace';
-import { CaseTraces } from '../query/case-traces';
-import { periodTest } from '../query/period';
-import type { RequestFilter } from '../query/requests/filter';
+import { type FilterOptions, periodTest } from '../query/period';
+import { traceTestOf } from '../query/requests/traces';
 import { isBundle } from '../sources/bundle/bundle';
+import { Shelf } from '../sources/shelf';
 import { openOrRefuse } from './open';
 import { Output, warn } from './output';
 
-export interface TracesOptions extends Omit<RequestFilter, 'user' | 'code' | 'node'> {
+export interface TracesOptions extends Omit<FilterOptions, 'user' | 'code' | 'node'> {
   format: 'table' | 'jsonl' | 'csv';
   sort: 'line' | 'duration' | 'time';
   limit?: number;
@@ -56,16 +64,21 @@ export async function listTraces(paths: string[], options: TracesOptions): Promi
   };
 
   let held: Held[] = [];
-  const hold = (row: TraceRow, startMs: number): void => {
-    held.push({ text: render(row), startMs, totalMs: row.totalMs ?? -1, start: row.start ?? '~' });
+  const isWanted = traceTestOf(options);
+  const hold = (facts: TraceRow, index: LogIndex, at: number): void => {
+    const row = placeTraceRow(facts, index, at);
+    held.push({
+      text: render(row),
+      startMs: index.traces.timeMs[at],
+      totalMs: row.totalMs ?? -1,
+      start: row.start ?? '~',
+    });
     if (!hasPeriod && held.length > 2 * limit + 1000) held = best(held);
   };
   const readFile = async (path: string): Promise<Diagnosis | undefined> => {
     let index: LogIndex;
     const onTrace = (trace: Trace): void => {
-      const row = index.traces.length - 1;
-      const facts = traceRow(path, index, row, trace);
-      if (matches(facts, options)) hold(facts, index.traces.timeMs[row]);
+      if (isWanted(trace)) hold(traceRow(trace), index, index.traces.length - 1);
     };
     const afterChunk = (): Promise<void> | undefined => {
       if (!canStream || held.length === 0 || !isRecognized(index)) return undefined;
@@ -75,13 +88,14 @@ export async function listTraces(paths: string[], options: TracesOptions): Promi
     const onLog = (feed: { index: LogIndex }): unknown => (index = feed.index);
     return (await openOrRefuse([path], { index: { forEditor: false, onTrace }, onLog, afterChunk }))?.diagnosis;
   };
+  // Only the whole case has the times of its traces, so they are put aside until then.
   const readBundle = async (path: string): Promise<Diagnosis | undefined> => {
-    const traces = new CaseTraces((row) => matches(row, options));
-    const read = await openOrRefuse([path], {
-      index: { forEditor: false, onTrace: traces.onTrace, withoutSums: true },
-    });
-    if (read) for (const [row, startMs] of traces.rows(read.diagnosis.theCase)) hold(row, startMs);
-    traces.close();
+    const shelf = new Shelf<TraceRow>();
+    const onTrace = (trace: Trace): number => (isWanted(trace) ? shelf.add(traceRow(trace)) + 1 : 0);
+    const read = await openOrRefuse([path], { index: { forEditor: false, onTrace, withoutSums: true } });
+    const index = read?.diagnosis.theCase.index;
+    index?.traces.shelved.forEach((number, row) => number > 0 && hold(shelf.get(number - 1), index, row));
+    shelf.close();
     return read?.diagnosis;
   };
 
@@ -101,22 +115,4 @@ export async function listTraces(paths: string[], options: TracesOptions): Promi
     const rows = kept.map((row) => JSON.parse(row.text) as string[]);
     await output.writeAll([`${output.terminal.table([tableHeading(hasSeveralFiles), ...rows], 0)}\n`]);
   } else if (isAnyRead) process.stderr.write('apiserver-log: no trace matches\n');
-}
-
-function matches(row: TraceRow, { minDuration, verb, resource, namespace, client, auditId }: TracesOptions): boolean {
-  const isOneOf = (wanted: string | undefined, ...values: (string | null)[]): boolean =>
-    wanted === undefined ||
-    wanted
-      .toLowerCase()
-      .split(',')
-      .some((word) => values.some((value) => value?.toLowerCase() === word));
-  const userAgent = (row.fields['user-agent'] ?? '').toLowerCase();
-  return (
-    (minDuration === undefined || (row.totalMs ?? -1) >= minDuration) &&
-    isOneOf(verb, row.verb, row.name) &&
-    isOneOf(resource, row.resource) &&
-    isOneOf(namespace, row.namespace) &&
-    (client === undefined || row.address === client || userAgent.includes(client.toLowerCase())) &&
-    (auditId === undefined || row.auditId?.startsWith(auditId) === true)
-  );
 }

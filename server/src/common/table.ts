@@ -44,9 +44,9 @@ class Columns {
   private capacity = 0;
 
   constructor(private readonly schema: Record<string, ColumnType>) {
-    this.resize(64);
+    this.resize(1);
     // V8 takes a field that was written only once for a constant, and drops all code that reads it when it changes.
-    this.resize(512);
+    this.resize(2);
   }
 
   addRow(): number {

@@ -70,7 +70,7 @@ export function findNotices(theCase: Case): Notice[] {
   const full = Object.entries({
     clients: index.clients,
     'resources and namespaces': index.words,
-    leases: index.leases,
+    'objects and users': index.traffic.names,
     'webhooks and messages': index.subjects,
   });
   for (const [what, names] of full.filter(([, candidate]) => candidate.hasOverflowed)) {

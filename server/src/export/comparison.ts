@@ -149,7 +149,9 @@ function onlySlowIn(outlier: Run, runs: Run[]): OnlySlow {
       for (const row of slowRows(theCase)) known.add(theCase.index.nameOf(row, aspect));
     return others.length === 0 ? [] : tallies.filter(({ name }) => !known.has(name));
   };
-  const { clients, resources } = affectedBy(outlier.diagnosis.theCase, slowRows(outlier.diagnosis.theCase));
+  const { clients, resources } = affectedBy(outlier.diagnosis.theCase, {
+    traces: Array.from(slowRows(outlier.diagnosis.theCase)),
+  });
   return {
     clients: only('client', clients.top(MOST_COMPARED)),
     resources: only('resource', resources.top(MOST_COMPARED)),

@@ -88,11 +88,10 @@ export function describeAffected(
       most,
       names.size,
     );
-  const { clients, resources } = affectedBy(
-    theCase,
-    [...new Set(incidents.flatMap(({ evidence }) => evidence.traces))],
-    [...new Set(incidents.flatMap(({ evidence }) => evidence.requests ?? []))],
-  );
+  const { clients, resources } = affectedBy(theCase, {
+    traces: [...new Set(incidents.flatMap(({ evidence }) => evidence.traces))],
+    requests: [...new Set(incidents.flatMap(({ evidence }) => evidence.requests ?? []))],
+  });
   return { clients: describe(clients), resources: describe(resources) };
 }
 

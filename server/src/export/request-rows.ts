@@ -1,10 +1,12 @@
 // The output of `apiserver-log requests`: one row for each request.
+import type { Case } from '../case/case';
+import { partitionPoint } from '../common/rows';
 import { formatDuration, formatPercent, printable } from '../common/words';
-import { type Basis, latencyOf, type LoggedRequest, programOf, REQUEST_PHASES, Trait } from '../model/request';
-import type { Trace } from '../model/trace';
+import { type Basis, REQUEST_PHASES, Trait } from '../model/request';
+import { CATEGORIES } from '../model/trace';
 import type { Cell } from './csv';
-import { type Citation, formatLine } from './facts';
-import { type PhaseRow, phaseRows } from './trace-rows';
+import { type Citation, cite, formatLine } from './facts';
+import type { PhaseRow } from './trace-rows';
 
 export interface RequestRow {
   auditId: string | null;
@@ -38,31 +40,46 @@ const PHASES: Record<(typeof REQUEST_PHASES)[number], Omit<PhaseRow, 'ms'>> = {
   writeMs: { phase: 'response write', category: 'response' },
 };
 
-/** As far as one record tells. Its start and its node are known only of the whole case. */
-export function requestRow(request: LoggedRequest, citation: Citation, trace: Trace | undefined): RequestRow {
-  const { phases } = request;
-  const totalMs = latencyOf(request);
-  const stated = phases ? REQUEST_PHASES.map((key) => ({ ...PHASES[key], ms: rounded(phases[key] ?? 0) })) : [];
+/** `row` is one of the case's requests, whose index must have been asked for every request whole. */
+export function requestRow(theCase: Case, row: number): RequestRow {
+  const { requests, index } = theCase;
+  const { client, verb, resource, subresource, code, traits } = requests.shapeOf(row);
+  const totalMs = requests.totalMs[row];
   return {
-    auditId: request.auditId || null,
-    start: null,
+    auditId: requests.valueOf(row, 'auditId') || null,
+    start: index.clock.format(requests.timeMs[row]),
     totalMs: Number.isNaN(totalMs) ? null : rounded(totalMs),
-    user: request.user || null,
-    client: programOf(request.userAgent) || null,
-    verb: request.verb || null,
-    resource: request.resource || null,
-    subresource: request.subresource || null,
-    namespace: request.namespace || null,
-    objectName: request.name || null,
-    code: request.code || null,
-    phases: trace ? phaseRows(trace) : stated.filter(({ ms }) => ms > 0),
-    evidence: [{ ...citation, record: request.basis }],
-    longRunning: (request.traits & Trait.LongRunning) !== 0,
-    userAgent: request.userAgent || null,
-    address: request.address || null,
-    priorityLevel: request.priorityLevel || null,
-    node: null,
+    user: requests.nameOf(row, 'user') || null,
+    client: client || null,
+    verb: verb || null,
+    resource: resource || null,
+    subresource: subresource || null,
+    namespace: requests.nameOf(row, 'namespace') || null,
+    objectName: requests.nameOf(row, 'objectName') || null,
+    code: code || null,
+    phases: phasesOfRequest(theCase, row),
+    evidence: requests.recordsOf(row).map((record) => ({ ...cite(theCase, record), record: record.basis })),
+    longRunning: (traits & Trait.LongRunning) !== 0,
+    userAgent: requests.nameOf(row, 'userAgent') || null,
+    address: requests.nameOf(row, 'address') || null,
+    priorityLevel: requests.nameOf(row, 'priorityLevel') || null,
+    node: requests.valueOf(row, 'node') || null,
   };
+}
+
+/** A trace starts after the queue, and divides the rest more finely than annotations do. */
+function phasesOfRequest({ requests, index: { traceShares: shares, traffic } }: Case, row: number): PhaseRow[] {
+  const trace = requests.traceOf(row);
+  const phases = REQUEST_PHASES.filter(
+    (key) => requests.phaseMs(row, key) > 0 && (trace < 0 || PHASES[key].category === 'filter'),
+    // The column holds seven digits.
+  ).map((key) => ({ ...PHASES[key], ms: rounded(Number(requests.phaseMs(row, key).toPrecision(7))) }));
+  const first = partitionPoint(shares.length, (at) => shares.trace[at] < trace);
+  for (let at = first; at < shares.length && shares.trace[at] === trace; at++) {
+    const phase = traffic.names.nameOf(shares.label[at]);
+    phases.push({ phase, category: CATEGORIES[shares.category[at]], ms: rounded(shares.durationMs[at]) });
+  }
+  return phases;
 }
 
 function rounded(ms: number): number {

@@ -5,6 +5,7 @@ import { isInformerTrace } from '../formats/klog/traces/catalogue';
 import { phasesOf } from '../formats/klog/traces/phases';
 import { describeRequest, nameOf, objectOf } from '../formats/klog/traces/request';
 import { txnPhases } from '../formats/klog/traces/txn';
+import { placeAt } from '../index/files';
 import type { LogIndex } from '../index/log-index';
 import type { Trace } from '../model/trace';
 import { csvRow } from './csv';
@@ -37,12 +38,8 @@ export interface TraceRow extends Citation {
   fields: Record<string, string>;
 }
 
-export function traceRow(file: string, index: LogIndex, row: number, trace: Trace): TraceRow {
-  const citation = { file, line: index.traces.line[row] + 1, column: index.traces.column[row] + 1 };
-  return describeTrace(trace, citation, index.clock.format(index.traces.timeMs[row]));
-}
-
-export function describeTrace(trace: Trace, { file, line, column }: Citation, start: string | null): TraceRow {
+/** Its place and its start are the index's to say, and are left empty. */
+export function traceRow(trace: Trace): TraceRow {
   const request = describeRequest(trace);
   const phases = phasesOf(trace);
   const shares = attribute(trace, phases);
@@ -55,10 +52,10 @@ export function describeTrace(trace: Trace, { file, line, column }: Citation, st
         : 'apiserver',
     totalMs: trace.totalMs,
     txnMs: txnPhases(phases).map((phase) => phase.item.printedMs),
-    line,
-    column,
-    file,
-    start: trace.name === null ? null : start,
+    line: 0,
+    column: 0,
+    file: '',
+    start: null,
     verb: request.verb || null,
     resource: request.resource || null,
     namespace: request.namespace || null,
@@ -68,18 +65,21 @@ export function describeTrace(trace: Trace, { file, line, column }: Citation, st
     address: request.address || null,
     auditId: request.auditId || null,
     dominantPhase: dominantShare(shares)?.label ?? null,
-    phases: phaseRows(trace, shares),
+    phases: shares.map(({ label, category, durationMs }) => ({
+      phase: label,
+      category,
+      ms: Number(durationMs.toFixed(6)),
+    })),
     cutOff: trace.isCutOff,
     fields: Object.fromEntries(trace.fields.all()),
   };
 }
 
-export function phaseRows(trace: Trace, shares = attribute(trace, phasesOf(trace))): PhaseRow[] {
-  return shares.map(({ label, category, durationMs }) => ({
-    phase: label,
-    category,
-    ms: Number(durationMs.toFixed(6)),
-  }));
+/** Fills in what `traceRow` left empty. */
+export function placeTraceRow(facts: TraceRow, { traces, files, clock }: LogIndex, row: number): TraceRow {
+  const { file, line, column } = placeAt(files, traces.offset[row], traces.line[row], traces.column[row]);
+  const start = facts.name === null ? null : clock.format(traces.timeMs[row]);
+  return Object.assign(facts, { line: line + 1, column: column + 1, file: files[file].path, start });
 }
 
 const CSV_COLUMNS = [

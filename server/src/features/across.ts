@@ -3,10 +3,9 @@ import { formatDuration } from '../common/words';
 import type { Work } from '../common/work';
 import { readHttpLine, startsHttpLine } from '../formats/klog/http-line';
 import { requestOfTrace } from '../formats/klog/traces/logged-request';
-import { likenessOf } from '../index/requests/tables';
 import { rowAt } from '../index/tables';
 import { messageOf } from '../model/record';
-import { latencyOf, type LoggedRequest } from '../model/request';
+import { isSameCall, latencyOf, type LoggedRequest } from '../model/request';
 import { type Span, spanOf } from '../model/source';
 import type { AnalysedLog } from '../sources/analysed-log';
 import { type Entry, entryAt, entryOf, logNumberAt, scanEntries, spanOfEvent, spansOfLogs } from './entries';
@@ -100,7 +99,7 @@ function* recordsLike(log: AnalysedLog, own: RequestRecord): Work<RequestRecord[
 function isSameRequest(own: RequestRecord, other: RequestRecord): boolean {
   const [a, b] = [own.request, other.request];
   if (a.auditId !== '' && b.auditId !== '') return a.auditId === b.auditId;
-  const isSameObject = likenessOf(a) === likenessOf(b) && (a.name === b.name || a.name === '' || b.name === '');
+  const isSameObject = isSameCall(a, b) && (a.name === b.name || a.name === '' || b.name === '');
   // A trace starts after the filters, so it is never the longer.
   const [longer, shorter] = a.basis === 'trace' ? [b, a] : [a, b];
   return (

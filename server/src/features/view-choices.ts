@@ -26,7 +26,7 @@ export function viewChoices(log: AnalysedLog, kind: 'incident' | 'client' | 'web
   }
   if (kind === 'client') {
     if (hasAuditEvents(log)) return auditedClients(log);
-    return affectedBy(theCase, allRows(index.traces.length))
+    return affectedBy(theCase, { traces: Array.from(allRows(index.traces.length)) })
       .clients.top(MAX_CHOICES)
       .map(({ name, count }) => ({
         label: printable(name),

@@ -1,7 +1,7 @@
 // The rows that a view of one incident, client or webhook shows.
-import { evidenceOf } from '../case/evidence';
+import { evidenceOf, requestsIn } from '../case/evidence';
 import { selectRows } from '../common/rows';
-import { eachRow, type Work } from '../common/work';
+import type { Work } from '../common/work';
 import { findIncident } from '../diagnosis/diagnose';
 import type { Evidence } from '../model/finding';
 import type { EvidenceRows } from '../model/incident';
@@ -35,7 +35,7 @@ export function* selectEvidence(
   if (filter.kind === 'incident') {
     const incident = findIncident(diagnosis, filter.key);
     if (!incident) return [];
-    const evidence = yield* withCounterparts(log, incident.evidence);
+    const evidence = withCounterparts(log, incident.evidence);
     return evidenceOf(index, { ...evidence, webhookLines: withTwins(evidence.webhookLines ?? []) }, MAX_ROWS);
   }
   const { webhookCalls: calls } = index;
@@ -69,15 +69,10 @@ export function* selectEvidence(
 }
 
 /** Adds the audit event of each trace, and the trace of each audit event. */
-function* withCounterparts(log: AnalysedLog, evidence: EvidenceRows): Work<EvidenceRows> {
+function withCounterparts(log: AnalysedLog, evidence: EvidenceRows): EvidenceRows {
   if (!hasAuditEvents(log)) return evidence;
-  const { rows } = yield* log.theCase.joinRequests();
-  const [traces, requests] = [new Set(evidence.traces), new Set(evidence.requests)];
-  yield* eachRow(rows.length, (row) => {
-    const [trace, record] = [rows.trace[row], rows.record[row]];
-    if (trace < 0 || record < 0 || !(traces.has(trace) || requests.has(record))) return;
-    traces.add(trace);
-    requests.add(record);
-  });
-  return { ...evidence, traces: [...traces], requests: [...requests] };
+  const { theCase } = log;
+  const rows = requestsIn(theCase, evidence);
+  const traces = rows.map((row) => theCase.requests.traceOf(row)).filter((row) => row >= 0);
+  return { ...evidence, ...theCase.requests.cite(rows), traces: [...new Set([...evidence.traces, ...traces])] };
 }

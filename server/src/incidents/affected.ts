@@ -1,5 +1,7 @@
 import type { Case } from '../case/case';
+import { requestsIn } from '../case/evidence';
 import { listOf } from '../common/words';
+import type { EvidenceRows } from '../model/incident';
 import { TraceRole } from '../model/trace';
 
 const MOST_NAMED = 3;
@@ -16,7 +18,13 @@ export interface Leaders {
   total: number;
 }
 
-/** Who and what some requests were about. A request counts once, however many blocks it printed. */
+/** Whether the row is of the apiserver's own work, and of no API request. */
+export function isInternal({ requests, index }: Case, row: number): boolean {
+  const trace = requests.traceOf(row);
+  return trace >= 0 && index.traces.role[trace] === TraceRole.Internal;
+}
+
+/** Who and what some requests were about. */
 export class Affected {
   requests = 0;
   /** Work of the apiserver's own. */
@@ -27,29 +35,17 @@ export class Affected {
   constructor(private readonly theCase: Case) {}
 
   add(row: number): void {
-    const { theCase } = this;
-    if (theCase.requestOf(row) !== row) return;
-    const { role, client, resource } = theCase.index.traces;
-    if (role[row] === TraceRole.Internal) this.internal++;
+    const { client, resource } = this.theCase.requests.shapeOf(row);
+    if (isInternal(this.theCase, row)) this.internal++;
     else this.requests++;
-    this.clients.add(theCase.index.clients.nameOf(client[row]));
-    this.resources.add(theCase.index.words.nameOf(resource[row]));
-  }
-
-  /** An audit event or an HTTP line. */
-  addRecord(row: number): void {
-    const { requests, traffic } = this.theCase.index;
-    const { client, resource } = traffic.shapes.list[requests.shape[row]];
-    this.requests++;
     this.clients.add(client);
     this.resources.add(resource);
   }
 }
 
-export function affectedBy(theCase: Case, traceRows: ArrayLike<number>, records: readonly number[] = []): Affected {
+export function affectedBy(theCase: Case, evidence: EvidenceRows): Affected {
   const affected = new Affected(theCase);
-  for (let at = 0; at < traceRows.length; at++) affected.add(traceRows[at]);
-  for (const row of records) affected.addRecord(row);
+  for (const row of requestsIn(theCase, evidence)) affected.add(row);
   return affected;
 }
 

@@ -97,7 +97,7 @@ export const CLIENT_HABIT: IncidentKind<Requests> = {
 
 function* findHabits(theCase: Case, _: readonly Incident[], period: ChosenPeriod): Work<Found<Requests>[]> {
   if (!hasTraffic(theCase)) return [];
-  const tallies = [...(yield* tallyShapes(yield* theCase.joinRequests())).values()];
+  const tallies = [...(yield* tallyShapes(theCase.requests)).values()];
   // The controller manager reads every API that is served, and nobody can change how.
   const changeable = tallies.filter(({ shape }) => !isLoopback(shape) && shape.client !== 'kube-controller-manager');
   let findings: Found<Requests>[] = [];

@@ -13,16 +13,17 @@ export interface Durations {
 export function measureDurations(
   rows: readonly number[],
   startsMs: ArrayLike<number>,
-  durationsMs: ArrayLike<number>,
+  durationOf: (row: number) => number,
 ): { startMs: number; endMs: number; durations: Durations } {
   const durations = { count: rows.length, shortestMs: Infinity, longestMs: 0, overObjectiveMs: 0 };
   let [startMs, endMs] = [Infinity, -Infinity];
   for (const row of rows) {
+    const durationMs = durationOf(row);
     startMs = Math.min(startMs, startsMs[row]);
-    endMs = Math.max(endMs, startsMs[row] + durationsMs[row]);
-    durations.shortestMs = Math.min(durations.shortestMs, durationsMs[row]);
-    durations.longestMs = Math.max(durations.longestMs, durationsMs[row]);
-    if (durationsMs[row] >= OBJECTIVE_MS.request) durations.overObjectiveMs += durationsMs[row];
+    endMs = Math.max(endMs, startsMs[row] + durationMs);
+    durations.shortestMs = Math.min(durations.shortestMs, durationMs);
+    durations.longestMs = Math.max(durations.longestMs, durationMs);
+    if (durationMs >= OBJECTIVE_MS.request) durations.overObjectiveMs += durationMs;
   }
   return { startMs, endMs, durations };
 }

@@ -1,5 +1,5 @@
 import type { Case } from '../case/case';
-import { type CaseRequests, evidenceOfRequest } from '../case/requests/case-requests';
+import type { Requests } from '../case/requests/requests';
 import { groupBy, selectRows, sumOf } from '../common/rows';
 import { countOf, formatCount, formatDuration, listOf, printable } from '../common/words';
 import type { Work } from '../common/work';
@@ -116,10 +116,10 @@ function statusOf({ code, resource }: RequestShape): number {
 
 function* findBursts(theCase: Case, _: readonly Incident[], period: ChosenPeriod): Work<Found<Burst>[]> {
   if (!hasTraffic(theCase)) return [];
-  const requests = yield* theCase.joinRequests();
+  const { requests } = theCase;
   const tallies = yield* tallyShapes(requests);
   const logMs = theCase.lastMs - theCase.firstMs;
-  const { sums, rows, shapes } = requests;
+  const { sums, shapes } = requests;
   const keys = shapes.map((shape) =>
     OUTCOMES.has(statusOf(shape)) && !isLoopback(shape) ? `${statusOf(shape)} ${senderOf(shape)}` : '',
   );
@@ -142,10 +142,9 @@ function* findBursts(theCase: Case, _: readonly Incident[], period: ChosenPeriod
     const isUnusual = restMs >= WINDOW_MS && count >= (TIMES_USUAL * (total - count) * WINDOW_MS) / restMs;
     if (!isUnusual && count < HIGH_SHARE * countIn(own)) continue;
 
-    const examples = rowsBetween(requests, firstMs, lastMs + 1000).filter((row) => keys[rows.shape[row]] === key);
+    const examples = rowsBetween(requests, firstMs, lastMs + 1000).filter((row) => keys[requests.shape[row]] === key);
     const example = examples.at(0);
-    const evidence =
-      example === undefined ? tallies.get(sums.shape[burst[0]])?.evidence : evidenceOfRequest(requests, example);
+    const evidence = example === undefined ? tallies.get(sums.shape[burst[0]])?.evidence : requests.evidenceOf(example);
     if (!evidence || !period.includes(firstMs, lastMs + 999 - firstMs)) continue;
     const mostOf = (nameOf: (of: RequestShape) => string): string[] =>
       rankBy(
@@ -181,7 +180,7 @@ function* findBursts(theCase: Case, _: readonly Incident[], period: ChosenPeriod
 }
 
 /** Those of some rows of `sums` that lie in the window with the most requests. */
-function densestOf({ sums }: CaseRequests, all: number[]): number[] {
+function densestOf({ sums }: Requests, all: number[]): number[] {
   let [from, count, best] = [0, 0, { from: 0, to: 0, count: 0 }];
   for (const [to, row] of all.entries()) {
     count += sums.count[row];
@@ -203,7 +202,7 @@ function wasLetIn({ code, resource }: RequestShape): boolean {
 }
 
 /** What at least half of them say, less the URL, which differs from one to the next. */
-function commonErrorOf({ rows, names }: CaseRequests, failed: number[]): string {
-  const most = rankBy(failed, (row) => names.nameOf(rows.message[row]).replace(/(?:Get|Post) "[^"]*": /, '')).at(0);
+function commonErrorOf(requests: Requests, failed: number[]): string {
+  const most = rankBy(failed, (row) => requests.nameOf(row, 'message').replace(/(?:Get|Post) "[^"]*": /, '')).at(0);
   return most && 2 * most.count >= failed.length ? printable(most.name, MAX_ERROR_CHARS) : '';
 }

@@ -1,12 +1,11 @@
 import type { Case } from '../case/case';
 import { countOf, formatDuration, formatPercent, listOf, times } from '../common/words';
 import type { Work } from '../common/work';
-import type { Evidence } from '../model/finding';
 import type { EvidenceRows, Incident } from '../model/incident';
 import { Trait } from '../model/request';
 import { duringAll, type Found, type IncidentKind, lengthOf } from './kind';
 import { GET_AUDIT_LOG } from './traffic/other-logs';
-import { citeRequests, rowsBetween } from './traffic/periods';
+import { rowsBetween } from './traffic/periods';
 import { nameSender, rankBy, senderOf } from './traffic/senders';
 import { findSurges, type Surge } from './traffic/surges';
 
@@ -83,7 +82,7 @@ function* findOverloads(theCase: Case): Work<Found<Load>[]> {
       const { sender, startMs, endMs, requests, share, ask, asked, harmed, isOfTraces, slow } = surge;
       return {
         severity: matters(surge) ? 'warning' : 'info',
-        subject: ask.user || slow.at(0)?.userAgent || sender,
+        subject: ask.user || (slow.length > 0 && theCase.requests.nameOf(slow[0], 'userAgent')) || sender,
         startMs,
         endMs,
         evidence: evidenceOfSurge(theCase, surge),
@@ -92,15 +91,12 @@ function* findOverloads(theCase: Case): Work<Found<Load>[]> {
     });
 }
 
-function evidenceOfSurge(theCase: Case, { sender, startMs, endMs, slow }: Surge): EvidenceRows {
-  const rowsIn = (table: Evidence['table']): number[] =>
-    slow.filter(({ evidence }) => evidence.table === table).map(({ evidence }) => evidence.row);
-  if (slow.length > 0) return { traces: rowsIn('traces').sort((a, b) => a - b), requests: rowsIn('requests') };
+function evidenceOfSurge({ requests }: Case, { sender, startMs, endMs, slow }: Surge): EvidenceRows {
+  if (slow.length > 0) return requests.cite(slow);
   // Of fast requests only a sample is kept, and always a sender's first.
-  const { requests } = theCase;
   const own = rowsBetween(requests, -Infinity, endMs + 1000).filter(
-    (row) => senderOf(requests.shapes[requests.rows.shape[row]]) === sender,
+    (row) => senderOf(requests.shapeOf(row)) === sender,
   );
-  const within = own.filter((row) => requests.rows.timeMs[row] >= startMs);
-  return citeRequests(requests, within.length > 0 ? within : own.slice(-1));
+  const within = own.filter((row) => requests.timeMs[row] >= startMs);
+  return requests.cite(within.length > 0 ? within : own.slice(-1));
 }

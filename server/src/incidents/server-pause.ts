@@ -1,10 +1,9 @@
 import type { Case } from '../case/case';
-import type { CaseRequests } from '../case/requests/case-requests';
+import type { Requests } from '../case/requests/requests';
 import { partitionPoint, sumOf } from '../common/rows';
 import { countOf, formatCount, formatDuration, times } from '../common/words';
 import type { Work } from '../common/work';
 import { duringAll, type Found, type IncidentKind, lengthOf } from './kind';
-import { citeRequests } from './traffic/periods';
 import { findSilences, type Silence } from './traffic/silences';
 
 declare module '../model/incident' {
@@ -60,16 +59,16 @@ function* findPauses(theCase: Case): Work<Found<Pause>[]> {
       subject: requests.servers[server].node || null,
       startMs,
       endMs,
-      evidence: citeRequests(requests, held.length > 0 ? held : rowAfter(requests, silence)),
+      evidence: requests.cite(held.length > 0 ? held : rowAfter(requests, silence)),
       facts: { requestsPerSecond, held: held.length },
     };
   });
 }
 
 /** A silence has no record of its own, so the first request after it stands for it. */
-function rowAfter({ rows }: CaseRequests, { server, endMs }: Silence): number[] {
-  const next = partitionPoint(rows.length, (row) => rows.timeMs[row] < endMs);
-  const servers = rows.server.subarray(0, rows.length);
-  const after = servers.indexOf(server, next);
-  return [after >= 0 ? after : servers.lastIndexOf(server)];
+function rowAfter(requests: Requests, { server, endMs }: Silence): number[] {
+  const { listed, timeMs } = requests;
+  const isOwn = (row: number): boolean => requests.serverOf(row) === server;
+  const next = partitionPoint(listed.length, (at) => timeMs[listed[at]] < endMs);
+  return [listed.subarray(next).find(isOwn) ?? listed.findLast(isOwn) ?? listed[0]];
 }

@@ -52,13 +52,13 @@ function* findSlowResponses(theCase: Case): Work<Found<Responses>[]> {
   });
   const byClient = yield* groupBy(slow, (row) => index.nameOf(row, 'client'));
   return yield* mapGroups(byClient, (client, rows): Found<Responses> => {
-    const { durations, ...window } = measureDurations(rows, timeMs, totalMs);
+    const { durations, ...window } = measureDurations(rows, timeMs, (row) => totalMs[row]);
     return {
       ...window,
       severity: durations.longestMs >= VERY_SLOW_MS ? 'warning' : 'info',
       subject: client || null,
       evidence: { traces: rows },
-      facts: { ...durations, resources: affectedBy(theCase, rows).resources.leaders() },
+      facts: { ...durations, resources: affectedBy(theCase, { traces: rows }).resources.leaders() },
     };
   });
 }

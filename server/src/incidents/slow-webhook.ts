@@ -1,5 +1,5 @@
 import type { Case } from '../case/case';
-import { groupBy, mapGroups, partitionPoint, selectRows, sumOf } from '../common/rows';
+import { filterRows, groupBy, mapGroups, partitionPoint, selectRows, sumOf } from '../common/rows';
 import { countOf, formatCount, formatDuration, listOf } from '../common/words';
 import type { Work } from '../common/work';
 import type { Incident } from '../model/incident';
@@ -8,7 +8,6 @@ import { withRequests } from './affected';
 import { describeRange, type Durations, measureDurations } from './durations';
 import { duringAll, type Found, type IncidentKind, listSubjects } from './kind';
 import { hasTraffic } from './traffic/needs';
-import { citeRequests } from './traffic/periods';
 
 declare module '../model/incident' {
   interface KindNames {
@@ -74,29 +73,28 @@ function nameOf({ subject, facts: { unnamed } }: Incident<SlowCalls>): string {
 /** An audit event has the time of all its mutating webhooks, which it names, and of the slowest validating one, which it does not. */
 function* findAnnotated(theCase: Case, traced: Found<SlowCalls>[]): Work<Found<SlowCalls>[]> {
   if (!hasTraffic(theCase)) return [];
-  const requests = yield* theCase.joinRequests();
-  const { rows, shapes, names } = requests;
+  const { requests } = theCase;
   const isTraced = new Set(traced.flatMap(({ evidence }) => evidence.traces));
   const isAnswered = (row: number): boolean =>
-    shapes[rows.shape[row]].failedOpen === '' && !names.nameOf(rows.message[row]).includes('calling webhook');
+    requests.shapeOf(row).failedOpen === '' && !requests.nameOf(row, 'message').includes('calling webhook');
   const found: Found<SlowCalls>[] = [];
   for (const type of ['mutating', 'validating'] as const) {
-    const spentMs = rows[`${type}Ms`];
-    const slow = yield* selectRows(
-      rows.length,
-      (row) => spentMs[row] >= TRACE_THRESHOLD_MS && !isTraced.has(rows.trace[row]) && isAnswered(row),
+    const spentMs = (row: number): number => requests.phaseMs(row, `${type}Ms`);
+    const slow = yield* filterRows(
+      requests.listed,
+      (row) => spentMs(row) >= TRACE_THRESHOLD_MS && !isTraced.has(requests.traceOf(row)) && isAnswered(row),
     );
     for (const [called, own] of yield* groupBy(slow, (row) =>
-      type === 'mutating' ? names.nameOf(rows.mutators[row]) : '',
+      type === 'mutating' ? requests.nameOf(row, 'mutators') : '',
     )) {
       const candidates = called.split(' ').filter(Boolean);
-      const { durations, ...window } = measureDurations(own, rows.timeMs, spentMs);
+      const { durations, ...window } = measureDurations(own, requests.timeMs, spentMs);
       const isNamed = candidates.length === 1;
       found.push({
         ...window,
         severity: 'warning',
         subject: isNamed ? called : null,
-        evidence: citeRequests(requests, own),
+        evidence: requests.cite(own),
         facts: isNamed ? durations : { ...durations, unnamed: { type, candidates } },
       });
       yield;
@@ -127,7 +125,7 @@ function* findTraced(theCase: Case): Work<Found<SlowCalls>[]> {
   );
   const byWebhook = yield* groupBy(slow, (row) => subjects.nameOf(calls.webhook[row]));
   return yield* mapGroups(byWebhook, (subject, rows): Found<Durations> => {
-    const { durations, ...window } = measureDurations(rows, calls.startMs, calls.durationMs);
+    const { durations, ...window } = measureDurations(rows, calls.startMs, (row) => calls.durationMs[row]);
     const evidence = {
       traces: withRequests(
         theCase,

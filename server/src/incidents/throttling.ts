@@ -1,5 +1,5 @@
 import type { Case } from '../case/case';
-import type { CaseRequests } from '../case/requests/case-requests';
+import type { Requests } from '../case/requests/requests';
 import { selectRows, splitAtGaps, sumOf } from '../common/rows';
 import { countOf, formatCount, listOf } from '../common/words';
 import type { Work } from '../common/work';
@@ -8,7 +8,7 @@ import { Trait } from '../model/request';
 import { duringAll, type Found, type IncidentKind } from './kind';
 import { hasTraffic } from './traffic/needs';
 import { GET_AUDIT_LOG } from './traffic/other-logs';
-import { citeRequests, rowsBetween, sumsBetween } from './traffic/periods';
+import { rowsBetween, sumsBetween } from './traffic/periods';
 import { nameSender, rankBy, senderOf } from './traffic/senders';
 
 declare module '../model/incident' {
@@ -81,8 +81,8 @@ function addUp(group: readonly Incident<Rejections>[]): Rejections {
 
 function* findThrottling(theCase: Case): Work<Found<Rejections>[]> {
   if (!hasTraffic(theCase)) return [];
-  const requests = yield* theCase.joinRequests();
-  const { sums, rows, shapes } = requests;
+  const { requests } = theCase;
+  const { sums, shapes } = requests;
   const isThrottled = (shape: number): boolean => (shapes[shape].traits & Trait.Throttled) !== 0;
   const throttled = yield* selectRows(sums.length, (row) => isThrottled(sums.shape[row]));
   const found: Found<Rejections>[] = [];
@@ -90,7 +90,7 @@ function* findThrottling(theCase: Case): Work<Found<Rejections>[]> {
     const [fromMs, toMs] = [sums.second[period[0]], sums.second[period[period.length - 1]] + 1000];
     // A request waits in a queue for a minute at most.
     const cited = rowsBetween(requests, fromMs - 60_000, toMs).filter(
-      (row) => isThrottled(rows.shape[row]) && rows.timeMs[row] + (rows.totalMs[row] || 0) >= fromMs - 1,
+      (row) => isThrottled(requests.shape[row]) && requests.endOf(row) >= fromMs - 1,
     );
     if (cited.length > 0) found.push(describePeriod(requests, period, cited));
     yield;
@@ -98,8 +98,8 @@ function* findThrottling(theCase: Case): Work<Found<Rejections>[]> {
   return found;
 }
 
-function describePeriod(requests: CaseRequests, period: number[], cited: number[]): Found<Rejections> {
-  const { sums, rows, shapes, names, servers } = requests;
+function describePeriod(requests: Requests, period: number[], cited: number[]): Found<Rejections> {
+  const { sums, shapes, servers } = requests;
   const senders = rankBy(
     period,
     (row) => senderOf(shapes[sums.shape[row]]),
@@ -107,18 +107,18 @@ function describePeriod(requests: CaseRequests, period: number[], cited: number[
   );
   const { name: sender, count: own, first } = senders[0];
   const { user } = shapes[sums.shape[first]];
-  const example = cited.find((row) => senderOf(shapes[rows.shape[row]]) === sender) ?? cited[0];
+  const example = cited.find((row) => senderOf(requests.shapeOf(row)) === sender) ?? cited[0];
   const rejected = sumOf(senders, ({ count }) => count);
-  const startMs = rows.timeMs[cited[0]];
-  const endMs = cited.reduce((max, row) => Math.max(max, rows.timeMs[row] + (rows.totalMs[row] || 0)), startMs);
+  const startMs = requests.timeMs[cited[0]];
+  const endMs = cited.reduce((max, row) => Math.max(max, requests.endOf(row)), startMs);
   const all = sumOf(sumsBetween(requests, startMs - GAP_MS, endMs + GAP_MS), (row) => sums.count[row]);
-  const levels = rankBy(cited, (row) => names.nameOf(rows.priorityLevel[row])).map(({ name }) => name);
+  const levels = rankBy(cited, (row) => requests.nameOf(row, 'priorityLevel')).map(({ name }) => name);
   return {
     severity: rejected >= MANY.requests || rejected >= MANY.share * all ? 'warning' : 'info',
-    subject: user || names.nameOf(rows.userAgent[example]) || null,
+    subject: user || requests.nameOf(example, 'userAgent') || null,
     startMs,
     endMs,
-    evidence: citeRequests(requests, cited),
+    evidence: requests.cite(cited),
     facts: {
       sender,
       knowsUser: user !== '',

@@ -1,15 +1,13 @@
 import type { Case } from '../case/case';
-import { flagTraces } from '../case/evidence';
+import { flagRequests } from '../case/evidence';
 import { groupBy, latestBefore, sumOf } from '../common/rows';
-import { capitalize, countOf, formatDuration } from '../common/words';
-import { eachMatch, eachRow, type Work } from '../common/work';
-import type { Evidence } from '../model/finding';
+import { countOf, formatDuration } from '../common/words';
+import { eachMatch, type Work } from '../common/work';
 import { OBJECTIVE_MS } from '../model/harm';
 import type { ChosenPeriod, Incident, KindName } from '../model/incident';
 import { REQUEST_PHASES, Trait } from '../model/request';
 import { TRACE_THRESHOLD_MS, WaitKind } from '../model/trace';
 import type { Found, IncidentKind } from './kind';
-import { hasTraffic } from './traffic/needs';
 
 declare module '../model/incident' {
   interface KindNames {
@@ -32,16 +30,6 @@ const PHASE_WORDS: Record<(typeof REQUEST_PHASES)[number], string> = {
   encodeMs: 'encoding the response',
   writeMs: 'sending the response',
 };
-
-interface SlowRequest {
-  startMs: number;
-  totalMs: number;
-  /** As its trace would be called. */
-  name: string;
-  evidence: Evidence;
-  /** Where most of its time went, if the log says. */
-  spent?: string;
-}
 
 interface Requests {
   count: number;
@@ -78,74 +66,50 @@ export const UNEXPLAINED_REQUESTS: IncidentKind<Requests> = {
 };
 
 function* findSlow(theCase: Case, others: readonly Incident[], period: ChosenPeriod): Work<Found<Requests>[]> {
-  const { index } = theCase;
-  const { timeMs, totalMs } = index.traces;
-  const isExplained = yield* flagTraces(theCase, others);
-  const misses: SlowRequest[] = [];
-  let count = 0;
-  let slowest = undefined as SlowRequest | undefined;
-  const add = (request: SlowRequest): void => {
-    if (!period.includes(request.startMs, request.totalMs)) return;
+  const { index, requests } = theCase;
+  const { timeMs, totalMs } = requests;
+  const isCited = yield* flagRequests(theCase, others);
+  const faultAt = latestBefore(others.filter(({ kind }) => HOLD_UP_ALL.includes(kind)));
+  const misses: number[] = [];
+  let [count, slowest] = [0, -1];
+  yield* eachMatch(isCited, 0, (row) => {
+    if (!(totalMs[row] >= TRACE_THRESHOLD_MS) || !requests.isRequest(row)) return;
+    const [trace, { verb, traits }] = [requests.traceOf(row), requests.shapeOf(row)];
+    // With a trace, the incident that held it up would have cited it.
+    if (trace >= 0 ? !theCase.isSlowRequest(trace) : requests.serverOf(row) < 0) return;
+    if (trace < 0 && timeMs[row] <= (faultAt(requests.endOf(row))?.endMs ?? NaN)) return;
+    if (traits & Trait.Throttled || !period.includes(timeMs[row], totalMs[row])) return;
     count++;
-    if (request.totalMs >= (BULK.test(request.name) ? OBJECTIVE_MS.list : OBJECTIVE_MS.request)) misses.push(request);
-    if (!slowest || request.totalMs > slowest.totalMs) slowest = request;
-  };
-  yield* eachMatch(isExplained, 0, (row) => {
-    if (!theCase.isSlowRequest(row)) return;
-    const name = index.nameOf(row, 'name');
-    add({ startMs: timeMs[row], totalMs: totalMs[row], name, evidence: { table: 'traces', row } });
+    const isBulk = BULK.test(verb || (trace < 0 ? '' : index.nameOf(trace, 'name')));
+    if (totalMs[row] >= (isBulk ? OBJECTIVE_MS.list : OBJECTIVE_MS.request)) misses.push(row);
+    if (slowest < 0 || totalMs[row] > totalMs[slowest]) slowest = row;
   });
-  yield* eachUntraced(theCase, others, add);
-  if (!slowest) return [];
-  const logged = sumOf(index.traffic.sources, ({ requests }) => requests);
-  const hasOthers = isExplained.includes(1) || others.some(({ evidence }) => evidence.requests?.length);
-  const name = countOf(count, hasOthers ? 'other slow request' : 'slow request');
-  const why = slowest.spent
-    ? `${count > 1 ? 'the slowest ' : ''}mostly ${slowest.spent}`
+  if (slowest < 0) return [];
+  const logged = sumOf(index.traffic.sources, (source) => source.requests);
+  const name = countOf(count, isCited.includes(1) ? 'other slow request' : 'slow request');
+  const phase = REQUEST_PHASES.find((one) => 2 * requests.phaseMs(slowest, one) > totalMs[slowest]);
+  const why = phase
+    ? `${count > 1 ? 'the slowest ' : ''}mostly ${PHASE_WORDS[phase]}`
     : 'for reasons that the log does not tie to an incident';
   const cited = misses.length > 0 ? misses : [slowest];
-  const rowsIn = (table: Evidence['table']): number[] =>
-    cited.flatMap(({ evidence }) => (evidence.table === table ? evidence.row : []));
   const missesObjective = logged > 0 && misses.length >= Math.max(MIN_MISSES, logged / 100);
   return [
     {
       severity: misses.length > 0 ? 'warning' : 'info',
       subject: null,
-      startMs: cited.reduce((min, { startMs }) => Math.min(min, startMs), Infinity),
-      endMs: cited.reduce((max, request) => Math.max(max, request.startMs + request.totalMs), -Infinity),
-      evidence: { traces: rowsIn('traces'), requests: rowsIn('requests') },
-      anchor: slowest.evidence,
+      startMs: cited.reduce((min, row) => Math.min(min, timeMs[row]), Infinity),
+      endMs: cited.reduce((max, row) => Math.max(max, requests.endOf(row)), -Infinity),
+      evidence: requests.cite(cited),
+      anchor: requests.evidenceOf(slowest),
       facts: {
         count,
         name,
-        sentence: `${name} took ${count > 1 ? 'up to ' : ''}${formatDuration(slowest.totalMs)}, ${why}`,
-        longestWaitMs: misses.reduce((max, request) => Math.max(max, request.totalMs), 0),
-        waitingMs: missesObjective ? sumOf(misses, (request) => request.totalMs) : 0,
+        sentence: `${name} took ${count > 1 ? 'up to ' : ''}${formatDuration(totalMs[slowest])}, ${why}`,
+        longestWaitMs: misses.reduce((max, row) => Math.max(max, totalMs[row]), 0),
+        waitingMs: missesObjective ? sumOf(misses, (row) => totalMs[row]) : 0,
       },
     },
   ];
-}
-
-/** Visits the slow requests that have no trace, and that no incident tells of. */
-function* eachUntraced(theCase: Case, others: readonly Incident[], visit: (request: SlowRequest) => void): Work<void> {
-  if (!hasTraffic(theCase)) return;
-  const { rows, shapes } = yield* theCase.joinRequests();
-  const isCited = new Uint8Array(theCase.index.requests.length);
-  yield* eachRow(others.length, (at) => others[at].evidence.requests?.forEach((record) => (isCited[record] = 1)));
-  const faultAt = latestBefore(others.filter(({ kind }) => HOLD_UP_ALL.includes(kind)));
-  yield* eachRow(rows.length, (row) => {
-    const [totalMs, record, { verb, traits }] = [rows.totalMs[row], rows.record[row], shapes[rows.shape[row]]];
-    if (!(totalMs >= TRACE_THRESHOLD_MS) || rows.trace[row] >= 0 || isCited[record] || traits & Trait.Throttled) return;
-    if (rows.timeMs[row] <= (faultAt(rows.timeMs[row] + totalMs)?.endMs ?? NaN)) return;
-    const phase = REQUEST_PHASES.find((name) => 2 * rows[name][row] > totalMs);
-    visit({
-      startMs: rows.timeMs[row],
-      totalMs,
-      name: verb === 'deletecollection' ? 'DeleteCollection' : capitalize(verb),
-      evidence: { table: 'requests', row: record },
-      spent: phase && PHASE_WORDS[phase],
-    });
-  });
 }
 
 /** etcd turned them down at once, which makes no stall. */

@@ -9,23 +9,20 @@ export const ASPECTS = {
   resource: Uint16Array,
   namespace: Uint16Array,
   client: Uint32Array,
-  /** Its name within the namespace. Zero for any other resource. */
-  lease: Uint32Array,
 };
 export type Aspect = keyof typeof ASPECTS;
 
 export interface AspectNames {
   words: Names;
   clients: Names;
-  leases: Names;
 }
 
-export function namesOfAspect({ words, clients, leases }: AspectNames, aspect: Aspect): Names {
-  return aspect === 'client' ? clients : aspect === 'lease' ? leases : words;
+export function namesOfAspect({ words, clients }: AspectNames, aspect: Aspect): Names {
+  return aspect === 'client' ? clients : words;
 }
 
 export function writeAspects(
-  { words, clients, leases }: AspectNames,
+  { words, clients }: AspectNames,
   traces: Table<typeof ASPECTS>,
   row: number,
   traceName: string | null,
@@ -36,5 +33,4 @@ export function writeAspects(
   traces.resource[row] = words.idOf(request.resource);
   traces.namespace[row] = words.idOf(request.namespace);
   traces.client[row] = clients.idOf(request.client);
-  if (request.resource === 'leases') traces.lease[row] = leases.idOf(request.name);
 }

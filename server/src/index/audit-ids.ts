@@ -3,7 +3,7 @@ import { Names, OVERFLOW_ID } from './names';
 
 /** An audit ID, whole, in four words. All are zero for none. */
 export const AUDIT_ID = { audit0: Uint32Array, audit1: Uint32Array, audit2: Uint32Array, audit3: Uint32Array };
-export type AuditIdTable = Table<typeof AUDIT_ID>;
+export type AuditIdTable = Pick<Table<typeof AUDIT_ID>, keyof typeof AUDIT_ID | 'length'>;
 
 const UUID_LENGTH = 36;
 const DASH = '-'.charCodeAt(0);
@@ -15,13 +15,25 @@ const DIGITS = Int32Array.from({ length: 128 }, (_, code) => '0123456789abcdef'.
  * a name, whose number stands in the last word after two that are zero.
  */
 export class AuditIds {
-  readonly others = new Names(100_000);
+  private readonly others: Names;
+
+  constructor(capacity = 100_000) {
+    this.others = new Names(capacity);
+  }
 
   write(table: AuditIdTable, row: number, text: string): void {
     if (text === '' || (text.length === UUID_LENGTH && writeUuid(table, row, text))) return;
     // An ID that cannot be kept whole is kept as none, and so joins nothing.
     const id = text.length < Names.MAX_CHARS ? this.others.idOf(text) : OVERFLOW_ID;
     table.audit3[row] = id === OVERFLOW_ID ? 0 : id;
+  }
+
+  /** Empty if the row has none. */
+  read(table: AuditIdTable, row: number): string {
+    if (!isUuid(table, row)) return this.others.nameOf(table.audit3[row]);
+    const words = [table.audit0, table.audit1, table.audit2, table.audit3];
+    const hex = words.map((column) => column[row].toString(16).padStart(8, '0')).join('');
+    return `${hex.slice(0, 8)}-${hex.slice(8, 12)}-${hex.slice(12, 16)}-${hex.slice(16, 20)}-${hex.slice(20)}`;
   }
 
   /** Gives the rows from `firstRow` on, which were written by `writer`, the numbers that their IDs have here. */
@@ -34,13 +46,6 @@ export class AuditIds {
 
 export function hasAuditId(table: AuditIdTable, row: number): boolean {
   return isUuid(table, row) || table.audit3[row] !== 0;
-}
-
-export function copyAuditId(from: AuditIdTable, row: number, to: AuditIdTable, toRow: number): void {
-  to.audit0[toRow] = from.audit0[row];
-  to.audit1[toRow] = from.audit1[row];
-  to.audit2[toRow] = from.audit2[row];
-  to.audit3[toRow] = from.audit3[row];
 }
 
 export function haveSameAuditId(table: AuditIdTable, row: number, other: AuditIdTable, otherRow: number): boolean {

@@ -3,8 +3,9 @@ import { isAnyProgramsRecord } from '../formats/etcd/zap';
 import { startsHttpLine } from '../formats/klog/http-line';
 import { auditIdOf } from '../formats/klog/messages/audit-id';
 import { isRoutine, isVerboseMessage } from '../formats/klog/messages/routine';
-import { dominantCategory } from '../formats/klog/traces/attribution';
+import { attribute, dominantCategory } from '../formats/klog/traces/attribution';
 import { isInformerTrace } from '../formats/klog/traces/catalogue';
+import { requestOfTrace } from '../formats/klog/traces/logged-request';
 import { phasesOf, wholeTraceMeaning } from '../formats/klog/traces/phases';
 import { describeRequest, roleOf } from '../formats/klog/traces/request';
 import { footprintOf, lastLineOf, type Level, type LogRecord } from '../model/record';
@@ -22,31 +23,28 @@ import { addFolds } from './folds';
 import { addIntervals } from './intervals';
 import { MessageReader } from './message-ids';
 import { Names } from './names';
-import { RequestReader } from './requests/reader';
-import { type Citation, citationAt, type Tagger, Traffic } from './requests/traffic';
+import { ANY_NUMBER_OF_NAMES, type RequestOptions, Traffic } from './requests/traffic';
 import { isUnremarkable, mayMatchRule } from './screen';
 import { addRecordRow, Tables } from './tables';
 import { countRecord, countSkipped, cover, type Writer, Writers } from './writers';
 
-export interface IndexOptions {
+export interface IndexOptions extends RequestOptions {
   /** Also keep the place of every record and fold, which only an editor asks for. */
   forEditor: boolean;
-  /** Also keep a ledger of every request, for a query that must be exact. */
-  tagOf?: Tagger;
-  /** Keep no sums of requests, for a caller that reads the ledger and no incident. */
-  withoutSums?: boolean;
-  /** Sees each trace in full. One at the end of the text can be seen again, when more of it has come. */
-  onTrace?: (trace: Trace, citation: Citation) => void;
+  /**
+   * Sees each trace in full. One at the end of the text can be seen again, when more of it has come. A number that it
+   * returns stays with the trace, as `traces.shelved`.
+   */
+  onTrace?: (trace: Trace) => unknown;
 }
 
 /** Fills the tables from what the parser finds. It only appends, so a provisional tail can be taken back. */
 export class LogIndex extends Tables implements LogSink, RecordCounter {
   readonly words = new Names(65_000);
   readonly clients = new Names(100_000);
-  readonly leases = new Names(100_000);
   readonly subjects = new Names(100_000);
   readonly services = new Names(100_000);
-  readonly auditIds = new AuditIds();
+  readonly auditIds: AuditIds;
   /** In the order of their text. */
   files = [beginFile({ path: '' })];
   /** Where the text ends. */
@@ -59,12 +57,13 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
   /** Its text starts with what no text file holds. */
   isBinary = false;
   readonly examples = new Examples();
-  readonly traffic = new Traffic(this.requests, this.auditIds, () => !this.options.withoutSums);
-  private readonly requestReader = new RequestReader(this);
+  readonly traffic: Traffic;
   private readonly messageReader = new MessageReader(this);
 
   constructor(readonly options: IndexOptions) {
     super();
+    this.auditIds = new AuditIds(options.everyRequest && ANY_NUMBER_OF_NAMES);
+    this.traffic = new Traffic(this, options);
     this.counter = options.forEditor ? undefined : this;
   }
 
@@ -94,7 +93,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
       writer.isVerbose ||= isVerboseMessage(record);
       if (mayMatchRule(record)) this.addMessage(record, timeMs, writerId);
     }
-    if (syntax === 'klog' && startsHttpLine(text, messageStart)) this.requestReader.httpLine(record, timeMs, writerId);
+    if (syntax === 'klog' && startsHttpLine(text, messageStart)) this.traffic.addHttpLine(record, timeMs, writerId);
     if (!this.options.forEditor) return;
 
     const { records } = this;
@@ -112,7 +111,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     writer.records++;
     cover(writer, timeMs, timeMs);
     this.countInFile(fileIdAt(this.files, line.map.startOf(line.index)), 1, timeMs, timeMs, writer);
-    this.requestReader.auditEvent(request, line, timeMs, writerId);
+    this.traffic.addAuditEvent(request, line, timeMs, writerId);
   }
 
   isQuiet(level: Level, text: string, start: number, end: number): boolean {
@@ -166,8 +165,9 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     traces.totalMs[row] = trace.totalMs ?? NaN;
     traces.role[row] = role;
     traces.dominant[row] = CATEGORIES.indexOf(dominantCategory(trace, phases, whole));
-    if (role === TraceRole.Request) this.requestReader.trace(trace, footprint, startMs, writerId);
-    this.options.onTrace?.(trace, citationAt(this.files, footprint));
+    this.traffic.addTrace(row, requestOfTrace(trace, request), () => attribute(trace, phases));
+    const shelved = this.options.onTrace?.(trace);
+    if (typeof shelved === 'number') traces.shelved[row] = shelved;
     addIntervals(this, row, trace, phases, whole);
     if (this.options.forEditor) addFolds(this.traceFolds, trace);
   }

@@ -4,7 +4,7 @@ import { createTable, type Table } from '../common/table';
 import type { Footprint, Span } from '../model/source';
 import { ASPECTS } from './aspects';
 import { AUDIT_ID } from './audit-ids';
-import { ACCOUNT, DETAILS } from './requests/tables';
+import { REQUEST_DETAILS, REQUEST_RECORD, TRACE_SHARES } from './requests/tables';
 
 const RECORD = {
   /** Of its first anchor. Rows are in this order. */
@@ -22,15 +22,15 @@ export type RecordTable = Table<typeof RECORD>;
 
 const TRACES = {
   ...RECORD,
-  /** NaN if the block has none. */
-  totalMs: Float32Array,
+  ...REQUEST_RECORD,
   role: Uint8Array,
   /** An index into CATEGORIES. */
   dominant: Uint8Array,
   /** One of its steps carries an error. */
   hasFailed: Uint8Array,
-  ...AUDIT_ID,
   ...ASPECTS,
+  /** What the index's `onTrace` returned for it. */
+  shelved: Uint32Array,
 };
 
 /** An interval within a trace. */
@@ -56,7 +56,7 @@ const MESSAGES = { ...RECORD, rule: Uint8Array, subject: Uint32Array, detail: Ui
 const OTHER_RECORDS = { ...RECORD, ...AUDIT_ID, lastLine: Uint32Array, isRoutine: Uint8Array };
 const TRACE_FOLDS = { firstLine: Uint32Array, lastLine: Uint32Array, shape: Uint8Array };
 
-export const REQUESTS = { ...RECORD, ...ACCOUNT, ...DETAILS };
+const REQUESTS = { ...RECORD, ...REQUEST_RECORD, ...REQUEST_DETAILS };
 
 export class Tables {
   readonly traces = createTable(TRACES);
@@ -65,8 +65,9 @@ export class Tables {
   readonly webhookLines = createTable(WEBHOOK_LINES);
   readonly messages = createTable(MESSAGES);
   readonly records = createTable(OTHER_RECORDS);
-  /** Audit events and HTTP lines of the slow, the failed and the rare. */
+  /** Audit events and HTTP lines: of the slow, the failed and the rare, or with `everyRequest` all. */
   readonly requests = createTable(REQUESTS);
+  readonly traceShares = createTable(TRACE_SHARES);
   readonly traceFolds = createTable(TRACE_FOLDS);
 
   protected get tables(): Pick<RecordTable, 'length' | 'truncate'>[] {
@@ -78,6 +79,7 @@ export class Tables {
       this.messages,
       this.records,
       this.requests,
+      this.traceShares,
       this.traceFolds,
     ];
   }

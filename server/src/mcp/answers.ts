@@ -2,15 +2,17 @@
 import type { Case } from '../case/case';
 import { evidenceCount, evidenceOf, firstEvidence } from '../case/evidence';
 import { sourcesOf } from '../case/sources';
-import { type Citation, cite, describeScope } from '../export/facts';
+import { finish } from '../common/work';
+import { cite, describeScope } from '../export/facts';
 import { incidentFacts } from '../export/json';
+import { requestRow } from '../export/request-rows';
 import { incidentTitle } from '../incidents/kinds';
 import { isMessage } from '../incidents/message';
 import type { Evidence } from '../model/finding';
 import type { Incident } from '../model/incident';
-import type { RequestFilter } from '../query/requests/filter';
-import type { StoredRequests } from '../query/requests/store';
-import { NO_VALUE, type TopKey, type TopOrder, type TopRow } from '../query/requests/top';
+import { type FilterOptions, filterOf } from '../query/period';
+import { queryRequests } from '../query/requests/query';
+import { TOP_ORDERS, type TopKey, type TopOrder, topRow } from '../query/requests/top';
 import { quoteEvidence } from '../sources/quotes';
 import type { KnownCase } from './cases';
 import { Refusal } from './folders';
@@ -35,14 +37,12 @@ export function diagnoseAnswer({ diagnosis }: KnownCase, paging: Paging): object
     sourceCount: sources.length,
     sources: sources.slice(0, 2 * MOST_NAMED).map(({ path, format, node }) => ({ path, format, node })),
     clientFindingCount: clientFindings.length,
-    clientFindings: clientFindings
-      .slice(0, MOST_NAMED)
-      .map((one) => ({
-        code: one.code,
-        severity: one.severity,
-        title: one.facts.title,
-        ...cite(theCase, firstEvidence(one)),
-      })),
+    clientFindings: clientFindings.slice(0, MOST_NAMED).map((one) => ({
+      code: one.code,
+      severity: one.severity,
+      title: one.facts.title,
+      ...cite(theCase, firstEvidence(one)),
+    })),
     messageCount: notable.length,
     messages: notable.slice(0, MOST_NAMED).map(({ code, severity, subject, facts: { title, rows } }) => ({
       ...{ code, severity, title, subject, count: rows.length },
@@ -60,41 +60,27 @@ function briefOf(theCase: Case, incident: Incident): object {
 }
 
 export function topAnswer(
-  { diagnosis: { theCase }, requests }: KnownCase,
-  { by, sort, ...filter }: { by: TopKey[]; sort: TopOrder } & Omit<RequestFilter, 'auditId'>,
+  { diagnosis: { theCase } }: KnownCase,
+  options: { by: TopKey[]; sort: TopOrder } & FilterOptions,
   paging: Paging,
 ): object {
-  const rows = requests.top(theCase, by, filter, sort);
-  const shown = rows.slice(paging.offset, paging.offset + paging.limit);
-  const slowest = slowestOf(shown, by, requests.list(theCase, filter, 'duration'));
-  const page = pageOf(rows.length, paging, (at) =>
-    small({ ...rows[at], values: undefined, slowest: slowest.get(rows[at].key) }),
-  );
-  return { by, basis: describeBasis(theCase), rows: page };
-}
-
-/** By a row's key: where its slowest request stands. */
-function slowestOf(rows: TopRow[], by: TopKey[], slowestFirst: StoredRequests): Map<string, Citation> {
-  const wanted = new Set(rows.map(({ key }) => key));
-  const places = new Map<string, Citation>();
-  const seen = new Set<number>();
-  for (let at = 0; at < slowestFirst.length && wanted.size > 0; at++) {
-    if (seen.has(slowestFirst.sortAt(at))) continue;
-    seen.add(slowestFirst.sortAt(at));
-    const { request } = slowestFirst.at(at);
-    const key = by.map((name) => request[name] ?? NO_VALUE).join(' ');
-    if (wanted.delete(key)) places.set(key, request.evidence[0]);
-  }
-  return places;
+  const { requests } = theCase;
+  const query = { filter: filterOf(theCase, options), groupBy: options.by, order: TOP_ORDERS[options.sort] };
+  const groups = finish(queryRequests(requests, query));
+  const page = pageOf(groups.length, paging, (at) => {
+    const slowest = cite(theCase, requests.evidenceOf(groups[at].slowestRow));
+    return small({ ...topRow(requests, groups[at]), values: undefined, slowest });
+  });
+  return { by: options.by, basis: describeBasis(theCase), rows: page };
 }
 
 export function requestsAnswer(
-  { diagnosis: { theCase }, requests }: KnownCase,
-  { sort, ...filter }: { sort: 'time' | 'duration' } & RequestFilter,
+  { diagnosis: { theCase } }: KnownCase,
+  options: { sort: 'time' | 'duration' } & FilterOptions,
   paging: Paging,
 ): object {
-  const list = requests.list(theCase, filter, sort);
-  const page = pageOf(list.length, paging, (at) => small({ ...list.at(at).request, userAgent: undefined }));
+  const rows = finish(queryRequests(theCase.requests, { filter: filterOf(theCase, options), order: options.sort }));
+  const page = pageOf(rows.length, paging, (at) => small({ ...requestRow(theCase, rows[at]), userAgent: undefined }));
   return { basis: describeBasis(theCase), requests: page };
 }
 

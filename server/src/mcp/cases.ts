@@ -1,7 +1,6 @@
 // The cases that an assistant has asked about. Each is answered from memory for as long as its files stay the same.
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
-import { RequestStore } from '../query/requests/store';
 import type { Bundle } from '../sources/bundle/bundle';
 import { membersOfFolder } from '../sources/bundle/folder';
 import { meaningOfPath } from '../components/paths';
@@ -12,7 +11,6 @@ import { type Folders, Refusal } from './folders';
 const MAX_OPEN_CASES = 4;
 
 export interface KnownCase extends OpenCase {
-  requests: RequestStore;
   /** Of its files, as they were before they were read. */
   fingerprint: string;
   /** Its files have changed since the last answer about it, so IDs and pages can have moved. */
@@ -66,23 +64,12 @@ export class Cases {
     return known;
   }
 
-  private async read(
-    locations: string[],
-    onProgress: Question['onProgress'],
-  ): Promise<OpenCase & { requests: RequestStore }> {
-    const requests = new RequestStore();
-    try {
-      const index = { forEditor: false, tagOf: requests.tagOf };
-      const opened = await openCase(locations, {
-        index,
-        onProgress,
-        prepare: (found) => this.prepare(this.named(found)),
-      });
-      return { ...opened, requests, close: () => [requests, opened].forEach((held) => held.close()) };
-    } catch (error) {
-      requests.close();
-      throw error;
-    }
+  private read(locations: string[], onProgress: Question['onProgress']): Promise<OpenCase> {
+    return openCase(locations, {
+      index: { forEditor: false, everyRequest: 'whole' },
+      onProgress,
+      prepare: (found) => this.prepare(this.named(found)),
+    });
   }
 
   private named(bundle: Bundle): Bundle {

@@ -1,6 +1,6 @@
 import type { Stamp } from './time';
 
-/** What can tell of a request, the most telling first. */
+/** The sorts of record that a request can leave. The one that says most of it comes first. */
 export const BASES = ['audit', 'http', 'trace'] as const;
 export type Basis = (typeof BASES)[number];
 
@@ -58,7 +58,7 @@ export const REQUEST_PHASES = [
 ] as const;
 export type RequestPhases = Partial<Record<(typeof REQUEST_PHASES)[number], number>>;
 
-/** One record's account of a request. Whatever it does not say is empty. */
+/** A request as one record gives it. Whatever it does not say is empty. */
 export interface LoggedRequest extends RequestTarget {
   basis: Basis;
   /** An audit log can tell of a request when it has `arrived`, and of a long-running one when it has `opened`. */
@@ -85,7 +85,7 @@ export interface LoggedRequest extends RequestTarget {
   phases: RequestPhases | undefined;
 }
 
-/** What requests are counted by. */
+/** What requests are counted by, as the labels of `apiserver_request_total` are. */
 export interface RequestShape extends Omit<RequestTarget, 'name'> {
   basis: Basis;
   /** All kubelets are `system:node:*`. */
@@ -98,6 +98,20 @@ export interface RequestShape extends Omit<RequestTarget, 'name'> {
   removedIn: string;
   failedOpen: string;
 }
+
+/** What requests can be filtered and grouped by. */
+export type RequestField =
+  | 'user'
+  | 'client'
+  | 'userAgent'
+  | 'address'
+  | 'verb'
+  | 'resource'
+  | 'subresource'
+  | 'namespace'
+  | 'code'
+  | 'node'
+  | 'auditId';
 
 export function newRequest(basis: Basis, target: RequestTarget): LoggedRequest {
   return {
@@ -131,6 +145,12 @@ export function newRequest(basis: Basis, target: RequestTarget): LoggedRequest {
 export function latencyOf({ traits, elapsedMs }: LoggedRequest): number {
   return traits & Trait.LongRunning ? NaN : elapsedMs;
 }
+
+/** Whether they are the same verb on the same resource, in the same namespace. */
+export function isSameCall(a: Call, b: Call): boolean {
+  return a.verb === b.verb && a.resource === b.resource && a.namespace === b.namespace;
+}
+type Call = Pick<RequestTarget, 'verb' | 'resource' | 'namespace'>;
 
 /** The program that a user agent names. */
 export function programOf(userAgent: string): string {

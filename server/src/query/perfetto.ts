@@ -4,7 +4,7 @@ import { groupBy } from '../common/rows';
 import { countOf, formatCount } from '../common/words';
 import { finish } from '../common/work';
 import type { Diagnosis } from '../diagnosis/diagnose';
-import { cite, type Citation } from '../export/facts';
+import { cite } from '../export/facts';
 import { toJson } from '../export/json';
 import { type Slice, traceEvents, type Track } from '../export/perfetto/lanes';
 import {
@@ -16,13 +16,14 @@ import {
   sliceOfRequest,
   sliceOfTrace,
 } from '../export/perfetto/slices';
+import { requestRow } from '../export/request-rows';
 import type { IndexOptions } from '../index/log-index';
 import type { Incident } from '../model/incident';
 import { TraceRole } from '../model/trace';
 import { Shelf } from '../sources/shelf';
-import { periodTest } from './period';
-import type { RequestFilter } from './requests/filter';
-import { RequestStore } from './requests/store';
+import { type FilterOptions, filterOf } from './period';
+import { ranIn, type RequestFilter } from './requests/filter';
+import { queryRequests } from './requests/query';
 
 /** An incident shows best beside the calm around it. */
 const AROUND_INCIDENT_MS = 1000;
@@ -36,25 +37,27 @@ export interface Timeline {
   leftOut: string[];
 }
 
-/** Puts requests and the phases of traces aside while the logs are read, and lays them out afterwards. */
+/** Puts the phases of traces aside while the logs are read, and lays them out afterwards. */
 export class PerfettoExport {
-  private readonly requests = new RequestStore();
   private readonly traces = new Shelf<Slice>();
-  private readonly shelved = new Map<string, number>();
 
   readonly indexOptions: IndexOptions = {
     forEditor: false,
-    tagOf: this.requests.tagOf,
-    onTrace: (trace, citation) => this.shelved.set(keyOf(citation), this.traces.add(sliceOfTrace(trace))),
+    everyRequest: 'whole',
+    onTrace: (trace) => this.traces.add(sliceOfTrace(trace)),
   };
 
   /** Of more than `limit` requests the slowest are kept, and so for each of the other things. */
-  timeline({ theCase, incidents }: Diagnosis, filter: RequestFilter, limit: number, incident?: Incident): Timeline {
-    const wanted = incident ? { ...filter, ...periodAround(theCase, incident) } : filter;
-    const isInPeriod = periodTest(theCase, wanted);
+  timeline({ theCase, incidents }: Diagnosis, filter: FilterOptions, limit: number, incident?: Incident): Timeline {
+    const wanted = incident
+      ? {
+          ...filter,
+          period: { fromMs: incident.startMs - AROUND_INCIDENT_MS, toMs: incident.endMs + AROUND_INCIDENT_MS },
+        }
+      : filterOf(theCase, filter);
     const leftOut: string[] = [];
     const fitting = <Item>(items: Item[], noun: string, spanOf: (item: Item) => [number, number]): Item[] => {
-      const kept = items.filter((item) => Number.isFinite(spanOf(item)[0]) && isInPeriod(...spanOf(item)));
+      const kept = items.filter((item) => Number.isFinite(spanOf(item)[0]) && ranIn(wanted.period, ...spanOf(item)));
       if (kept.length <= limit) return kept;
       leftOut.push(`Only the longest ${formatCount(limit)} of ${countOf(kept.length, noun)} are exported.`);
       return kept.sort((a, b) => (spanOf(b)[1] || 0) - (spanOf(a)[1] || 0)).slice(0, limit);
@@ -84,16 +87,14 @@ export class PerfettoExport {
   }
 
   close(): void {
-    this.requests.close();
     this.traces.close();
   }
 
   private placeRequests(theCase: Case, filter: RequestFilter, limit: number, leftOut: string[]): Placed[] {
-    const rowOf = new Map<string, number>();
-    for (let row = 0; row < theCase.index.traces.length; row++)
-      rowOf.set(keyOf(cite(theCase, { table: 'traces', row })), row);
-    const timed = this.requests.list(theCase, { ...filter, minDuration: filter.minDuration ?? 0 }, 'duration');
-    const untimed = this.requests.list(theCase, filter, 'time').length - timed.length;
+    const { requests } = theCase;
+    const slowest = finish(queryRequests(requests, { filter, order: 'duration' }));
+    const timed = slowest.filter((row) => !Number.isNaN(requests.totalMs[row]));
+    const untimed = slowest.length - timed.length;
     if (timed.length > limit)
       leftOut.push(
         `Only the slowest ${formatCount(limit)} of ${countOf(timed.length, 'request')} are exported; narrow them, or raise --limit.`,
@@ -101,12 +102,10 @@ export class PerfettoExport {
     if (untimed > 0)
       leftOut.push(`Watches and other requests without a latency are left out: ${formatCount(untimed)}.`);
     const placed: Placed[] = [];
-    for (let position = 0; position < Math.min(limit, timed.length); position++) {
-      const { request, startMs } = timed.at(position);
+    for (const row of timed.subarray(0, limit)) {
+      const [request, startMs, trace] = [requestRow(theCase, row), requests.timeMs[row], requests.traceOf(row)];
       if (!Number.isFinite(startMs)) continue;
-      const citation = request.evidence.find(({ record }) => record === 'trace');
-      const row = citation && rowOf.get(keyOf(citation));
-      const slice = sliceOfRequest(request, startMs, row === undefined ? undefined : this.phasesOf(theCase, row));
+      const slice = sliceOfRequest(request, startMs, trace < 0 ? undefined : this.phasesOf(theCase, trace));
       placed.push({ process: [APISERVER, request.node].filter(Boolean).join(' '), name: 'requests', slice });
     }
     return placed;
@@ -126,12 +125,10 @@ export class PerfettoExport {
   }
 
   private sliceOf(theCase: Case, row: number): Slice {
-    const citation = cite(theCase, { table: 'traces', row });
-    const number = this.shelved.get(keyOf(citation));
-    if (number === undefined) throw new Error(`The trace at ${placeText(citation)} was not put aside.`);
+    const { shelved, timeMs } = theCase.index.traces;
     return {
-      ...shifted(this.traces.get(number), theCase.index.traces.timeMs[row]),
-      args: { evidence: placeText(citation) },
+      ...shifted(this.traces.get(shelved[row]), timeMs[row]),
+      args: { evidence: placeText(cite(theCase, { table: 'traces', row })) },
     };
   }
 }
@@ -147,17 +144,6 @@ export function* perfettoJson(theCase: Case, { tracks, leftOut }: Timeline): Gen
     separator = ',';
   }
   yield `\n],"displayTimeUnit":"ms","otherData":${toJson({ start: theCase.index.clock.format(originMs), leftOut })}}\n`;
-}
-
-function keyOf({ file, line, column }: Citation): string {
-  return `${line}:${column}:${file}`;
-}
-
-function periodAround({ index: { clock } }: Case, { startMs, endMs }: Incident): RequestFilter {
-  const [since, until] = [startMs - AROUND_INCIDENT_MS, endMs + AROUND_INCIDENT_MS].map(
-    (ms) => clock.format(ms) ?? undefined,
-  );
-  return { since, until };
 }
 
 /** The apiserver's own work, and parts whose request was not traced. */

@@ -1,4 +1,5 @@
 import type { Case } from '../case/case';
+import { ranIn, type RequestFilter } from './requests/filter';
 
 /** Times as a user writes them: `[[YYYY-]MM-DD ]HH:MM[:SS[.mmm]]`. */
 export interface Period {
@@ -6,14 +7,20 @@ export interface Period {
   until?: string;
 }
 
-/** A test for what ran at some time in the period. Only the whole case tells on which day a bare time lies. */
-export function periodTest(
-  { index: { clock }, firstMs, lastMs }: Case,
-  { since, until }: Period,
-): (startMs: number, durationMs: number) => boolean {
-  if (since === undefined && until === undefined) return () => true;
-  const sinceMs = since === undefined ? -Infinity : clock.parse(since, firstMs, lastMs);
-  const fromMs = Math.max(firstMs, sinceMs);
-  const untilMs = until === undefined ? Infinity : clock.parse(until, fromMs, Math.max(fromMs, lastMs));
-  return (startMs, durationMs) => startMs <= untilMs && startMs + (durationMs > 0 ? durationMs : 0) >= sinceMs;
+/** A filter as the options of a command or of a tool give it. */
+export type FilterOptions = Omit<RequestFilter, 'period' | 'exactly'> & Period;
+
+/** Only the whole case tells on which day a bare time lies. */
+export function filterOf({ index: { clock }, firstMs, lastMs }: Case, options: FilterOptions): RequestFilter {
+  const { since, until } = options;
+  if (since === undefined && until === undefined) return options;
+  const fromMs = since === undefined ? -Infinity : clock.parse(since, firstMs, lastMs);
+  const earliestMs = Math.max(firstMs, fromMs);
+  const toMs = until === undefined ? Infinity : clock.parse(until, earliestMs, Math.max(earliestMs, lastMs));
+  return { ...options, period: { fromMs, toMs } };
+}
+
+export function periodTest(theCase: Case, options: Period): (startMs: number, durationMs: number) => boolean {
+  const { period } = filterOf(theCase, options);
+  return (startMs, durationMs) => ranIn(period, startMs, durationMs);
 }

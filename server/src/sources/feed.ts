@@ -4,8 +4,6 @@ import { LogParser } from '../formats/parser';
 import { beginFile } from '../index/files';
 import { type IndexOptions, LogIndex } from '../index/log-index';
 import type { FileName } from '../model/place';
-import type { LogSink } from '../model/sink';
-import type { Trace } from '../model/trace';
 
 /** Small enough to stay in the processor's cache and to be collected young. */
 export const CHUNK_SIZE = 64 * 1024;
@@ -18,26 +16,11 @@ export class LogFeed {
   /** How many characters were pushed. */
   length = 0;
   private readonly parser: LogParser;
-  private readonly sink: LogSink;
   private dropProvisionalTail: (() => void) | undefined;
 
-  /** `onTrace` sees each trace in full, right after the index has given it a row. */
-  constructor(options: IndexOptions, onTrace?: (trace: Trace, row: number) => void) {
-    const index = (this.index = new LogIndex(options));
-    this.sink = !onTrace
-      ? index
-      : {
-          record: (record) => index.record(record),
-          skipped: (skipped) => index.skipped(skipped),
-          auditEvent: (request, line, source) => index.auditEvent(request, line, source),
-          counter: index.counter,
-          zone: (stamp, utcMs) => index.zone(stamp, utcMs),
-          trace: (trace) => {
-            index.trace(trace);
-            onTrace(trace, index.traces.length - 1);
-          },
-        };
-    this.parser = new LogParser(this.sink);
+  constructor(options: IndexOptions) {
+    this.index = new LogIndex(options);
+    this.parser = new LogParser(this.index);
   }
 
   get position(): { line: number; lineOffset: number } {
@@ -77,7 +60,7 @@ export class LogFeed {
   endForNow(): LogIndex {
     if (!this.dropProvisionalTail) {
       this.dropProvisionalTail = this.index.mark();
-      this.parser.peek(this.sink);
+      this.parser.peek(this.index);
       this.index.end = { offset: this.length, line: this.position.line };
     }
     return this.index;

@@ -1,87 +1,86 @@
-// Finds the records that tell of one request: its audit events, its HTTP line and its trace.
-import { hasAuditId, haveSameAuditId } from '../../index/audit-ids';
-import { type Accounts, hasLatency, rankOf, type RequestSource } from '../../index/requests/tables';
-import { allRows, orLast, sortRows } from '../../common/rows';
+// Finds the records of one request: its audit events, its HTTP line and its trace. It is a hash join over the records in
+// the order of their arrival, first on the audit ID and then, for those without one, on what was asked.
+import { allRows } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
+import { hasAuditId, haveSameAuditId } from '../../index/audit-ids';
+import { mixIn } from '../../index/requests/shapes';
+import { hasLatency, rankOf } from '../../index/requests/tables';
+import { isSameCall } from '../../model/request';
+import type { RequestRecords } from './records';
 
 /** How many earlier requests a record is compared with. Only a client that reuses an audit ID needs more than one. */
 const MAX_CANDIDATES = 64;
+/** A request has a few records. More are copies, which add nothing. */
+const MAX_RECORDS = 8;
 /** A table's export can round the times. */
-const SAME_ARRIVAL_MS = 1;
-/** Without an ID, records of the same call that end or begin this near each other are taken for one request. */
+const ROUNDING_MS = 1;
+/** Without an ID, records of the same call that end this near each other are taken for one request. */
 const SAME_END_MS = 200;
+/** With the same ID, those that miss each other by more than this are of different requests. */
+const MAX_APART_MS = 10_000;
 
 export interface Join {
-  /** The accounts, earliest first. */
-  order: Uint32Array;
-  /** By account: the most telling account of its request, which is itself if it stands for that request. */
+  /** By record: the one that says most of its request, and stands for it. */
   best: Uint32Array;
+  /** From there a chain of the request's other records. It holds one more than a row, so that zero ends it. */
+  next: Uint32Array;
 }
 
-export function* joinAccounts(accounts: Accounts, sources: readonly RequestSource[]): Work<Join> {
-  const { timeMs, length } = accounts;
-  const order = yield* sortRows(
-    allRows(length),
-    timeMs.subarray(0, length).includes(NaN) ? timeMs.map(orLast) : timeMs,
-  );
-  const joiner = new Joiner(accounts, sources);
-  let hasNameless = false;
-  yield* eachRow(length, (row) => (hasNameless ||= !hasAuditId(accounts, row)));
-  yield* eachRow(length, (at) => joiner.joinById(order[at]));
-  if (hasNameless) {
+/** `byArrival` are the records to join, earliest first. */
+export function* joinRecords(records: RequestRecords, byArrival: Uint32Array): Work<Join> {
+  const joiner = new Joiner(records);
+  const { length } = byArrival;
+  let lacksIds = false;
+  yield* eachRow(length, (at) => {
+    if (!joiner.joinById(byArrival[at])) lacksIds = true;
+  });
+  if (lacksIds && new Set(records.sources.map(rankOf)).size > 1) {
     joiner.forget();
-    yield* eachRow(length, (at) => joiner.joinByLikeness(order[at]));
+    yield* eachRow(length, (at) => joiner.joinByCall(byArrival[at]));
   }
-  yield* eachRow(length, (row) => (joiner.best[row] = joiner.bestOf(row)));
-  return { order, best: joiner.best };
+  const { best, next } = joiner;
+  yield* eachRow(length, (at) => (best[byArrival[at]] = best[best[byArrival[at]]]));
+  return { best, next };
 }
 
-class Joiner {
-  /** Leads, in a step or a few, to the account that stands for the request. */
+class Joiner implements Join {
   readonly best: Uint32Array;
-  /** By such an account: a bit for each basis that has told of the request. */
-  private readonly bases: Uint8Array;
-  /** Chains of earlier requests, newest first. Both hold one more than a row, so that zero ends a chain. */
+  readonly next: Uint32Array;
+  /** The hash table: chains of earlier requests, newest first. Both hold one more than a row. */
   private readonly newest: Uint32Array;
   private readonly previous: Uint32Array;
-  private readonly ranks: Uint8Array;
 
-  constructor(
-    private readonly accounts: Accounts,
-    private readonly sources: readonly RequestSource[],
-  ) {
-    const ranks = (this.ranks = Uint8Array.from(sources, rankOf));
-    this.best = allRows(accounts.length);
-    this.bases = new Uint8Array(accounts.length).map((_, row) => 1 << ranks[accounts.source[row]]);
-    this.newest = new Uint32Array(2 ** Math.ceil(Math.log2(accounts.length / 2 + 1)));
-    this.previous = new Uint32Array(accounts.length);
+  constructor(private readonly records: RequestRecords) {
+    this.best = allRows(records.length);
+    this.next = new Uint32Array(records.length);
+    this.newest = new Uint32Array(2 ** Math.ceil(Math.log2(records.length / 2 + 1)));
+    this.previous = new Uint32Array(records.length);
   }
 
-  joinById(row: number): void {
-    const { accounts } = this;
-    if (!hasAuditId(accounts, row)) return;
-    const hash = accounts.audit0[row] ^ accounts.audit1[row] ^ accounts.audit2[row] ^ accounts.audit3[row];
-    this.joinNearest(row, hash, this.distanceById);
+  /** Returns whether the record has an ID. */
+  joinById(row: number): boolean {
+    const { ids } = this.records;
+    if (!hasAuditId(ids, row)) return false;
+    this.joinNearest(row, ids.audit0[row] ^ ids.audit1[row] ^ ids.audit2[row] ^ ids.audit3[row], this.distanceById);
+    return true;
   }
 
-  joinByLikeness(row: number): void {
-    if (this.best[row] === row) this.joinNearest(row, this.accounts.likeness[row], this.distanceByLikeness);
+  joinByCall(row: number): void {
+    if (this.best[row] !== row) return;
+    const { verb, resource, namespace } = this.records.callOf(row);
+    this.joinNearest(row, mixIn(mixIn(mixIn(1, verb), resource), namespace), this.distanceByCall);
   }
 
   forget(): void {
     this.newest.fill(0);
   }
 
-  bestOf(row: number): number {
-    while (this.best[row] !== row) row = this.best[row];
-    return row;
-  }
-
   private joinNearest(row: number, hash: number, distanceOf: (row: number, other: number) => number): void {
     const chain = (Math.imul(hash, 0x9e3779b1) >>> 7) & (this.newest.length - 1);
-    let [nearest, leastMs] = [-1, Infinity];
+    let nearest = -1;
+    let leastMs = Infinity;
     for (let link = this.newest[chain], tried = 0; link !== 0 && tried < MAX_CANDIDATES; tried++) {
-      const other = this.bestOf(link - 1);
+      const other = this.best[link - 1];
       const distanceMs = distanceOf(row, other);
       if (distanceMs < leastMs) [nearest, leastMs] = [other, distanceMs];
       link = this.previous[link - 1];
@@ -91,32 +90,65 @@ class Joiner {
     this.newest[chain] = row + 1;
   }
 
-  /** Infinity if they are of different requests. */
+  /** Infinity if they are of different requests. A client chooses its Audit-ID, so that alone is no identity. */
   private readonly distanceById = (row: number, other: number): number => {
-    const { accounts, bases } = this;
-    if (!haveSameAuditId(accounts, row, accounts, other)) return Infinity;
-    const apartMs = Math.abs(accounts.timeMs[row] - accounts.timeMs[other]) || 0;
-    if ((bases[row] & bases[other]) === 0) return apartMs;
-    // A format without the time of arrival gives each stage its own time.
-    const areStages =
-      accounts.isOpening[row] !== accounts.isOpening[other] && !hasLatency(this.sources[accounts.source[row]]);
-    return areStages || apartMs <= SAME_ARRIVAL_MS ? apartMs : Infinity;
+    const { records } = this;
+    if (!haveSameAuditId(records.ids, row, records.ids, other)) return Infinity;
+    const peers = chainOf(this, other).filter((member) => this.rankOf(member) === this.rankOf(row));
+    if (peers.length > 0)
+      return peers.every((peer) => this.isCopyOrStage(row, peer)) ? this.endsApartMs(row, other) : Infinity;
+    const longestMs = Math.max(records.totalMs[row] || 0, records.totalMs[other] || 0);
+    if (Math.abs(records.timeMs[row] - records.timeMs[other]) > longestMs + MAX_APART_MS) return Infinity;
+    return this.endsApartMs(row, other) + (isSameCall(records.callOf(row), records.callOf(other)) ? 0 : MAX_APART_MS);
   };
 
-  private readonly distanceByLikeness = (row: number, other: number): number => {
-    const { accounts, bases } = this;
-    const { likeness, timeMs, totalMs } = accounts;
-    if (likeness[row] !== likeness[other] || (bases[row] & bases[other]) !== 0) return Infinity;
-    if (hasAuditId(accounts, row) && hasAuditId(accounts, other)) return Infinity;
-    const apartMs = Math.abs(timeMs[row] - timeMs[other] + (totalMs[row] - totalMs[other] || 0));
-    return apartMs <= SAME_END_MS ? apartMs : Infinity;
+  private readonly distanceByCall = (row: number, other: number): number => {
+    const { records } = this;
+    const apartMs = Number.isNaN(records.timeMs[row] - records.timeMs[other]) ? Infinity : this.endsApartMs(row, other);
+    if (apartMs > SAME_END_MS || (hasAuditId(records.ids, row) && hasAuditId(records.ids, other))) return Infinity;
+    const ranks = chainOf(this, other).map((member) => this.rankOf(member));
+    const isTaken = chainOf(this, row).some((member) => ranks.includes(this.rankOf(member)));
+    return !isTaken && isSameCall(records.callOf(row), records.callOf(other)) ? apartMs : Infinity;
   };
+
+  /** For two records of one basis and one ID: the same record twice, or the opening and the end of a watch. */
+  private isCopyOrStage(row: number, other: number): boolean {
+    const { records } = this;
+    if (!isSameCall(records.callOf(row), records.callOf(other))) return false;
+    const apartMs = Math.abs(records.timeMs[row] - records.timeMs[other]) || 0;
+    // A format without the time of arrival gives each stage its own time.
+    if (records.isOpening(row) !== records.isOpening(other))
+      return apartMs <= ROUNDING_MS || !hasLatency(records.sourceOf(row));
+    const toleranceMs = records.source[row] === records.source[other] ? 0 : ROUNDING_MS;
+    return apartMs <= toleranceMs && this.endsApartMs(row, other) <= toleranceMs;
+  }
+
+  /** A trace starts after the queue, so the ends agree better than the starts. Zero if either has no time. */
+  private endsApartMs(row: number, other: number): number {
+    const { timeMs, totalMs } = this.records;
+    return Math.abs(timeMs[row] - timeMs[other] + (totalMs[row] - totalMs[other] || 0)) || 0;
+  }
+
+  private rankOf(row: number): number {
+    return rankOf(this.records.sourceOf(row));
+  }
 
   private unite(row: number, other: number): void {
-    const { source, isOpening } = this.accounts;
-    const lead = this.ranks[source[other]] - this.ranks[source[row]] || isOpening[other] - isOpening[row];
-    const [better, lesser] = lead > 0 ? [row, other] : [other, row];
-    this.best[lesser] = better;
-    this.bases[better] |= this.bases[lesser];
+    const { records } = this;
+    const members = [...chainOf(this, other), ...chainOf(this, row)].sort(
+      (a, b) => this.rankOf(a) - this.rankOf(b) || Number(records.isOpening(a)) - Number(records.isOpening(b)),
+    );
+    if (members.length > MAX_RECORDS && this.next[row] === 0) return void (this.best[row] = other);
+    members.forEach((member, at) => {
+      this.best[member] = members[0];
+      this.next[member] = (members.at(at + 1) ?? -1) + 1;
+    });
   }
+}
+
+/** The records of the request that `row` stands for. The one that says most of it comes first. */
+export function chainOf({ next }: Join, row: number): number[] {
+  const rows = [row];
+  for (let link = next[row]; link !== 0; link = next[link - 1]) rows.push(link - 1);
+  return rows;
 }

@@ -1,31 +1,34 @@
 import { appendRows } from '../../common/table';
 import { eachRow, type Work } from '../../common/work';
 import type { LogIndex } from '../../index/log-index';
-import { NAME_COLUMNS } from '../../index/requests/tables';
+import { DETAIL_NAMES, SHARED_NAMES } from '../../index/requests/tables';
 
 type Change = (cell: number) => number;
 
-/** Adds the requests of one log to those of a case. `record` changes the columns that every table of records has. */
+/**
+ * Adds the requests of one log to those of a case, before its traces. `record` changes the columns that every table of
+ * records has. Returns the changes for the columns that traces share with requests.
+ */
 export function* mergeRequests(
   merged: LogIndex,
   log: LogIndex,
   record: Record<'offset' | 'line' | 'timeMs' | 'writer', Change>,
   name: Change,
-): Work<void> {
+): Work<Record<string, Change>> {
   const [to, from] = [merged.traffic, log.traffic];
   const { timeMs } = record;
-  const [firstSource, firstKept, firstEntry] = [to.sources.length, merged.requests.length, to.ledger.length];
+  const [firstSource, firstRequest, firstTrace] = [to.sources.length, merged.requests.length, merged.traces.length];
   const source: Change = (id) => id + firstSource;
   const shapes = new Uint32Array(from.shapes.list.length);
   yield* eachRow(shapes.length, (id) => (shapes[id] = to.shapes.idOf(from.shapes.list[id])));
   to.shapes.hasOverflowed ||= from.shapes.hasOverflowed;
   const shape: Change = (id) => shapes[id];
 
-  const names = Object.fromEntries(NAME_COLUMNS.map((column) => [column, name]));
-  yield* appendRows(merged.requests, log.requests, { ...record, ...names, source, shape });
-  merged.auditIds.adopt(merged.requests, firstKept, log.auditIds);
-  yield* appendRows(to.ledger, from.ledger, { timeMs, source });
-  merged.auditIds.adopt(to.ledger, firstEntry, log.auditIds);
+  const named = (columns: readonly string[]): object => Object.fromEntries(columns.map((column) => [column, name]));
+  const shared = { ...named(SHARED_NAMES), source, shape };
+  yield* appendRows(merged.requests, log.requests, { ...record, ...shared, ...named(DETAIL_NAMES) });
+  merged.auditIds.adopt(merged.requests, firstRequest, log.auditIds);
+  yield* appendRows(merged.traceShares, log.traceShares, { trace: (row) => row + firstTrace, label: name });
   yield* appendRows(to.tally.sums, from.tally.sums, { second: timeMs, source, shape });
   yield* appendRows(to.tally.activity, from.tally.activity, {
     second: timeMs,
@@ -41,4 +44,5 @@ export function* mergeRequests(
       lastMs: timeMs(own.lastMs),
     });
   }
+  return shared;
 }

@@ -1,14 +1,16 @@
-// Which sources are of one apiserver, and whose counts stand where two of them tell of the same seconds.
+// Which request sources are of one apiserver, and which of them is counted where two cover the same second.
 import type { LogIndex } from '../../index/log-index';
-import { type Accounts, hasLatency, rankOf, type RequestSource } from '../../index/requests/tables';
+import { hasLatency, rankOf, type RequestSource } from '../../index/requests/tables';
 import { secondOf } from '../../index/requests/tally';
 import { eachRow, type Work } from '../../common/work';
 import type { Components } from '../components';
+import type { Join } from './join';
+import type { RequestRecords } from './records';
 
 export interface RequestServer {
   /** Empty if nothing names it. */
   node: string;
-  /** Those of the index that told of its requests. */
+  /** Those of the index's writers that logged its requests. */
   writers: number[];
   /** With neither, only its slow requests are known, from traces. */
   hasAudit: boolean;
@@ -20,29 +22,28 @@ export interface RequestServer {
 
 export interface Servers {
   list: RequestServer[];
-  /** By source. */
+  /** By source: an index into `list`, or -1 for another component's. */
   serverOf: number[];
-  /** Whether a better source tells of the same requests in that second. */
+  /** Whether another source is counted in its place in that second. */
   isCovered(source: number, second: number): boolean;
   /** Whether a long-running request that arrived in that second was counted when it opened. */
   sawOpenings(source: number, second: number): boolean;
 }
 
-/** `best` joins the accounts. */
 export function* findServers(
-  sources: readonly RequestSource[],
-  accounts: Accounts,
-  best: Uint32Array,
+  records: RequestRecords,
+  { best }: Join,
   { files, writers }: LogIndex,
   components: Components,
 ): Work<Servers> {
+  const { sources } = records;
   const nodes = sources.map(({ writer }) => {
     const { log } = writers.list[writer];
     return (
       files.find((file) => file.log === log)?.node ?? (components.labelOf[writer] || components.nodeOfLog[log]) ?? ''
     );
   });
-  const groups = new Groups(sources.length);
+  const groups = new UnionFind(sources.length);
   const firstOf = new Map<string | number, number>();
   sources.forEach(({ writer }, id) => {
     for (const key of [components.hostOf[writer], nodes[id]].filter((key) => key !== '')) {
@@ -51,11 +52,12 @@ export function* findServers(
     }
   });
   // Two of one basis that both saw a request end, as AKS's two categories do, repeat each other.
-  const repeats = new Groups(sources.length);
-  yield* eachRow(accounts.length, (row) => {
-    const [own, other] = [accounts.source[row], accounts.source[best[row]]];
+  const repeats = new UnionFind(sources.length);
+  yield* eachRow(records.length, (row) => {
+    if (best[row] === row) return;
+    const [own, other] = [records.source[row], records.source[best[row]]];
     groups.unite(own, other);
-    if (sources[own].basis === sources[other].basis && !accounts.isOpening[row]) repeats.unite(own, other);
+    if (sources[own].basis === sources[other].basis && !records.isOpening(row)) repeats.unite(own, other);
   });
 
   const members = new Map<number, number[]>();
@@ -64,14 +66,23 @@ export function* findServers(
   }
   const roots = [...members.keys()];
   const peersOf = (id: number): number[] => members.get(groups.rootOf(id)) ?? [];
-  const isBetter = (other: number, id: number): boolean =>
-    rankOf(sources[other]) < rankOf(sources[id]) ||
-    (repeats.rootOf(other) === repeats.rootOf(id) &&
-      (sources[other].requests - sources[id].requests || id - other) > 0);
-  const better = sources.map((_, id) => peersOf(id).filter((other) => isBetter(other, id)));
+  const covers = (id: number, second: number): boolean =>
+    secondOf(sources[id].firstMs) <= second && second <= sources[id].lastMs;
+  const coveredMs = (id: number, second: number): number =>
+    Math.min(second + 1000, sources[id].lastMs) - Math.max(second, sources[id].firstMs);
+  // Of two copies, one can begin or end in the middle of a second that the other has whole.
+  const isBetter = (other: number, id: number, second: number): boolean =>
+    (rankOf(sources[id]) - rankOf(sources[other]) ||
+      coveredMs(other, second) - coveredMs(id, second) ||
+      sources[other].requests - sources[id].requests ||
+      id - other) > 0;
+  const rivals = sources.map((source, id) =>
+    peersOf(id).filter(
+      (other) =>
+        other !== id && (rankOf(sources[other]) < rankOf(source) || repeats.rootOf(other) === repeats.rootOf(id)),
+    ),
+  );
   const openers = sources.map((_, id) => peersOf(id).filter((other) => sources[other].hasOpenings));
-  const covers = (ids: number[], second: number): boolean =>
-    ids.some((id) => secondOf(sources[id].firstMs) <= second && second <= sources[id].lastMs);
   return {
     list: [...members.values()].map((ids) =>
       describeServer(
@@ -80,8 +91,8 @@ export function* findServers(
       ),
     ),
     serverOf: sources.map((_, id) => roots.indexOf(groups.rootOf(id))),
-    isCovered: (id, second) => covers(better[id], second),
-    sawOpenings: (id, second) => covers(openers[id], second),
+    isCovered: (id, second) => rivals[id].some((other) => covers(other, second) && isBetter(other, id, second)),
+    sawOpenings: (id, second) => openers[id].some((other) => covers(other, second)),
   };
 }
 
@@ -97,7 +108,7 @@ function describeServer(sources: RequestSource[], node: string): RequestServer {
   };
 }
 
-class Groups {
+class UnionFind {
   private readonly parents: number[];
 
   constructor(size: number) {

@@ -1,29 +1,43 @@
-// The sums and activity of all sources as one account of each server.
-import { ACTIVITY, TOTALS, type RequestSource } from '../../index/requests/tables';
-import type { Tally } from '../../index/requests/tally';
+// Each apiserver's requests by the second. Two logs can cover the same second, and then only one of them is counted.
 import { orLast, selectRows, sortRowsBy } from '../../common/rows';
 import { createTable, type Table } from '../../common/table';
 import { eachRow, type Work } from '../../common/work';
+import { hasAuditId } from '../../index/audit-ids';
+import { ACTIVITY, TOTALS } from '../../index/requests/tables';
+import { secondOf, Tally } from '../../index/requests/tally';
+import { hasFailed, type Traffic } from '../../index/requests/traffic';
+import { TRACE_THRESHOLD_MS } from '../../model/trace';
+import { chainOf, type Join } from './join';
+import type { RequestRecords } from './records';
 import type { Servers } from './servers';
 
-export const SERVER_SUMS = { ...TOTALS, server: Uint16Array };
-export const SERVER_ACTIVITY = { ...ACTIVITY, server: Uint16Array };
+const SERVER_SUMS = { ...TOTALS, server: Uint16Array };
+const SERVER_ACTIVITY = { ...ACTIVITY, server: Uint16Array };
+export type Sums = Table<typeof SERVER_SUMS>;
+export type Activity = Table<typeof SERVER_ACTIVITY>;
 
-/** `lone` has the requests that no source's own sums count. */
-export function* sumUp(tally: Tally, lone: Tally, servers: Servers): Work<Table<typeof SERVER_SUMS>> {
-  const { source, second, isClosing } = tally.sums;
-  const first = tally.sums.length;
+export function* sumUp(
+  traffic: Traffic,
+  records: RequestRecords,
+  join: Join,
+  listed: Uint32Array,
+  servers: Servers,
+): Work<Sums> {
+  const logged = traffic.tally.sums;
+  const missed = yield* tallyMissed(traffic, records, join, listed, servers);
+  const { source, second, isClosing, length: first } = logged;
   const isCounted = (row: number): boolean =>
     row >= first ||
     (servers.serverOf[source[row]] >= 0 &&
       !servers.isCovered(source[row], second[row]) &&
       !(isClosing[row] && servers.sawOpenings(source[row], second[row])));
-  const rows = yield* sortRowsBy(yield* selectRows(first + lone.sums.length, isCounted), (row) =>
-    orLast(row < first ? second[row] : lone.sums.second[row - first]),
+  const rows = yield* sortRowsBy(yield* selectRows(first + missed.length, isCounted), (row) =>
+    orLast(row < first ? second[row] : missed.second[row - first]),
   );
   const sums = createTable(SERVER_SUMS);
   yield* eachRow(rows.length, (at) => {
-    const [from, row] = rows[at] < first ? [tally.sums, rows[at]] : [lone.sums, rows[at] - first];
+    const from = rows[at] < first ? logged : missed;
+    const row = rows[at] < first ? rows[at] : rows[at] - first;
     sums.addRow();
     sums.second[at] = from.second[row];
     sums.server[at] = servers.serverOf[from.source[row]];
@@ -36,11 +50,33 @@ export function* sumUp(tally: Tally, lone: Tally, servers: Servers): Work<Table<
   return sums;
 }
 
-export function* joinActivity(
-  { activity: from }: Tally,
-  sources: readonly RequestSource[],
+/** The requests that the log which is counted for their second does not have, and those that have only a trace. */
+function* tallyMissed(
+  traffic: Traffic,
+  records: RequestRecords,
+  join: Join,
+  listed: Uint32Array,
   servers: Servers,
-): Work<Table<typeof SERVER_ACTIVITY>> {
+): Work<Tally['sums']> {
+  const { timeMs, totalMs, source, shape, firstTrace } = records;
+  const endOf = (row: number): number => timeMs[row] + (totalMs[row] || 0);
+  const isCovered = (row: number): boolean => servers.isCovered(source[row], secondOf(endOf(row)));
+  // Every log keeps a row for such a request. One that has none began or ended in that second, or its policy omits it.
+  const isKeptByAll = (row: number): boolean =>
+    traffic.hasRoom &&
+    (totalMs[row] >= TRACE_THRESHOLD_MS || (hasFailed(records.shapeOf(row)) && hasAuditId(records.ids, row)));
+  const missed = new Tally();
+  yield* eachRow(listed.length, (at) => {
+    const row = listed[at];
+    const isMissed = isCovered(row)
+      ? isKeptByAll(row) && chainOf(join, row).every((record) => record >= firstTrace || isCovered(record))
+      : row >= firstTrace;
+    if (isMissed) missed.count(source[row], shape[row], endOf(row), totalMs[row], false);
+  });
+  return missed.sums;
+}
+
+export function* joinActivity({ tally: { activity: from }, sources }: Traffic, servers: Servers): Work<Activity> {
   const serverOf = (row: number): number => servers.serverOf[from.source[row]];
   // An old watch arrived long before the log begins, and nothing else of that time is known.
   const isKnown = (row: number): boolean => serverOf(row) >= 0 && from.lastMs[row] >= sources[from.source[row]].firstMs;
@@ -49,20 +85,20 @@ export function* joinActivity(
   const activity = createTable(SERVER_ACTIVITY);
   yield* eachRow(rows.length, (at) => {
     const row = rows[at];
-    let active = activity.length - 1;
-    if (active < 0 || activity.second[active] !== from.second[row] || activity.server[active] !== serverOf(row)) {
-      active = activity.addRow();
-      activity.second[active] = from.second[row];
-      activity.server[active] = serverOf(row);
-      activity.firstMs[active] = Infinity;
+    let last = activity.length - 1;
+    if (last < 0 || activity.second[last] !== from.second[row] || activity.server[last] !== serverOf(row)) {
+      last = activity.addRow();
+      activity.second[last] = from.second[row];
+      activity.server[last] = serverOf(row);
+      activity.firstMs[last] = Infinity;
     }
     // A request that the audit policy leaves out still shows that the server was running.
-    activity.firstMs[active] = Math.min(activity.firstMs[active], from.firstMs[row]);
-    activity.lastMs[active] = Math.max(activity.lastMs[active], from.lastMs[row]);
-    activity.rush[active] = Math.max(activity.rush[active], from.rush[row]);
+    activity.firstMs[last] = Math.min(activity.firstMs[last], from.firstMs[row]);
+    activity.lastMs[last] = Math.max(activity.lastMs[last], from.lastMs[row]);
+    activity.rush[last] = Math.max(activity.rush[last], from.rush[row]);
     if (servers.isCovered(from.source[row], from.second[row])) return;
-    activity.arrived[active] += from.arrived[row];
-    activity.ended[active] += from.ended[row];
+    activity.arrived[last] += from.arrived[row];
+    activity.ended[last] += from.ended[row];
   });
   return activity;
 }

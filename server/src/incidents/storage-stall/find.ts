@@ -1,14 +1,14 @@
 import type { Case } from '../../case/case';
+import { requestsIn } from '../../case/evidence';
 import { sumOf } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
 import type { EvidenceRows } from '../../model/incident';
-import { TraceRole } from '../../model/trace';
-import { affectedBy, type Leaders } from '../affected';
+import { affectedBy, isInternal, type Leaders } from '../affected';
 import type { Found } from '../kind';
 import { hasTraffic } from '../traffic/needs';
 import { findCause } from './causes';
 import { findWindows, hasSeveralLogs, inOrder } from './join';
-import { isLeaseRequest, isRenewal, type LeaseConcern, LeaseWatch, recordedLeaseOf, tracedLeaseOf } from './leases';
+import { isRenewal, type LeaseConcern, leaseOf, LeaseWatch } from './leases';
 import { findUndatedStall } from './traced';
 import type { StallWindow } from './windows';
 
@@ -40,7 +40,7 @@ export interface StallFacts {
   isDuringStartUp: boolean;
   /** The case has the log of etcd, or of the database that stands in for it. */
   storageLog: 'etcd' | 'kine' | null;
-  /** Nothing in the case tells of slow requests, and its version is not known to log traces. */
+  /** Nothing in the case shows slow requests, and its version is not known to log traces. */
   mayHaveTracesOff: boolean;
 }
 
@@ -62,8 +62,9 @@ export function* findStalls(theCase: Case): Work<Found<StallFacts>[]> {
     const { writer, startMs, endMs, txns, failedTxns, isApproximate, messages } = window;
     const shown = components.writersOf('etcd').length > 0 ? findCause(theCase, window) : undefined;
     const evidence = evidenceOfWindow(theCase, window, shown?.rows);
-    const { requests, internal, renewals } = countCaught(theCase, evidence);
-    const failedRequests = window.requests ? countFailed(theCase, window.requests) : 0;
+    const caught = requestsIn(theCase, evidence);
+    const internal = sumOf(caught, (row) => Number(isInternal(theCase, row)));
+    const failedRequests = sumOf(caught, (row) => Number(theCase.requests.shapeOf(row).code >= 500));
     const isDuringStartUp = runs.isStarting(writer, startMs);
     const isSerious = (undatedMs || endMs - startMs) >= LONG_STALL_MS || failedTxns + failedRequests > 0;
     found.push({
@@ -76,11 +77,11 @@ export function* findStalls(theCase: Case): Work<Found<StallFacts>[]> {
       example: shown && theCase.exampleOf({ table: 'messages', row: shown.rows[0] }),
       facts: share({
         nodes: isJoined || window.requests ? nodesOf(theCase, window) : ownNodes[writer],
-        requests,
+        requests: caught.length - internal,
         internal,
         failedTxns,
         failedRequests,
-        renewals,
+        renewals: sumOf(caught, (row) => Number(isRenewal(theCase, row))),
         victims: undefined,
         shownBy: isApproximate ? 'errors' : txns + messages.length === 0 && !window.requests ? 'reads' : 'writes',
         undatedMs,
@@ -123,43 +124,19 @@ function evidenceOfWindow(theCase: Case, window: StallWindow, causeRows: number[
     : window.messages;
   const evidence: EvidenceRows = messages.length > 0 ? { traces, messages } : { traces };
   if (!window.requests) return evidence;
-  const { trace, record } = theCase.requests.rows;
-  const traced = window.requests.map((row) => trace[row]).filter((row) => row >= 0);
-  const requests = window.requests.filter((row) => trace[row] < 0).map((row) => record[row]);
+  const { requests: table } = theCase;
+  const traced = window.requests.map((row) => table.traceOf(row)).filter((row) => row >= 0);
+  const requests = window.requests.filter((row) => table.traceOf(row) < 0);
   return { ...evidence, traces: inOrder(traces.concat(traced)), requests };
 }
 
-function countCaught(
-  theCase: Case,
-  { traces, requests }: EvidenceRows,
-): Pick<StallFacts, 'requests' | 'internal' | 'renewals'> {
-  const { role } = theCase.index.traces;
-  const counts = { requests: requests?.length ?? 0, internal: 0, renewals: 0 };
-  if (requests) counts.renewals = sumOf(requests, (record) => Number(recordedLeaseOf(theCase, record)?.isRenewal ?? 0));
-  for (const row of traces) {
-    if (theCase.requestOf(row) !== row) continue;
-    if (role[row] === TraceRole.Internal) counts.internal++;
-    else counts.requests++;
-    if (isLeaseRequest(theCase, row) && isRenewal(theCase, row)) counts.renewals++;
-  }
-  return counts;
-}
-
-function countFailed({ requests: { rows, shapes } }: Case, caught: number[]): number {
-  return sumOf(caught, (row) => Number(shapes[rows.shape[row]].code >= 500));
-}
-
-export function victimsOf(theCase: Case, { traces, requests = [] }: EvidenceRows): Victims {
+export function victimsOf(theCase: Case, evidence: EvidenceRows): Victims {
+  const caught = requestsIn(theCase, evidence);
   const watch = new LeaseWatch(theCase);
-  for (const row of traces) watch.addTrace(row);
-  for (const record of requests) watch.addRecord(record);
-  const leases = [
-    ...traces.filter((row) => isLeaseRequest(theCase, row)).map((row) => tracedLeaseOf(theCase, row)),
-    ...requests.flatMap((record) => recordedLeaseOf(theCase, record)?.lease ?? []),
-  ];
+  for (const row of caught) watch.add(row);
   return {
-    clients: affectedBy(theCase, traces, requests).clients.leaders(),
-    leases: [...new Set(leases)].sort(),
+    clients: affectedBy(theCase, evidence).clients.leaders(),
+    leases: [...new Set(caught.map((row) => leaseOf(theCase, row)))].filter(Boolean).sort(),
     leaseConcern: watch.worst(),
   };
 }
@@ -172,8 +149,8 @@ function nodesOf(theCase: Case, { traces, messages, requests }: StallWindow): st
   ]);
   let labels = [...writers].map((writer) => (components.isForeign[writer] ? '' : components.labelOf[writer]));
   if (requests) {
-    const { servers, rows } = theCase.requests;
-    labels = servers.length > 1 ? requests.map((row) => servers[rows.server[row]].node) : [];
+    const { servers } = theCase.requests;
+    labels = servers.length > 1 ? requests.map((row) => theCase.requests.valueOf(row, 'node')) : [];
   }
   return [...new Set(labels)].filter(Boolean).sort();
 }

@@ -1,5 +1,6 @@
 // What a stall can cause and follow from, what it cost, and which stalls are repeats of one fault.
 import type { Case } from '../../case/case';
+import { requestsIn } from '../../case/evidence';
 import { groupBy, latestBefore } from '../../common/rows';
 import type { Work } from '../../common/work';
 import { type Harm, OBJECTIVE_MS } from '../../model/harm';
@@ -33,12 +34,12 @@ export function faultsOfStall(stall: Stall): Fault[] {
   return faults;
 }
 
-export function harmOfStall(stall: Stall, { index, lastMs }: Case): Partial<Harm> {
+export function harmOfStall(stall: Stall, theCase: Case): Partial<Harm> {
+  const { index, requests, lastMs } = theCase;
   const { evidence, facts, endMs } = stall;
   const lengthMs = facts.undatedMs || lengthOf(stall);
   let [longestMs, unanswered] = [facts.undatedMs, 0];
-  for (const row of evidence.traces) longestMs = Math.max(longestMs, index.traces.totalMs[row] || 0);
-  for (const row of evidence.requests ?? []) longestMs = Math.max(longestMs, index.requests.totalMs[row] || 0);
+  for (const row of requestsIn(theCase, evidence)) longestMs = Math.max(longestMs, requests.totalMs[row] || 0);
   // A request can have spent part of its time elsewhere.
   longestMs = Math.min(longestMs, lengthMs);
   for (const row of evidence.messages ?? []) {

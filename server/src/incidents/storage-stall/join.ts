@@ -1,6 +1,7 @@
 import type { Case } from '../../case/case';
 import { allRows, append, sortRows, sortRowsBy } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
+import { Need, needOf } from '../traffic/needs';
 import { findSilences } from '../traffic/silences';
 import { findSurges } from '../traffic/surges';
 import { findTracedStalls } from './traced';
@@ -40,10 +41,10 @@ export function hasSeveralLogs({ index }: Case): boolean {
 }
 
 /**
- * Apiservers share their etcd, and other records tell of the same waits as traces do, so windows that overlap are one.
+ * Apiservers share their etcd, and other records show the same waits as traces do, so windows that overlap are one.
  * Only the traced windows of one log stay apart, as each is its own process's: not those in `ofAny`.
  */
-function* joinWindows({ index }: Case, windows: StallWindow[], ofAny: Set<StallWindow>): Work<StallWindow[]> {
+function* joinWindows({ index, requests }: Case, windows: StallWindow[], ofAny: Set<StallWindow>): Work<StallWindow[]> {
   const order = yield* sortRowsBy(allRows(windows.length), (at) => windows[at].startMs);
   const joined: StallWindow[] = [];
   const grown = new Set<StallWindow>();
@@ -63,7 +64,8 @@ function* joinWindows({ index }: Case, windows: StallWindow[], ofAny: Set<StallW
   });
   for (const window of grown) {
     window.traces = inOrder(window.traces);
-    if (window.requests) window.requests = inOrder(window.requests);
+    if (window.requests)
+      window.requests = [...new Set(window.requests)].sort((a, b) => requests.timeMs[a] - requests.timeMs[b]);
     window.messages = Array.from(yield* sortRows(Uint32Array.from(window.messages), index.messages.timeMs));
   }
   return joined;
@@ -75,15 +77,17 @@ export function inOrder(rows: number[]): number[] {
 
 /** The lists that overloaded the apiserver are not what a stall held up. */
 function* dropCulprits(theCase: Case, windows: StallWindow[]): Work<void> {
-  const lists = (yield* findSurges(theCase)).flatMap(({ slow }) => slow.filter(({ isBulk }) => isBulk));
-  if (lists.length === 0) return;
-  const traces = new Set(lists.map(({ trace }) => trace));
-  const records = new Set(lists.flatMap(({ evidence }) => (evidence.table === 'requests' ? evidence.row : [])));
-  yield* eachRow(windows.length, (at) => {
+  const { requests } = theCase;
+  const surges = yield* findSurges(theCase);
+  const lists = new Set(
+    surges.flatMap(({ slow }) => slow.filter((row) => needOf(requests.shapeOf(row)) === Need.Bulk)),
+  );
+  yield* eachRow(lists.size > 0 ? windows.length : 0, (at) => {
     const window = windows[at];
-    const others = window.traces.filter((row) => !traces.has(theCase.requestOf(row)));
+    const others = window.traces.filter(
+      (row) => !lists.has(requests.rowOf({ table: 'traces', row: theCase.requestOf(row) })),
+    );
     if (others.length > 0) window.traces = others;
-    if (window.requests)
-      window.requests = window.requests.filter((row) => !records.has(theCase.requests.rows.record[row]));
+    window.requests &&= window.requests.filter((row) => !lists.has(row));
   });
 }

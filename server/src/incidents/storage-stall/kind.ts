@@ -1,6 +1,6 @@
 import type { Calendar } from '../../case/calendar';
 import type { Case } from '../../case/case';
-import { flagTraces } from '../../case/evidence';
+import { flagRequests } from '../../case/evidence';
 import { allRows, orLast, sortRowsBy } from '../../common/rows';
 import { countOf, formatCount, formatDuration, listOf, times } from '../../common/words';
 import { eachMatch, eachRow, type Work } from '../../common/work';
@@ -137,15 +137,10 @@ function* describeGroup(stalls: Stall[], theCase: Case): Work<string> {
       ? formatDuration(totalMs)
       : `${formatDuration(totalMs)} in all and at most ${formatDuration(longest.endMs - longest.startMs)} (from ${calendar.timeOf(longest.startMs)})`;
   const affected = new Affected(theCase);
-  yield* eachMatch(yield* flagTraces(theCase, stalls), 1, (row) => affected.add(row));
-  yield* eachRecord(stalls, (record) => affected.addRecord(record));
+  yield* eachMatch(yield* flagRequests(theCase, stalls), 1, (row) => affected.add(row));
   const resource = affected.resources.top(1).find(({ count }) => count * 2 > affected.requests + affected.internal);
   const caught = `${listOf(describeCaught(affected))}${resource ? `, mostly for ${resource.name}` : ''}`;
   return `Storage stalled ${times(count)}${where}${early}${when}, for ${length}, holding up ${caught}${reasons}.`;
-}
-
-function eachRecord(stalls: Stall[], visit: (record: number) => void): Work<void> {
-  return eachRow(stalls.length, (at) => stalls[at].evidence.requests?.forEach((record) => visit(record)), 64);
 }
 
 /** Clock time and separate periods, in which apiservers that wait for the same etcd count once. */
@@ -166,8 +161,7 @@ export function* stalledTime(stalls: readonly Incident[]): Work<{ periods: numbe
 /** A run of failed renewals can span several stalls, so the requests of all are looked at together. */
 function* remarkOnLeases(stalls: Stall[], theCase: Case): Work<Sentence | undefined> {
   const watch = new LeaseWatch(theCase);
-  yield* eachMatch(yield* flagTraces(theCase, stalls), 1, (row) => watch.addTrace(row));
-  yield* eachRecord(stalls, (record) => watch.addRecord(record));
+  yield* eachMatch(yield* flagRequests(theCase, stalls), 1, (row) => watch.add(row));
   const concern = watch.worst();
   if (!concern) return undefined;
   return {

@@ -28,32 +28,19 @@ export interface LeaseConcern {
   runnerUp?: LeaseConcern;
 }
 
-export function isLeaseRequest(theCase: Case, row: number): boolean {
-  return theCase.index.traces.lease[row] !== 0 && theCase.requestOf(row) === row;
+/** As `namespace/name`, for a row of the case's requests. Empty if it is not for a lease. */
+export function leaseOf({ requests }: Case, row: number): string {
+  const name = requests.shapeOf(row).resource === 'leases' ? requests.nameOf(row, 'objectName') : '';
+  return name && `${requests.nameOf(row, 'namespace')}/${name}`;
 }
 
-/** As `namespace/name`. */
-export function tracedLeaseOf({ index }: Case, row: number): string {
-  return `${index.nameOf(row, 'namespace')}/${index.nameOf(row, 'lease')}`;
-}
-
-export function isRenewal({ index }: Case, row: number): boolean {
-  const name = index.nameOf(row, 'name');
-  return name === 'Update' || name === 'Patch' || name.startsWith('GuaranteedUpdate');
-}
-
-/** The same for an audit event or an HTTP line. Undefined if it is not for a lease. */
-export function recordedLeaseOf({ index: { requests, traffic } }: Case, row: number): LeaseConcern | undefined {
-  const { resource, verb, code } = traffic.shapes.list[requests.shape[row]];
-  if (resource !== 'leases' || requests.name[row] === 0) return undefined;
-  return {
-    lease: `${traffic.names.nameOf(requests.namespace[row])}/${traffic.names.nameOf(requests.name[row])}`,
-    evidence: { table: 'requests', row },
-    startMs: requests.timeMs[row],
-    durationMs: requests.totalMs[row],
-    failures: Number(code >= 500),
-    isRenewal: verb === 'update' || verb === 'patch',
-  };
+export function isRenewal({ requests, index }: Case, row: number): boolean {
+  const { resource, verb } = requests.shapeOf(row);
+  if (resource !== 'leases') return false;
+  // A store call whose request was not traced has no verb.
+  if (verb === '' && requests.traceOf(row) >= 0)
+    return index.nameOf(requests.traceOf(row), 'name').startsWith('GuaranteedUpdate');
+  return verb === 'update' || verb === 'patch';
 }
 
 /** Finds the worst that happened to any lease: requests that failed one after another, or else a slow one. */
@@ -64,25 +51,29 @@ export class LeaseWatch {
 
   constructor(private readonly theCase: Case) {}
 
-  addTrace(row: number): void {
+  add(row: number): void {
     const { theCase } = this;
-    if (!isLeaseRequest(theCase, row)) return;
-    const { hasFailed, timeMs, totalMs } = theCase.index.traces;
-    const failures = Number(hasFailed[row] === 1 || hasTimedOut(theCase, row));
-    if (failures === 0 && !(totalMs[row] + WORRYING_MS > this.worstMs)) return;
-    this.add({
-      lease: tracedLeaseOf(theCase, row),
-      evidence: { table: 'traces', row },
-      startMs: timeMs[row],
-      durationMs: totalMs[row],
-      failures,
-      isRenewal: isRenewal(theCase, row),
-    });
-  }
-
-  addRecord(row: number): void {
-    const attempt = recordedLeaseOf(this.theCase, row);
-    if (attempt) this.add(attempt);
+    const { requests, index } = theCase;
+    const { resource, code } = requests.shapeOf(row);
+    if (resource !== 'leases') return;
+    const [durationMs, trace, renews] = [requests.totalMs[row], requests.traceOf(row), isRenewal(theCase, row)];
+    const hasFailed =
+      code >= 500 || (trace >= 0 && (index.traces.hasFailed[trace] === 1 || hasTimedOut(theCase, trace)));
+    // A renewal says more than a read, unless the read was much slower.
+    const concernMs = durationMs + (renews ? WORRYING_MS : 0);
+    if (Number.isNaN(durationMs) || (!hasFailed && concernMs <= this.worstMs)) return;
+    const lease = leaseOf(theCase, row);
+    if (lease === '' || NOT_FOR_LEADER_ELECTION.test(lease)) return;
+    const attempt: LeaseConcern = {
+      lease,
+      evidence: trace < 0 ? requests.evidenceOf(row) : { table: 'traces', row: trace },
+      startMs: requests.timeMs[row],
+      durationMs,
+      failures: Number(hasFailed),
+      isRenewal: renews,
+    };
+    if (hasFailed) this.failed.push(attempt);
+    if (concernMs > this.worstMs) [this.slowest, this.worstMs] = [attempt, concernMs];
   }
 
   /** The deadline runs across attempts, so what counts is the longest run of failures. */
@@ -101,14 +92,6 @@ export class LeaseWatch {
     if (!longest) return this.slowest;
     const runnerUp = runs.find((run) => run.lease !== longest.lease && run.durationMs >= DEFAULT_RENEW_DEADLINE_MS);
     return { ...longest, runnerUp };
-  }
-
-  private add(attempt: LeaseConcern): void {
-    if (Number.isNaN(attempt.durationMs) || NOT_FOR_LEADER_ELECTION.test(attempt.lease)) return;
-    if (attempt.failures > 0) this.failed.push(attempt);
-    // A renewal says more than a read, unless the read was much slower.
-    const concernMs = attempt.durationMs + (attempt.isRenewal ? WORRYING_MS : 0);
-    if (concernMs > this.worstMs) [this.slowest, this.worstMs] = [attempt, concernMs];
   }
 }
 

@@ -76,7 +76,7 @@ function isTxn(kind: number): boolean {
   return kind === WaitKind.Txn || kind === WaitKind.FailedTxn || kind === WaitKind.AbandonedTxn;
 }
 
-/** A slow Txn proves a stall, and so does any other slow wait that has company. */
+/** A slow Txn proves a stall, and so does any other slow wait that ended together with others. */
 function* joinProofs(theCase: Case): Work<Proofs> {
   const { index, components } = theCase;
   const { trace, kind, startMs, durationMs, length } = index.waits;

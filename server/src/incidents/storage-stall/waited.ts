@@ -1,11 +1,11 @@
 // Stalls that audit events or HTTP lines show: small requests of unrelated clients wait for etcd, far more of them than
 // the log usually has slow, while reads from the watch cache stay fast.
 import type { Case } from '../../case/case';
-import type { CaseRequests } from '../../case/requests/case-requests';
-import { selectRows, sumOf } from '../../common/rows';
+import type { Requests } from '../../case/requests/requests';
+import { filterRows, sumOf } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
 import { secondOf } from '../../index/requests/tally';
-import { SLOW_REQUEST_MS, Trait } from '../../model/request';
+import { REQUEST_PHASES, SLOW_REQUEST_MS, Trait } from '../../model/request';
 import { hasTraffic, Need, needOf, needsEtcd } from '../traffic/needs';
 import { quantileOf, rowsBetween, sumsBetween } from '../traffic/periods';
 import { senderOf } from '../traffic/senders';
@@ -22,25 +22,25 @@ const ANNOTATED_MS = 500;
 
 export function* findWaitedStalls(theCase: Case): Work<StallWindow[]> {
   if (!hasTraffic(theCase)) return [];
-  const requests = yield* theCase.joinRequests();
-  const { rows, shapes, servers } = requests;
+  const { requests } = theCase;
+  const { shapes, servers } = requests;
   const needs = shapes.map(needOf);
   const slowSeconds = yield* findSlowSeconds(requests, (shape) => needsEtcd(needs[shape]));
   const slowReadSeconds = yield* findSlowSeconds(requests, (shape) => needs[shape] === Need.Read);
-  const victims = yield* selectRows(
-    rows.length,
+  const victims = yield* filterRows(
+    requests.listed,
     (row) =>
-      needsEtcd(needs[rows.shape[row]]) &&
+      needsEtcd(needs[requests.shape[row]]) &&
       unexplainedMsOf(theCase, row) >= SLOW_WAIT_MS &&
-      slowSeconds.has(secondOf(endOf(requests, row))),
+      slowSeconds.has(secondOf(requests.endOf(row))),
   );
   const groups: StallWindow[] = [];
   yield* eachRow(victims.length, (at) => {
     const row = victims[at];
-    if (!(rows.timeMs[row] <= (groups.at(-1)?.endMs ?? NaN) + JOIN_GAP_MS))
-      groups.push(openWindow(servers[rows.server[row]].writers[0], rows.timeMs[row], rows.timeMs[row]));
+    if (!(requests.timeMs[row] <= (groups.at(-1)?.endMs ?? NaN) + JOIN_GAP_MS))
+      groups.push(openWindow(servers[requests.serverOf(row)].writers[0], requests.timeMs[row], requests.timeMs[row]));
     const window = groups[groups.length - 1];
-    window.endMs = Math.max(window.endMs, endOf(requests, row));
+    window.endMs = Math.max(window.endMs, requests.endOf(row));
     (window.requests ??= []).push(row);
   });
   const windows: StallWindow[] = [];
@@ -51,12 +51,8 @@ export function* findWaitedStalls(theCase: Case): Work<StallWindow[]> {
   return windows;
 }
 
-function endOf({ rows }: CaseRequests, row: number): number {
-  return rows.timeMs[row] + rows.totalMs[row];
-}
-
 /** The seconds in which far more of these shapes of request than usual ended late. */
-function* findSlowSeconds({ sums }: CaseRequests, isCounted: (shape: number) => boolean): Work<Set<number>> {
+function* findSlowSeconds({ sums }: Requests, isCounted: (shape: number) => boolean): Work<Set<number>> {
   const [seconds, counts, slow]: number[][] = [[], [], []];
   yield* eachRow(sums.length, (row) => {
     if (!isCounted(sums.shape[row])) return;
@@ -77,34 +73,31 @@ function* findSlowSeconds({ sums }: CaseRequests, isCounted: (shape: number) => 
 
 /** The time that it can have spent waiting for etcd. Zero if the log puts most of its time down to something else. */
 function unexplainedMsOf({ requests, index }: Case, row: number): number {
-  const { rows, shapes, names, servers } = requests;
-  const [totalMs, { verb, failedOpen }] = [rows.totalMs[row], shapes[rows.shape[row]]];
-  if (!(totalMs >= SLOW_REQUEST_MS) || IS_EXPLAINED[index.traces.dominant[rows.trace[row]]]) return 0;
-  if (2 * rows.etcdMs[row] >= totalMs) return Math.min(totalMs, rows.etcdMs[row]);
+  const { servers } = requests;
+  const [totalMs, { verb, failedOpen }] = [requests.totalMs[row], requests.shapeOf(row)];
+  if (!(totalMs >= SLOW_REQUEST_MS) || IS_EXPLAINED[index.traces.dominant[requests.traceOf(row)]]) return 0;
+  if (2 * requests.phaseMs(row, 'etcdMs') >= totalMs) return Math.min(totalMs, requests.phaseMs(row, 'etcdMs'));
   // From 1.31 a write's call to etcd can be missing from the annotations, but a read's never is.
   if (
     verb === 'get' &&
     totalMs > ANNOTATED_MS &&
-    servers[rows.server[row]].hasPhases &&
-    shapes[rows.shape[row]].basis === 'audit'
+    servers[requests.serverOf(row)].hasPhases &&
+    requests.shapeOf(row).basis === 'audit'
   )
     return 0;
-  const isAnnotated = rows.mutatingMs[row] + rows.validatingMs[row] > 0;
-  if ((failedOpen !== '' && !isAnnotated) || names.nameOf(rows.message[row]).includes('calling webhook')) return 0;
-  const restMs =
-    totalMs -
-    (rows.authenticationMs[row] + rows.queueMs[row] + rows.authorizationMs[row]) -
-    (rows.mutatingMs[row] + rows.validatingMs[row] + rows.encodeMs[row] + rows.writeMs[row]);
+  const isAnnotated = requests.phaseMs(row, 'mutatingMs') + requests.phaseMs(row, 'validatingMs') > 0;
+  if ((failedOpen !== '' && !isAnnotated) || requests.nameOf(row, 'message').includes('calling webhook')) return 0;
+  const restMs = totalMs - sumOf(REQUEST_PHASES, (phase) => (phase === 'etcdMs' ? 0 : requests.phaseMs(row, phase)));
   return 2 * restMs >= totalMs ? restMs : 0;
 }
 
-function isStorage(requests: CaseRequests, window: StallWindow, slowReadSeconds: Set<number>): boolean {
-  const { rows, sums, shapes } = requests;
+function isStorage(requests: Requests, window: StallWindow, slowReadSeconds: Set<number>): boolean {
+  const { sums, shapes } = requests;
   const victims = window.requests ?? [];
-  const victimShapes = victims.map((row) => shapes[rows.shape[row]]);
-  const senders = new Set(victims.map((row, at) => rows.user[row] || senderOf(victimShapes[at]))).size;
+  const victimShapes = victims.map((row) => requests.shapeOf(row));
+  const senders = new Set(victims.map((row, at) => requests.nameOf(row, 'user') || senderOf(victimShapes[at]))).size;
   if (senders < 2) return false;
-  if (victims.filter((row) => 2 * rows.etcdMs[row] >= rows.totalMs[row]).length > 1) return true;
+  if (victims.filter((row) => 2 * requests.phaseMs(row, 'etcdMs') >= requests.totalMs[row]).length > 1) return true;
   const isVaried = new Set(victimShapes.map(({ resource }) => resource)).size > 1;
   if (!isVaried && new Set(victimShapes.map(({ client }) => client)).size < 3) return false;
 
@@ -116,7 +109,7 @@ function isStorage(requests: CaseRequests, window: StallWindow, slowReadSeconds:
   const slowFromCache = countOf(Need.Cache, 'slow', startMs, endMs);
   if (slowFromCache > 2 && 4 * slowFromCache >= countOf(Need.Cache, 'count', startMs, endMs)) return false;
   // A webhook delays writes alone.
-  if (victims.some((row, at) => victimShapes[at].verb === 'get' && slowReadSeconds.has(secondOf(endOf(requests, row)))))
+  if (victims.some((row, at) => victimShapes[at].verb === 'get' && slowReadSeconds.has(secondOf(requests.endOf(row)))))
     return true;
   return (
     wereReleasedTogether(requests, victims, endMs) && countOf(Need.Read, 'count', startMs + 1000, endMs - 1000) < 3
@@ -124,9 +117,9 @@ function isStorage(requests: CaseRequests, window: StallWindow, slowReadSeconds:
 }
 
 /** Whether many that began at different times ended at once. `victims` are earliest first. */
-function wereReleasedTogether(requests: CaseRequests, victims: number[], endMs: number): boolean {
-  const { timeMs } = requests.rows;
-  const last = victims.filter((row) => endOf(requests, row) >= endMs - 2 * RELEASE_MS);
+function wereReleasedTogether(requests: Requests, victims: number[], endMs: number): boolean {
+  const { timeMs } = requests;
+  const last = victims.filter((row) => requests.endOf(row) >= endMs - 2 * RELEASE_MS);
   return (
     last.length >= Math.max(3, victims.length / 3) && timeMs[last[last.length - 1]] - timeMs[last[0]] > 4 * RELEASE_MS
   );
@@ -136,9 +129,9 @@ function wereReleasedTogether(requests: CaseRequests, victims: number[], endMs: 
 function caughtIn(theCase: Case, { startMs, endMs }: StallWindow): number[] {
   const { requests } = theCase;
   return rowsBetween(requests, startMs - JOIN_GAP_MS, endMs).filter((row) => {
-    const shape = requests.shapes[requests.rows.shape[row]];
+    const shape = requests.shapeOf(row);
     const need = needOf(shape);
-    const isInside = endOf(requests, row) > startMs + SLOW_REQUEST_MS && endOf(requests, row) <= endMs + 2 * RELEASE_MS;
+    const isInside = requests.endOf(row) > startMs + SLOW_REQUEST_MS && requests.endOf(row) <= endMs + 2 * RELEASE_MS;
     const wentToEtcd = needsEtcd(need) || (need === Need.Bulk && !(shape.traits & Trait.FromCache));
     return wentToEtcd && isInside && unexplainedMsOf(theCase, row) > 0;
   });

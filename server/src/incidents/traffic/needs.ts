@@ -32,7 +32,7 @@ export function needsEtcd(need: Need): boolean {
   return need === Need.Read || need === Need.Write;
 }
 
-/** Whether the case has audit events or HTTP lines. Traces alone tell only of slow requests. */
+/** Whether the case has audit events or HTTP lines. Only slow requests leave a trace. */
 export function hasTraffic({ index }: Case): boolean {
   return index.requests.length > 0;
 }

@@ -1,7 +1,7 @@
 // The seconds in which one sender held most of the time spent in requests, and far more than it usually does.
 import { eachRow, type Work } from '../../common/work';
+import type { ClientLoad } from './client-load';
 import { quantileOf } from './periods';
-import type { Spending } from './spending';
 
 /** Two requests running at once, all through the second. */
 const MIN_PEAK_MS = 2000;
@@ -45,25 +45,25 @@ interface History {
 }
 
 /** `logSeconds` is how long the log is. */
-export function* findPeaks(spending: Spending, logSeconds: number): Work<{ peaks: Peak[]; usual: Usual }> {
+export function* findPeaks(load: ClientLoad, logSeconds: number): Work<{ peaks: Peak[]; usual: Usual }> {
   const all = { totalMs: [] as number[], requests: [] as number[], harmed: [] as number[] };
   const histories = new Map<number, History>();
-  const sums = new SenderSums(spending);
-  yield* eachSecond(spending, (from, to) => {
+  const sums = new SenderSums(load);
+  yield* eachSecond(load, (from, to) => {
     let [totalMs, requests, harmed] = [0, 0, 0];
     for (let at = from; at < to; at++) {
-      totalMs += spending.totalMsOf(at);
-      requests += spending.countOf(at);
-      harmed += spending.harmedOf(at);
+      totalMs += load.totalMsOf(at);
+      requests += load.sums.count[at];
+      harmed += load.harmedOf(at);
     }
     all.totalMs.push(totalMs);
     all.requests.push(requests);
     all.harmed.push(harmed);
     if (totalMs < MIN_PEAK_MS) return;
     sums.each(from, to, (sender, ownMs, count) => {
-      if (spending.senders[sender] === '' || ownMs < Math.max(MIN_PEAK_MS, totalMs / 2)) return;
+      if (load.senders[sender] === '' || ownMs < Math.max(MIN_PEAK_MS, totalMs / 2)) return;
       const history = histories.get(sender) ?? { totalsMs: [], requests: 0, led: [] };
-      history.led.push({ second: spending.secondOf(from), totalMs: ownMs, count });
+      history.led.push({ second: load.sums.second[from], totalMs: ownMs, count });
       histories.set(sender, history);
     });
   });
@@ -75,14 +75,14 @@ export function* findPeaks(spending: Spending, logSeconds: number): Work<{ peaks
     history.totalsMs.push(ownMs);
     history.requests += count;
   };
-  if (histories.size > 0) yield* eachSecond(spending, (from, to) => sums.each(from, to, addToHistory));
+  if (histories.size > 0) yield* eachSecond(load, (from, to) => sums.each(from, to, addToHistory));
   const usualOf = (values: number[]): number =>
     quantileOf(values, logSeconds < MIN_SECONDS_FOR_USUAL ? 0.1 : 0.5, Math.max(logSeconds, values.length));
   const peaks = [...histories].flatMap(([sender, { totalsMs, requests, led }]) => {
     const usualMs = logSeconds < MIN_SECONDS_FOR_USUAL ? 0 : usualOf(totalsMs);
     return joinSeconds(led.filter(({ totalMs }) => totalMs >= TIMES_USUAL * usualMs))
       .filter(({ seconds }) => seconds >= MIN_SECONDS)
-      .map((run) => ({ ...run, sender: spending.senders[sender], allRequests: requests }));
+      .map((run) => ({ ...run, sender: load.senders[sender], allRequests: requests }));
   });
   return {
     peaks,
@@ -101,11 +101,11 @@ function joinSeconds(seconds: Second[]): Omit<Peak, 'sender' | 'allRequests'>[] 
   return runs;
 }
 
-function eachSecond(spending: Spending, visit: (from: number, to: number) => void): Work<void> {
+function eachSecond(load: ClientLoad, visit: (from: number, to: number) => void): Work<void> {
   let from = 0;
-  return eachRow(spending.length, (at) => {
-    if (at + 1 < spending.length && spending.secondOf(at + 1) === spending.secondOf(at)) return;
-    if (!Number.isNaN(spending.secondOf(at))) visit(from, at + 1);
+  return eachRow(load.sums.length, (at) => {
+    if (at + 1 < load.sums.length && load.sums.second[at + 1] === load.sums.second[at]) return;
+    if (!Number.isNaN(load.sums.second[at])) visit(from, at + 1);
     from = at + 1;
   });
 }
@@ -115,19 +115,19 @@ class SenderSums {
   private readonly totalMs: Float64Array;
   private readonly count: Float64Array;
 
-  constructor(private readonly spending: Spending) {
-    this.totalMs = new Float64Array(spending.senders.length);
-    this.count = new Float64Array(spending.senders.length);
+  constructor(private readonly load: ClientLoad) {
+    this.totalMs = new Float64Array(load.senders.length);
+    this.count = new Float64Array(load.senders.length);
   }
 
   each(from: number, to: number, visit: (sender: number, totalMs: number, count: number) => void): void {
-    const { spending, totalMs, count } = this;
+    const { load, totalMs, count } = this;
     for (let at = from; at < to; at++) {
-      totalMs[spending.senderOf(at)] += spending.totalMsOf(at);
-      count[spending.senderOf(at)] += spending.countOf(at);
+      totalMs[load.senderIds[load.sums.shape[at]]] += load.totalMsOf(at);
+      count[load.senderIds[load.sums.shape[at]]] += load.sums.count[at];
     }
     for (let at = from; at < to; at++) {
-      const sender = spending.senderOf(at);
+      const sender = load.senderIds[load.sums.shape[at]];
       if (count[sender] > 0) visit(sender, totalMs[sender], count[sender]);
       totalMs[sender] = count[sender] = 0;
     }

@@ -1,10 +1,9 @@
 // Looking up a stretch of time in the case's requests, and what is usual for a log.
 import type { Case } from '../../case/case';
-import type { CaseRequests } from '../../case/requests/case-requests';
+import type { Requests } from '../../case/requests/requests';
 import { partitionPoint } from '../../common/rows';
 import type { Work } from '../../common/work';
 import { secondOf } from '../../index/requests/tally';
-import type { EvidenceRows } from '../../model/incident';
 
 /** The positions whose times, which are in order, lie from `fromMs` to `toMs`. */
 export function positionsBetween(
@@ -20,22 +19,13 @@ export function positionsBetween(
 }
 
 /** The rows of `sums` for every second that the period touches. */
-export function sumsBetween({ sums }: CaseRequests, fromMs: number, toMs: number): number[] {
+export function sumsBetween({ sums }: Requests, fromMs: number, toMs: number): number[] {
   return positionsBetween(sums.length, (row) => sums.second[row], secondOf(fromMs), toMs);
 }
 
-/** The rows of `rows` that arrived in the period. */
-export function rowsBetween({ rows }: CaseRequests, fromMs: number, toMs: number): number[] {
-  return positionsBetween(rows.length, (row) => rows.timeMs[row], fromMs, toMs);
-}
-
-/** Each request once: by its audit event or its HTTP line, or else by its trace. */
-export function citeRequests({ rows }: CaseRequests, cited: readonly number[]): EvidenceRows {
-  const traces = cited.filter((row) => rows.record[row] < 0).map((row) => rows.trace[row]);
-  return {
-    traces: traces.sort((a, b) => a - b),
-    requests: cited.map((row) => rows.record[row]).filter((record) => record >= 0),
-  };
+/** The rows of the requests that arrived in the period. */
+export function rowsBetween({ listed, timeMs }: Requests, fromMs: number, toMs: number): number[] {
+  return positionsBetween(listed.length, (at) => timeMs[listed[at]], fromMs, toMs).map((at) => listed[at]);
 }
 
 /** Of `values` and of as many zeros as make `total` of them. */

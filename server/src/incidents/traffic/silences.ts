@@ -1,7 +1,7 @@
 // When an apiserver stood still. A quiet cluster, a restart, a gap in an export and clients that all wait for storage
 // are silent too, and each is ruled out here.
 import type { Case } from '../../case/case';
-import type { CaseRequests } from '../../case/requests/case-requests';
+import type { Requests } from '../../case/requests/requests';
 import { selectRows, sumOf } from '../../common/rows';
 import type { Work } from '../../common/work';
 import { hasTraffic, Need, needOf, needsEtcd } from './needs';
@@ -34,7 +34,7 @@ export interface Silence {
 
 export const findSilences = oncePerCase(function* (theCase: Case): Work<Silence[]> {
   if (!hasTraffic(theCase)) return [];
-  const requests = yield* theCase.joinRequests();
+  const { requests } = theCase;
   const { activity, servers } = requests;
   const silences: Silence[] = [];
   const resumptions = yield* selectRows(
@@ -51,15 +51,15 @@ export const findSilences = oncePerCase(function* (theCase: Case): Work<Silence[
 });
 
 /** NaN for a server's first active second. */
-function lullBefore({ activity }: CaseRequests, active: number): number {
+function lullBefore({ activity }: Requests, active: number): number {
   return active < activity.length && activity.server[active] === activity.server[active - 1]
     ? activity.firstMs[active] - activity.lastMs[active - 1]
     : NaN;
 }
 
 /** Undefined unless the traffic around it was too steady to leave such a lull by chance. */
-function silenceBefore(requests: CaseRequests, active: number): Silence | undefined {
-  const { activity, rows } = requests;
+function silenceBefore(requests: Requests, active: number): Silence | undefined {
+  const { activity } = requests;
   const [server, startMs, endMs] = [activity.server[active], activity.lastMs[active - 1], activity.firstMs[active]];
   const near = Array.from({ length: 2 * NEIGHBOURS + 1 }, (_, at) => active - NEIGHBOURS + at).filter(
     (other) => other !== active && other < activity.length && activity.server[other] === server,
@@ -71,13 +71,13 @@ function silenceBefore(requests: CaseRequests, active: number): Silence | undefi
   // The longer the log, the longer the lulls that chance alone leaves in it.
   if ((requestsPerSecond * (endMs - startMs)) / 1000 < 1.5 * Math.log(activity.length)) return undefined;
   const held = rowsBetween(requests, startMs - 60_000, startMs + 1).filter(
-    (row) => rows.server[row] === server && rows.timeMs[row] + rows.totalMs[row] >= endMs - 1,
+    (row) => requests.serverOf(row) === server && requests.timeMs[row] + requests.totalMs[row] >= endMs - 1,
   );
   return { server, startMs, endMs, requestsPerSecond, held };
 }
 
-function isPause(requests: CaseRequests, silence: Silence, rush: number): boolean {
-  const { sums, rows, shapes } = requests;
+function isPause(requests: Requests, silence: Silence, rush: number): boolean {
+  const { sums, shapes } = requests;
   const { server, startMs, endMs, requestsPerSecond, held } = silence;
   const side = (fromMs: number): number[] =>
     sumsBetween(requests, fromMs, fromMs + SIDE_MS).filter((row) => sums.server[row] === server);
@@ -87,19 +87,19 @@ function isPause(requests: CaseRequests, silence: Silence, rush: number): boolea
   // A client that waits for storage sends nothing either.
   const cachedReads = sumOf(before, (row) => (needOf(shapes[sums.shape[row]]) === Need.Cache ? sums.count[row] : 0));
   const missedReads = (cachedReads * (endMs - startMs)) / SIDE_MS;
-  const stuck = held.filter((row) => needsEtcd(needOf(shapes[rows.shape[row]])));
-  const waiting = stuck.filter((row) => rows.timeMs[row] < startMs - WAITING_MS);
+  const stuck = held.filter((row) => needsEtcd(needOf(requests.shapeOf(row))));
+  const waiting = stuck.filter((row) => requests.timeMs[row] < startMs - WAITING_MS);
   if (missedReads < MANY_CACHED_READS && waiting.length > 0 && 3 * waiting.length >= stuck.length) return false;
   if (missedReads < 3 && stuck.length > 1) return false;
 
   // Where records are merely missing, nothing was held up, and no backlog is let in at once.
   const usualRush = (requestsPerSecond * RUSH_MS) / 1000;
-  const wasHeld = held.some((row) => needOf(shapes[rows.shape[row]]) !== Need.Bulk);
+  const wasHeld = held.some((row) => needOf(requests.shapeOf(row)) !== Need.Bulk);
   return wasHeld || rush - 1 >= Math.max(1, usualRush + 2.5 * Math.sqrt(usualRush));
 }
 
 /** Whether several senders called on both sides, in about the same mix. */
-function haveSameSenders({ sums, shapes }: CaseRequests, before: number[], after: number[]): boolean {
+function haveSameSenders({ sums, shapes }: Requests, before: number[], after: number[]): boolean {
   const [first, second] = [before, after].map((side) => {
     const total = sumOf(side, (row) => sums.count[row]);
     const senders = rankBy(

@@ -1,14 +1,15 @@
 // When one sender's own requests were the load. A victim of a stall or of a slow webhook can hold most of the time
 // too, but it asks no more than it always does, and its requests take no longer than anyone's.
 import type { Case } from '../../case/case';
-import { sumOf } from '../../common/rows';
+import { filterRows, sumOf } from '../../common/rows';
 import type { Work } from '../../common/work';
-import { secondOf } from '../../index/requests/tally';
-import { hasTraffic } from './needs';
+import { type RequestShape, SLOW_REQUEST_MS } from '../../model/request';
+import { CATEGORIES } from '../../model/trace';
+import { type ClientLoad, clientLoadOf } from './client-load';
+import { hasTraffic, Need, needOf } from './needs';
 import { findPeaks, type Peak, type Usual } from './peaks';
-import { oncePerCase, positionsBetween } from './periods';
-import { rankBy } from './senders';
-import { type Ask, type SlowRequest, type Spending, spendingOfRequests, spendingOfTraces } from './spending';
+import { oncePerCase, rowsBetween, sumsBetween } from './periods';
+import { isLoopback, rankBy } from './senders';
 
 const MIN_REQUESTS = 10;
 /** Requests running at once, on average. */
@@ -16,6 +17,7 @@ const MIN_CONCURRENCY = 3;
 /** So many of the same list at once matter even where no victim shows, if that is as many times the log's usual load. */
 const HEAVY = 10;
 const MIN_HARMED = 3;
+const IS_OWN_WORK = CATEGORIES.map((category) => ['response', 'encode', 'handler'].includes(category));
 
 export interface Surge {
   sender: string;
@@ -25,95 +27,88 @@ export interface Surge {
   /** Of the time that all requests took. */
   share: number;
   /** What most of its time went to, and how often it asked that. */
-  ask: Ask;
+  ask: RequestShape;
   asked: number;
   /** Others' small requests that were slow or throttled meanwhile, if far more than usual. Otherwise zero. */
   harmed: number;
   isHeavy: boolean;
+  /** Only slow requests are known, so the counts are lower bounds. */
   isOfTraces: boolean;
-  slow: SlowRequest[];
+  /** Rows of the sender's slow requests. */
+  slow: number[];
 }
 
 export const findSurges = oncePerCase(function* (theCase: Case): Work<Surge[]> {
-  const spending = hasTraffic(theCase)
-    ? spendingOfRequests(theCase, yield* theCase.joinRequests())
-    : yield* spendingOfTraces(theCase, MIN_REQUESTS);
-  if (!spending) return [];
+  const { requests } = theCase;
+  if (!hasTraffic(theCase)) {
+    // Slow requests alone can show no flood, so it takes lists. This spares most logs of traces the sums.
+    const isList = requests.shapes.map((shape) => needOf(shape) === Need.Bulk && !isLoopback(shape));
+    if ((yield* filterRows(requests.listed, (row) => isList[requests.shape[row]])).length < MIN_REQUESTS) return [];
+  }
+  yield* requests.countBySecond();
+  const load = clientLoadOf(requests);
   const logSeconds = Math.ceil((theCase.lastMs - theCase.firstMs) / 1000);
-  const { peaks, usual } = yield* findPeaks(spending, logSeconds);
+  const { peaks, usual } = yield* findPeaks(load, logSeconds);
   const surges: Surge[] = [];
   for (const peak of peaks) {
-    const surge = judgePeak(spending, peak, usual, logSeconds);
+    const surge = judgePeak(theCase, load, peak, usual, logSeconds);
     if (surge) surges.push(surge);
     yield;
   }
   return surges;
 });
 
-function judgePeak(spending: Spending, peak: Peak, usual: Usual, logSeconds: number): Surge | undefined {
+function judgePeak(theCase: Case, load: ClientLoad, peak: Peak, usual: Usual, logSeconds: number): Surge | undefined {
+  const { requests: table } = theCase;
+  const { sums, shapes, timeMs, totalMs } = table;
   const { sender, firstSecond, lastSecond } = peak;
+  const isSenders = (shape: number): boolean => load.senders[load.senderIds[shape]] === sender;
   // Its first and last requests can end in a second that it does not lead.
-  const allSlow = spending.slowBetween(firstSecond - 1000, lastSecond + 2000, 4 * peak.slowestMs);
-  const slow = allSlow.filter((request) => request.sender === sender);
-  const startMs = slow.reduce(
-    (min, request) => Math.min(min, request.startMs),
-    firstSecond + (slow.length > 0 ? 999 : 0),
+  const [fromMs, toMs] = [firstSecond - 1000, lastSecond + 2000];
+  const allSlow = rowsBetween(table, fromMs - 4 * peak.slowestMs, toMs).filter(
+    (row) => totalMs[row] >= SLOW_REQUEST_MS && table.endOf(row) >= fromMs && table.endOf(row) <= toMs,
   );
-  const endMs = slow.reduce(
-    (max, request) => Math.max(max, request.startMs + request.totalMs),
-    lastSecond + (slow.length > 0 ? 0 : 999),
-  );
+  const slow = allSlow.filter((row) => isSenders(table.shape[row]));
+  const startMs = slow.reduce((min, row) => Math.min(min, timeMs[row]), firstSecond + (slow.length > 0 ? 999 : 0));
+  const endMs = slow.reduce((max, row) => Math.max(max, table.endOf(row)), lastSecond + (slow.length > 0 ? 0 : 999));
   const seconds = (endMs - startMs) / 1000;
 
-  const entries = positionsBetween(spending.length, (at) => spending.secondOf(at), secondOf(startMs), endMs);
-  const own = entries.filter((at) => spending.senders[spending.senderOf(at)] === sender);
-  const requests = sumOf(own, (at) => spending.countOf(at));
-  const ownMs = sumOf(own, (at) => spending.totalMsOf(at));
-  const share = ownMs / sumOf(entries, (at) => spending.totalMsOf(at));
+  const meanwhile = sumsBetween(table, startMs, endMs);
+  const own = meanwhile.filter((at) => isSenders(sums.shape[at]));
+  const requests = sumOf(own, (at) => sums.count[at]);
+  const ownMs = sumOf(own, (at) => load.totalMsOf(at));
+  const share = ownMs / sumOf(meanwhile, (at) => load.totalMsOf(at));
   const concurrency = ownMs / (endMs - startMs);
   const usualRate = (peak.allRequests - requests) / Math.max(1, logSeconds - seconds);
   if (requests < MIN_REQUESTS || share < 0.5 || concurrency < MIN_CONCURRENCY || requests < 2 * usualRate * seconds)
     return undefined;
 
-  const [main] = rankBy(
-    own,
-    (at) => keyOf(spending.askOf(at)),
-    (at) => spending.totalMsOf(at),
-  );
-  const ask = spending.askOf(main.first);
-  const asked = sumOf(own, (at) => (keyOf(spending.askOf(at)) === main.name ? spending.countOf(at) : 0));
-  const othersHarmed = sumOf(entries, (at) =>
-    spending.askOf(at).user === ask.user && spending.askOf(at).client === ask.client ? 0 : spending.harmedOf(at),
-  );
+  const callOf = (at: number): string => `${shapes[sums.shape[at]].verb} ${shapes[sums.shape[at]].resource}`;
+  const [main] = rankBy(own, callOf, (at) => load.totalMsOf(at));
+  const ask = shapes[sums.shape[main.first]];
+  const asked = sumOf(own, (at) => (callOf(at) === main.name ? sums.count[at] : 0));
+  const othersHarmed = sumOf(meanwhile, (at) => {
+    const { user, client } = shapes[sums.shape[at]];
+    return user === ask.user && client === ask.client ? 0 : load.harmedOf(at);
+  });
   const harmed = othersHarmed >= Math.max(MIN_HARMED, 3 * usual.harmed * seconds) ? othersHarmed : 0;
   const isBulk = ask.verb === 'list' || ask.verb === 'deletecollection';
-  const others = allSlow.filter((request) => request.sender !== sender && !request.isBulk);
+  const others = allSlow.filter((row) => !isSenders(table.shape[row]) && needOf(table.shapeOf(row)) !== Need.Bulk);
+  const isOfTraces = ask.basis === 'trace';
   // A stall lowers the rate at which requests end, where a flood raises it.
-  const isFlood = !spending.isOfTraces && harmed > 0 && requests / seconds >= Math.max(50, 2 * usual.requests);
-  if (!isFlood && !(isBulk && isOwnWork(slow, others))) return undefined;
+  const isFlood = !isOfTraces && harmed > 0 && requests / seconds >= Math.max(50, 2 * usual.requests);
+  if (!isFlood && !(isBulk && isOwnWork(theCase, slow, others))) return undefined;
   const isHeavy = asked >= HEAVY && concurrency >= HEAVY && concurrency >= (HEAVY * usual.totalMs) / 1000;
   if (harmed === 0 && !isHeavy && slow.length < MIN_REQUESTS) return undefined;
-  return {
-    sender,
-    startMs,
-    endMs,
-    requests,
-    share,
-    ask,
-    asked,
-    harmed,
-    isHeavy,
-    isOfTraces: spending.isOfTraces,
-    slow,
-  };
+  return { sender, startMs, endMs, requests, share, ask, asked, harmed, isHeavy, isOfTraces, slow };
 }
 
-function keyOf({ verb, resource }: Ask): string {
-  return `${verb} ${resource}`;
-}
-
-function isOwnWork(slow: SlowRequest[], others: SlowRequest[]): boolean {
+/** Whether these took longer than the others, or much of their time went to making and sending their own responses. */
+function isOwnWork({ requests, index }: Case, slow: number[], others: number[]): boolean {
   if (others.length === 0) return true;
-  const meanMs = (requests: SlowRequest[]): number => sumOf(requests, ({ totalMs }) => totalMs) / requests.length;
-  return 4 * sumOf(slow, ({ isCostly }) => Number(isCostly)) > slow.length || meanMs(slow) >= 1.5 * meanMs(others);
+  const meanMs = (rows: number[]): number => sumOf(rows, (row) => requests.totalMs[row]) / rows.length;
+  const isCostly = (row: number): boolean =>
+    3 * (requests.phaseMs(row, 'encodeMs') + requests.phaseMs(row, 'writeMs')) >= requests.totalMs[row] ||
+    IS_OWN_WORK[index.traces.dominant[requests.traceOf(row)]];
+  return 4 * slow.filter(isCostly).length > slow.length || meanMs(slow) >= 1.5 * meanMs(others);
 }

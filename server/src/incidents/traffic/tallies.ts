@@ -1,4 +1,4 @@
-import { type CaseRequests, evidenceOfRequest } from '../../case/requests/case-requests';
+import type { Requests } from '../../case/requests/requests';
 import { eachRow, type Work } from '../../common/work';
 import type { Evidence } from '../../model/finding';
 import type { RequestShape } from '../../model/request';
@@ -13,23 +13,23 @@ export interface ShapeTally {
   evidence: Evidence;
 }
 
-const tallied = new WeakMap<CaseRequests, Map<number, ShapeTally>>();
+const tallied = new WeakMap<Requests, Map<number, ShapeTally>>();
 
 /** By shape, for those that have an audit event or an HTTP line. */
-export function* tallyShapes(requests: CaseRequests): Work<Map<number, ShapeTally>> {
+export function* tallyShapes(requests: Requests): Work<Map<number, ShapeTally>> {
   const known = tallied.get(requests);
   if (known) return known;
-  const { sums, rows, shapes } = requests;
+  const { sums, listed, shapes } = requests;
   const tallies = new Map<number, ShapeTally>();
-  yield* eachRow(rows.length, (row) => {
-    const id = rows.shape[row];
+  yield* eachRow(listed.length, (at) => {
+    const id = requests.shape[listed[at]];
     if (tallies.has(id) || shapes[id].basis === 'trace') return;
     tallies.set(id, {
       shape: shapes[id],
       count: 0,
       firstMs: NaN,
       lastMs: NaN,
-      evidence: evidenceOfRequest(requests, row),
+      evidence: requests.evidenceOf(listed[at]),
     });
   });
   yield* eachRow(sums.length, (row) => {

@@ -5,7 +5,6 @@ import { eachRow, type Work } from '../../common/work';
 import { causeOf } from '../../formats/causes';
 import type { Found } from '../kind';
 import { hasTraffic } from '../traffic/needs';
-import { citeRequests } from '../traffic/periods';
 import { rankBy } from '../traffic/senders';
 import type { FailedCalls } from './find';
 
@@ -21,13 +20,13 @@ interface Call {
 
 export function* findAuditedOutages(theCase: Case): Work<Found<FailedCalls>[]> {
   if (!hasTraffic(theCase)) return [];
-  const requests = yield* theCase.joinRequests();
-  const { rows, shapes, names } = requests;
+  const { requests } = theCase;
   const calls: Call[] = [];
-  yield* eachRow(rows.length, (row) => {
-    const { failedOpen, code } = shapes[rows.shape[row]];
+  yield* eachRow(requests.listed.length, (at) => {
+    const row = requests.listed[at];
+    const { failedOpen, code } = requests.shapeOf(row);
     if (failedOpen !== '') for (const webhook of failedOpen.split(' ')) calls.push({ webhook, row });
-    const closed = code >= 500 && FAILED_CLOSED.exec(names.nameOf(rows.message[row]));
+    const closed = code >= 500 && FAILED_CLOSED.exec(requests.nameOf(row, 'message'));
     if (closed && causeOf(closed[2]).code !== 'caller-left') calls.push({ webhook: closed[1], row, error: closed[2] });
   });
   return yield* mapGroups(yield* groupBy(calls, ({ webhook }) => webhook), (subject, own) => {
@@ -41,12 +40,9 @@ export function* findAuditedOutages(theCase: Case): Work<Found<FailedCalls>[]> {
       severity: closed > 0 ? 'error' : 'warning',
       cause: causes.at(0)?.name,
       subject,
-      startMs: rows.timeMs[own[0].row],
-      endMs: rows.timeMs[last] + (rows.totalMs[last] || 0),
-      evidence: citeRequests(
-        requests,
-        own.map(({ row }) => row),
-      ),
+      startMs: requests.timeMs[own[0].row],
+      endMs: requests.endOf(last),
+      evidence: requests.cite(own.map(({ row }) => row)),
       facts: {
         calls: own.length,
         closed,

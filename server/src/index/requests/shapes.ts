@@ -3,7 +3,6 @@ import { sharedCopyOf } from '../../common/strings';
 import { Names, OVERFLOW_NAME } from '../names';
 
 export const MAX_SHAPES = 100_000;
-const SLOTS = 2 ** 18;
 const NODE_USER = 'system:node:';
 /** A thousand kubelets do the same few things, and would each have a sum of their own for every second. */
 export const ALL_NODES = `${NODE_USER}*`;
@@ -16,7 +15,9 @@ export class Shapes {
    * One more than each number, at a hash of all its fields or in the next free slot. Joining the fields into a key for a Map
    * costs twice as much.
    */
-  private readonly slots = new Uint32Array(SLOTS);
+  private slots = new Uint32Array(16);
+
+  constructor(private readonly capacity = MAX_SHAPES) {}
 
   idOfRequest(request: LoggedRequest): number {
     const { user, verb } = request;
@@ -41,20 +42,25 @@ export class Shapes {
   idOf(shape: RequestShape): number {
     const slot = this.slotOf(shape);
     if (this.slots[slot] !== 0) return this.slots[slot] - 1;
-    return this.list.length < MAX_SHAPES ? this.add(shape, slot) : this.idOfOverflow(shape);
+    return this.list.length < this.capacity ? this.add(shape, slot) : this.idOfOverflow(shape);
   }
 
   private slotOf(shape: RequestShape): number {
     const { slots, list } = this;
-    let slot = hashOf(shape) >>> 14;
-    while (slots[slot] !== 0 && !areSame(list[slots[slot] - 1], shape)) slot = (slot + 1) % SLOTS;
+    let slot = hashOf(shape) >>> (Math.clz32(slots.length) + 1);
+    while (slots[slot] !== 0 && !areSame(list[slots[slot] - 1], shape)) slot = (slot + 1) % slots.length;
     return slot;
   }
 
   private add(shape: RequestShape, slot: number): number {
     const copy = { ...shape };
     for (const key of NAMED) copy[key] = sharedCopyOf(shape[key]);
-    return (this.slots[slot] = this.list.push(copy)) - 1;
+    this.slots[slot] = this.list.push(copy);
+    if (2 * this.list.length > this.slots.length) {
+      this.slots = new Uint32Array(4 * this.slots.length);
+      this.list.forEach((known, id) => (this.slots[this.slotOf(known)] = id + 1));
+    }
+    return this.list.length - 1;
   }
 
   private idOfOverflow(shape: RequestShape): number {

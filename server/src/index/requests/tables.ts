@@ -1,14 +1,12 @@
 // What is kept of requests. Most are only counted: a busy cluster serves a million in an hour.
-import { BASES, type Basis, latencyOf, type LoggedRequest } from '../../model/request';
+import { BASES, type Basis } from '../../model/request';
 import { AUDIT_ID } from '../audit-ids';
-import type { Table } from '../../common/table';
-import { mixIn } from './shapes';
 
 /** One writer's records of one basis: an apiserver's audit events, its HTTP lines or its traces. */
 export interface RequestSource {
   writer: number;
   basis: Basis;
-  /** How many requests it told of, and when it wrote the first and the last of those. */
+  /** How many requests it logged, and when it wrote the first and the last of those. Traces are not counted. */
   requests: number;
   firstMs: number;
   lastMs: number;
@@ -16,45 +14,29 @@ export interface RequestSource {
   untimed: number;
   /** Events that only announce a request. */
   arrivals: number;
-  /** It tells of long-running requests when they open, and not only when they end. */
+  /** It logs long-running requests when they open, and not only when they end. */
   hasOpenings: boolean;
   hasPhases: boolean;
 }
 
-/** One record's account of a request, with just enough to find the other accounts of it. */
-export const ACCOUNT = {
+/** The columns that traces share with audit events and HTTP lines. Names are numbers in `Traffic.names`. */
+export const REQUEST_RECORD = {
   ...AUDIT_ID,
-  /** When the request arrived. */
-  timeMs: Float64Array,
   /** NaN for a long-running request, and where the record does not say. */
   totalMs: Float64Array,
   source: Uint16Array,
-  /** Whether the record is that of a long-running request's opening. */
-  isOpening: Uint8Array,
-  /** A hash of what was asked, for records that have no audit ID. */
-  likeness: Uint32Array,
-};
-export type Accounts = Table<typeof ACCOUNT>;
-
-export const NAME_COLUMNS = [
-  'user',
-  'userAgent',
-  'address',
-  'namespace',
-  'name',
-  'priorityLevel',
-  'mutators',
-  'message',
-] as const;
-
-/** A shape, numbers for names, and phases that are zero where the log does not give them. */
-export const DETAILS = {
   shape: Uint32Array,
-  user: Uint32Array,
   userAgent: Uint32Array,
   address: Uint32Array,
+  objectName: Uint32Array,
+};
+
+/** What only an audit event or an HTTP line has. A phase that the log does not give is zero. */
+export const REQUEST_DETAILS = {
+  /** Whether the record is that of a long-running request's opening. */
+  isOpening: Uint8Array,
+  user: Uint32Array,
   namespace: Uint32Array,
-  name: Uint32Array,
   priorityLevel: Uint32Array,
   mutators: Uint32Array,
   message: Uint32Array,
@@ -68,8 +50,11 @@ export const DETAILS = {
   writeMs: Float32Array,
 };
 
-/** Every account, for a query that must be exact. Nothing else asks for it. */
-export const LEDGER = { ...ACCOUNT, tag: Uint32Array };
+export const SHARED_NAMES = ['userAgent', 'address', 'objectName'] as const;
+export const DETAIL_NAMES = ['user', 'namespace', 'priorityLevel', 'mutators', 'message'] as const;
+
+/** Where the time of requests' traces went, in the order of the traces. `category` is an index into CATEGORIES. */
+export const TRACE_SHARES = { trace: Uint32Array, label: Uint32Array, category: Uint8Array, durationMs: Float64Array };
 
 /** The requests of one shape that ended in one second. There can be several rows for the same, which add up. */
 export const TOTALS = {
@@ -96,26 +81,7 @@ export const ACTIVITY = {
 };
 export const SOURCE_ACTIVITY = { ...ACTIVITY, source: Uint16Array };
 
-/** All but its audit ID. */
-export function writeAccount(
-  table: Accounts,
-  row: number,
-  request: LoggedRequest,
-  startMs: number,
-  source: number,
-): void {
-  table.timeMs[row] = startMs;
-  table.totalMs[row] = latencyOf(request);
-  table.source[row] = source;
-  table.isOpening[row] = Number(request.stage === 'opened');
-  table.likeness[row] = likenessOf(request);
-}
-
-export function likenessOf({ verb, resource, namespace }: Record<'verb' | 'resource' | 'namespace', string>): number {
-  return mixIn(mixIn(mixIn(1, verb), resource), resource === 'namespaces' ? '' : namespace);
-}
-
-/** Lower is more telling. */
+/** Lower says more of a request. */
 export function rankOf({ basis }: RequestSource): number {
   return BASES.indexOf(basis);
 }

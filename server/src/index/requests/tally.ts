@@ -2,7 +2,7 @@ import { SLOW_REQUEST_MS } from '../../model/request';
 import { createTable } from '../../common/table';
 import { SOURCE_ACTIVITY, SUMS } from './tables';
 
-const SLOTS = 2 ** 16;
+const MAX_SLOTS = 2 ** 16;
 const RUSH_MS = 25;
 
 /** Counts requests by the second. A log is nearly in order, so the row to add to is nearly always a recent one. */
@@ -10,8 +10,8 @@ export class Tally {
   readonly sums = createTable(SUMS);
   readonly activity = createTable(SOURCE_ACTIVITY);
   /** By a hash: one more than the latest row that had it. A miss only costs a further row. */
-  private readonly recentSums = new Uint32Array(SLOTS);
-  private readonly recentActivity = new Uint32Array(SLOTS);
+  private recentSums = new Uint32Array(16);
+  private recentActivity = new Uint32Array(16);
   /** Rows before these are no longer changed. */
   private sealedSums = 0;
   private sealedActivity = 0;
@@ -20,7 +20,8 @@ export class Tally {
   count(source: number, shape: number, timeMs: number, latencyMs: number, isClosing: boolean): number {
     const { sums } = this;
     const second = secondOf(timeMs);
-    const slot = slotOf(second, source, 2 * shape + Number(isClosing));
+    if (isCrowded(this.recentSums, sums.length)) this.recentSums = new Uint32Array(16 * this.recentSums.length);
+    const slot = hashOf(second, source, 2 * shape + Number(isClosing)) & (this.recentSums.length - 1);
     let row = this.recentSums[slot] - 1;
     const isOpen = row >= this.sealedSums && row < sums.length && Object.is(sums.second[row], second);
     if (!isOpen || sums.shape[row] !== shape || sums.source[row] !== source || sums.isClosing[row] !== +isClosing) {
@@ -41,7 +42,9 @@ export class Tally {
     if (Number.isNaN(timeMs)) return;
     const { activity } = this;
     const second = secondOf(timeMs);
-    const slot = slotOf(second, source, 0);
+    if (isCrowded(this.recentActivity, activity.length))
+      this.recentActivity = new Uint32Array(16 * this.recentActivity.length);
+    const slot = hashOf(second, source, 0) & (this.recentActivity.length - 1);
     let row = this.recentActivity[slot] - 1;
     const isOpen = row >= this.sealedActivity && row < activity.length;
     if (!isOpen || activity.second[row] !== second || activity.source[row] !== source) {
@@ -71,6 +74,10 @@ export function secondOf(timeMs: number): number {
   return Math.floor(timeMs / 1000) * 1000;
 }
 
-function slotOf(second: number, source: number, key: number): number {
-  return (Math.imul((second / 1000) | 0, 0x9e3779b1) + Math.imul(source, 0x85ebca6b) + key) & (SLOTS - 1);
+function isCrowded(slots: Uint32Array, rows: number): boolean {
+  return 2 * rows > slots.length && slots.length < MAX_SLOTS;
+}
+
+function hashOf(second: number, source: number, key: number): number {
+  return Math.imul((second / 1000) | 0, 0x9e3779b1) + Math.imul(source, 0x85ebca6b) + key;
 }

@@ -1,3 +1,6 @@
+import { withoutContent } from '../../formats/audit/shape';
+import { readHttpLine } from '../../formats/klog/http-line';
+import { bareRecord, footprintOf, type LogRecord, messageOf } from '../../model/record';
 import {
   BASES,
   type Basis,
@@ -8,42 +11,54 @@ import {
   SLOW_REQUEST_MS,
   Trait,
 } from '../../model/request';
-import type { Footprint } from '../../model/source';
-import type { Trace } from '../../model/trace';
+import type { Line } from '../../model/source';
+import { CATEGORIES, type Share, TraceRole } from '../../model/trace';
 import type { AuditIds } from '../audit-ids';
-import { type IndexedFile, placeAt } from '../files';
+import { type Examples, sortOf } from '../examples';
 import { Names } from '../names';
-import { createTable, type Table } from '../../common/table';
-import { addRecordRow, type REQUESTS } from '../tables';
+import { addRecordRow, type Tables } from '../tables';
+import { Repeats } from './repeats';
 import { Shapes } from './shapes';
-import { LEDGER, NAME_COLUMNS, type RequestSource, writeAccount } from './tables';
+import { DETAIL_NAMES, type RequestSource } from './tables';
 import { Tally } from './tally';
 
 /** Past this many rows, one in each second stands for all of its shape. Past twice as many, only a new shape gets one. */
 export const MAX_KEPT = 150_000;
+/** The most that a Map holds. */
+export const ANY_NUMBER_OF_NAMES = 2 ** 24;
 /** A pause has no record of its own, so the first after it stands for it. A quiet log must not fill the room with those. */
 const SILENCE_MS = 1000;
+/** The rest of the room for examples is for messages. */
+const MAX_EXAMPLES = 5000;
+/** The first line of a pretty-printed event says nothing. */
+const MIN_EXAMPLE_CHARS = 20;
 
-/** Gives a query's own number for a request, which the ledger keeps. `trace` is there if that is what tells of it. */
-export type Tagger = (request: LoggedRequest, cite: () => Citation, trace?: Trace) => number;
+export interface RequestOptions {
+  /** Keep a row for every request, for a query that must be exact. `brief` rows have no object name and no phases. */
+  everyRequest?: 'brief' | 'whole';
+  /** Keep no sums of requests by the second, for a caller that reads no incident. */
+  withoutSums?: boolean;
+}
 
-/** What one log tells of requests: sums of all, and rows for the slow, the failed and the rare. It only appends. */
+/** The requests of one log: sums of all, and rows for the slow, the failed and the rare. It only appends. */
 export class Traffic {
-  readonly shapes = new Shapes();
-  readonly names = new Names(150_000);
-  readonly ledger = createTable(LEDGER);
+  readonly shapes: Shapes;
+  readonly names: Names;
   readonly tally = new Tally();
   sources: RequestSource[] = [];
   /** By writer and basis. */
   private sourceIds: number[] = [];
-  /** By shape: one more than a row of `kept` that has it, unless that was taken back. */
+  /** By shape: one more than a row of `requests` that has it, unless that was taken back. */
   private readonly firstOfShape: number[] = [];
+  private readonly repeats = new Repeats();
 
   constructor(
-    private readonly kept: Table<typeof REQUESTS>,
-    private readonly auditIds: AuditIds,
-    private readonly keepsSums: () => boolean,
-  ) {}
+    private readonly index: Tables & { auditIds: AuditIds; examples: Examples },
+    private readonly options: RequestOptions,
+  ) {
+    this.shapes = new Shapes(options.everyRequest && ANY_NUMBER_OF_NAMES);
+    this.names = new Names(options.everyRequest ? ANY_NUMBER_OF_NAMES : 150_000);
+  }
 
   /** Other components print HTTP lines too, but only of their health checks and metrics. */
   get isOfApiserver(): boolean {
@@ -51,45 +66,50 @@ export class Traffic {
     return this.sources.some(({ basis }) => basis === 'audit') || this.shapes.list.some(isOfResource);
   }
 
-  /** Counts a request that reached its stage at `timeMs`. If it keeps a row, it asks for `footprint` and returns the shape. */
-  add(request: LoggedRequest, timeMs: number, writer: number, footprint: () => Footprint): RequestShape | undefined {
-    const id = this.sourceOf(writer, request.basis);
-    const source = this.sources[id];
-    if (request.stage === 'arrived') return void source.arrivals++;
-    const endsSilence = timeMs - source.lastMs >= SILENCE_MS;
-    source.requests++;
-    if (timeMs < source.firstMs) source.firstMs = timeMs;
-    if (timeMs > source.lastMs) source.lastMs = timeMs;
-    if (Number.isNaN(request.elapsedMs)) source.untimed++;
-    source.hasOpenings ||= request.stage === 'opened';
-    source.hasPhases ||= request.phases !== undefined;
-
-    const startMs = timeMs - (request.elapsedMs || 0);
-    const shape = this.shapes.idOfRequest(request);
-    const inSecond = this.keepsSums() ? this.count(request, shape, id, timeMs) : 0;
-
-    const { kept } = this;
-    const first = (this.firstOfShape[shape] ?? 0) - 1;
-    const isNew = first < 0 || first >= kept.length || kept.shape[first] !== shape;
-    const isWanted = isRemarkable(request) || (endsSilence && kept.length < MAX_KEPT / 2);
-    const hasRoom = kept.length < MAX_KEPT || (inSecond === 1 && kept.length < 2 * MAX_KEPT);
-    if (isNew) this.firstOfShape[shape] = kept.length + 1;
-    if (!isNew && !(hasRoom && isWanted)) return undefined;
-    this.keep(request, shape, startMs, id, footprint());
-    return this.shapes.list[shape];
+  /** Whether every slow or failed request has a row. */
+  get hasRoom(): boolean {
+    return this.index.requests.length < MAX_KEPT || this.options.everyRequest !== undefined;
   }
 
-  enter(request: LoggedRequest, startMs: number, writer: number, tag: number): void {
-    const { ledger } = this;
-    const row = ledger.addRow();
-    writeAccount(ledger, row, request, startMs, this.sourceOf(writer, request.basis));
-    this.auditIds.write(ledger, row, request.auditId);
-    ledger.tag[row] = tag;
+  addAuditEvent(request: LoggedRequest, line: Line, timeMs: number, writer: number): void {
+    if (this.repeats.isRepeat(request, timeMs, writer, line.map.startOf(line.index))) return;
+    const recordOf = (own: Line): LogRecord => bareRecord(own, '', request.stamp, 'audit');
+    if (this.add(request, timeMs, writer, () => recordOf(line)) && line.text.length >= MIN_EXAMPLE_CHARS)
+      this.offerExample(() => recordOf({ ...line, text: withoutContent(line.text) }));
   }
 
-  /** Returns the function that takes back everything added from now on. */
+  addHttpLine(record: LogRecord, timeMs: number, writer: number): void {
+    const { text, messageStart, continuation } = record;
+    const request = continuation ? readHttpLine(messageOf(record), 0) : readHttpLine(text, messageStart);
+    // What follows on further lines is a stack.
+    if (request && this.add(request, timeMs, writer, () => record))
+      this.offerExample(() => ({ ...record, continuation: undefined }));
+  }
+
+  /** Fills in the row that the trace has in `traces`. */
+  addTrace(row: number, request: LoggedRequest, sharesOf: () => Share[]): void {
+    const { traces, traceShares } = this.index;
+    const { everyRequest } = this.options;
+    traces.shape[row] = this.shapes.idOfRequest(request);
+    if (everyRequest === 'whole' || request.resource === 'leases')
+      traces.objectName[row] = this.names.idOf(request.name);
+    if (traces.role[row] !== TraceRole.Request) return;
+    traces.source[row] = this.sourceOf(traces.writer[row], 'trace');
+    if (!everyRequest) return;
+    traces.userAgent[row] = this.names.idOf(request.userAgent);
+    traces.address[row] = this.names.idOf(request.address);
+    for (const { label, category, durationMs } of everyRequest === 'whole' ? sharesOf() : []) {
+      const share = traceShares.addRow();
+      traceShares.trace[share] = row;
+      traceShares.label[share] = this.names.idOf(label);
+      traceShares.category[share] = CATEGORIES.indexOf(category);
+      traceShares.durationMs[share] = durationMs;
+    }
+  }
+
+  /** Returns the function that takes back everything added from now on, but for the rows in the index's tables. */
   mark(): () => void {
-    const tables = [this.ledger, this.tally.sums, this.tally.activity];
+    const tables = [this.tally.sums, this.tally.activity];
     const lengths = tables.map((table) => table.length);
     const [sources, sourceIds] = [this.sources.map((source) => ({ ...source })), this.sourceIds.slice()];
     const unseal = this.tally.seal();
@@ -98,6 +118,35 @@ export class Traffic {
       Object.assign(this, { sources, sourceIds });
       unseal();
     };
+  }
+
+  /** Counts a request that reached its stage at `timeMs`. Returns whether it got a row for being slow, failed or rare. */
+  private add(request: LoggedRequest, timeMs: number, writer: number, record: () => LogRecord): boolean {
+    const id = this.sourceOf(writer, request.basis);
+    const source = this.sources[id];
+    if (request.stage === 'arrived') {
+      source.arrivals++;
+      return false;
+    }
+    const endsSilence = timeMs - source.lastMs >= SILENCE_MS;
+    source.requests++;
+    if (timeMs < source.firstMs) source.firstMs = timeMs;
+    if (timeMs > source.lastMs) source.lastMs = timeMs;
+    if (Number.isNaN(request.elapsedMs)) source.untimed++;
+    source.hasOpenings ||= request.stage === 'opened';
+    source.hasPhases ||= request.phases !== undefined;
+
+    const shape = this.shapes.idOfRequest(request);
+    const inSecond = this.options.withoutSums ? 0 : this.count(request, shape, id, timeMs);
+
+    const { requests } = this.index;
+    const first = (this.firstOfShape[shape] ?? 0) - 1;
+    const isNew = first < 0 || first >= requests.length || requests.shape[first] !== shape;
+    const isWanted = isRemarkable(request) || (endsSilence && requests.length < MAX_KEPT / 2);
+    const isNotable = isNew || (isWanted && (this.hasRoom || (inSecond === 1 && requests.length < 2 * MAX_KEPT)));
+    if (isNew) this.firstOfShape[shape] = requests.length + 1;
+    if (isNotable || this.options.everyRequest) this.keep(request, shape, id, timeMs, record());
+    return isNotable;
   }
 
   private sourceOf(writer: number, basis: Basis): number {
@@ -116,30 +165,55 @@ export class Traffic {
     return inSecond;
   }
 
-  private keep(request: LoggedRequest, shape: number, startMs: number, source: number, footprint: Footprint): void {
-    const { kept } = this;
-    const row = addRecordRow(kept, footprint, startMs, this.sources[source].writer);
-    writeAccount(kept, row, request, startMs, source);
-    this.auditIds.write(kept, row, request.auditId);
-    kept.shape[row] = shape;
-    for (const column of NAME_COLUMNS) kept[column][row] = this.names.idOf(request[column]);
-    if (request.phases) for (const phase of REQUEST_PHASES) kept[phase][row] = request.phases[phase] ?? 0;
+  private keep(request: LoggedRequest, shape: number, source: number, timeMs: number, record: LogRecord): void {
+    const { requests, auditIds } = this.index;
+    const startMs = timeMs - (request.elapsedMs || 0);
+    const row = addRecordRow(requests, footprintOf(record), startMs, this.sources[source].writer);
+    auditIds.write(requests, row, request.auditId);
+    requests.totalMs[row] = latencyOf(request);
+    requests.source[row] = source;
+    requests.shape[row] = shape;
+    if (request.stage === 'opened') requests.isOpening[row] = 1;
+    requests.userAgent[row] = this.names.idOf(request.userAgent);
+    requests.address[row] = this.names.idOf(request.address);
+    // A column that is never written takes no memory.
+    for (const column of DETAIL_NAMES) if (request[column]) requests[column][row] = this.names.idOf(request[column]);
+    if (this.options.everyRequest === 'brief') return;
+    requests.objectName[row] = this.names.idOf(request.name);
+    if (request.phases) for (const phase of REQUEST_PHASES) requests[phase][row] = request.phases[phase] ?? 0;
+  }
+
+  /** Of the latest row. */
+  private offerExample(record: () => LogRecord): void {
+    const { examples, requests } = this.index;
+    if (examples.size >= MAX_EXAMPLES) return;
+    const row = requests.length - 1;
+    const sort = sortOfRequest(this.shapes.list[requests.shape[row]], requests.totalMs[row]);
+    if (examples.wants(sort, requests.timeMs[row])) examples.offer(sort, requests.timeMs[row], record());
   }
 }
 
-/** A place as people name it: by its file's path, and counted from 1. */
-export interface Citation {
-  file: string;
-  line: number;
-  column: number;
+/** Requests that one example stands for. */
+export function sortOfRequest(shape: RequestShape, totalMs: number): string {
+  const { basis, user, client, verb, resource, code, traits, failedOpen } = shape;
+  return sortOf(
+    basis,
+    user || client,
+    `${verb} ${resource} ${code} ${traits} ${totalMs >= SLOW_REQUEST_MS} ${failedOpen}`,
+  );
 }
 
-export function citationAt(files: readonly IndexedFile[], footprint: Footprint): Citation {
-  const { file, line, column } = placeAt(files, footprint.offset, footprint.line, footprint.column);
-  return { file: files[file].path, line: line + 1, column: column + 1 };
+/** A 404 is an answer like any other. */
+export function hasFailed({ code, failedOpen }: Pick<RequestShape, 'code' | 'failedOpen'>): boolean {
+  return (code >= 400 && code !== 404) || failedOpen !== '';
 }
 
-export function newSource(writer: number, basis: Basis): RequestSource {
+function isRemarkable(request: LoggedRequest): boolean {
+  // One in 256, and the same ones in every log, which shows the logs that are of one apiserver.
+  return hasFailed(request) || latencyOf(request) >= SLOW_REQUEST_MS || request.auditId.endsWith('00');
+}
+
+function newSource(writer: number, basis: Basis): RequestSource {
   return {
     writer,
     basis,
@@ -151,11 +225,4 @@ export function newSource(writer: number, basis: Basis): RequestSource {
     hasOpenings: false,
     hasPhases: false,
   };
-}
-
-function isRemarkable(request: LoggedRequest): boolean {
-  const { code } = request;
-  const hasFailed = (code >= 400 && code !== 404) || request.failedOpen !== '';
-  // One in 256, and the same ones in every log, which shows the logs that are of one apiserver.
-  return hasFailed || latencyOf(request) >= SLOW_REQUEST_MS || request.auditId.endsWith('00');
 }

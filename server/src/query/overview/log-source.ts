@@ -1,8 +1,6 @@
 // A log as a source of the overview. It copies no column.
 import type { Case } from '../../case/case';
 import { dominantPhases } from '../../case/dominant-phases';
-import { offsetOf } from '../../case/evidence';
-import { evidenceOfRequest } from '../../case/requests/case-requests';
 import { selectRows } from '../../common/rows';
 import { copyOf } from '../../common/strings';
 import { formatDuration, printable } from '../../common/words';
@@ -39,7 +37,7 @@ export function* sourceOf(log: AnalysedLog): Work<OverviewSource> {
     linkOf: (at) => incidentLink(theCase, incidents[at]),
     checksOf: (at) => checksOf(theCase, incidents[at]),
     events: found.events,
-    traffic: index.requests.length > 0 ? yield* trafficOf(theCase) : undefined,
+    traffic: trafficOf(theCase),
   };
 }
 
@@ -62,11 +60,9 @@ function tracesOf(log: AnalysedLog, listed: Uint32Array, category: Uint8Array): 
     titlesOf: (rows) => titlesOf(log, rows),
     wordsOf(row) {
       const trace = log.traceOf(row);
-      // The block's own total is exact, where the column's can round up to the next millisecond.
-      const durationMs = trace?.totalMs ?? totalMs[row];
       return {
         start: Number.isNaN(timeMs[row]) ? '' : theCase.calendar.timeOf(timeMs[row]),
-        duration: Number.isNaN(durationMs) ? '' : formatDuration(durationMs),
+        duration: Number.isNaN(totalMs[row]) ? '' : formatDuration(totalMs[row]),
         title: trace ? printable(titleOf(trace), TITLE_CHARS) : '',
       };
     },
@@ -91,9 +87,8 @@ function* titlesOf(log: AnalysedLog, rows: Uint32Array): Work<Labels> {
   return { size: titles.length, nameOf: (id) => titles[id], idOf: (row) => idOfRow[row] };
 }
 
-function* trafficOf(theCase: Case): Work<Traffic | undefined> {
-  const requests = yield* theCase.joinRequests();
-  // Traces tell only of slow requests, which make no rate.
+function trafficOf({ requests }: Case): Traffic | undefined {
+  // Traces are only of slow requests, which make no rate.
   const servers = requests.servers.map((server) => ({ ...server, isCounted: server.hasAudit || server.hasHttpLines }));
   if (!servers.some(({ isCounted }) => isCounted)) return undefined;
   const bySecond = { sums: requests.sums, stepMs: 1000 };
@@ -102,7 +97,6 @@ function* trafficOf(theCase: Case): Work<Traffic | undefined> {
     shapes: requests.shapes,
     forLanes: bySecond,
     forTable: bySecond,
-    examples: requests.rows,
-    placeOf: (row) => offsetOf(theCase.index, evidenceOfRequest(requests, row)),
+    examples: requests,
   };
 }

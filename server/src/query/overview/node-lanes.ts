@@ -78,10 +78,11 @@ function* cellsOf(traffic: Traffic, nodes: string[], period: Period): Work<Cell[
     cell.maxMs = Math.max(cell.maxMs, sums.maxMs[row]);
     if (isFailure(shapes[sums.shape[row]].code)) cell.failed += sums.count[row];
   });
-  yield* eachRow(examples.length, (row) => {
+  yield* eachRow(examples.listed.length, (at) => {
+    const row = examples.listed[at];
     const totalMs = examples.totalMs[row] || 0;
     const column = Math.floor((examples.timeMs[row] + totalMs - fromMs) / widthMs);
-    const cell = column >= 0 ? ofServer[examples.server[row]]?.[column] : undefined;
+    const cell = column >= 0 ? ofServer[examples.serverOf(row)]?.[column] : undefined;
     if (!cell) return;
     if (Math.abs(totalMs - cell.maxMs) < 1) cell.slowest = row;
     if (isFailure(shapes[examples.shape[row]].code)) cell.firstFailed ??= row;
@@ -98,7 +99,7 @@ function loadLanes(traffic: Traffic, cells: Cell[], everyCell: Cell[]): Lane[] {
       .filter((cell) => heightOf(cell) > 0)
       .map((cell) => {
         const [label, example] = describe(cell);
-        const place = example === undefined ? undefined : traffic.placeOf(example);
+        const place = example === undefined ? undefined : traffic.examples.offsetOf(example);
         const level = Math.round((heightOf(cell) / peak) * 100) / 100;
         return { fromMs: cell.fromMs, toMs: cell.toMs, count: 1, severity: 'info', label, place, level };
       });

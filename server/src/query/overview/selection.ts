@@ -4,26 +4,17 @@ import type { Work } from '../../common/work';
 import { CATEGORIES } from '../../model/trace';
 import { FACETS } from '../../protocol/facets';
 import type { TraceFilter } from '../../protocol/overview';
-import { overlaps } from './periods';
-import type { TraceSource } from './source';
+import { queryRequests, type RequestTable } from '../requests/query';
+import type { Labels, TraceSource } from './source';
 
 export function* selectTraces(traces: TraceSource, filter: TraceFilter): Work<Uint32Array> {
-  const { timeMs, totalMs } = traces;
-  const { period, minDurationMs, category, incident, text } = filter;
-  let rows = traces.listed;
-
-  if (period) rows = yield* filterRows(rows, (row) => overlaps(period, timeMs[row], timeMs[row] + (totalMs[row] || 0)));
-  // The column holds 32-bit floats, so an equal duration must be rounded in the same way.
-  if (minDurationMs) rows = yield* filterRows(rows, (row) => totalMs[row] >= Math.fround(minDurationMs));
+  const { period, minDurationMs, category, incident, text, verb, resource, namespace, client } = filter;
+  let rows = yield* queryRequests(tableOfTraces(traces, traces.listed), {
+    filter: { period, minDuration: minDurationMs || undefined, exactly: { verb, resource, namespace, client } },
+  });
   if (category) {
     const [dominant, id] = [traces.category, CATEGORIES.indexOf(category)];
     rows = yield* filterRows(rows, (row) => dominant[row] === id);
-  }
-  for (const facet of FACETS) {
-    const value = filter[facet];
-    if (value === undefined) continue;
-    const { nameOf, idOf } = traces.labelsOf(facet);
-    rows = yield* filterRows(rows, (row) => nameOf(idOf(row)) === value);
   }
   if (incident !== undefined) {
     const isCaught = new Uint8Array(traces.length);
@@ -35,4 +26,14 @@ export function* selectTraces(traces: TraceSource, filter: TraceFilter): Work<Ui
     rows = yield* filterRows(rows, (row) => hasText[row] === 1);
   }
   return rows;
+}
+
+/** Of a trace, only its facets are known without reading it. */
+export function tableOfTraces(traces: TraceSource, listed: Uint32Array): RequestTable {
+  const labels = new Map<string, Labels>(FACETS.map((facet) => [facet, traces.labelsOf(facet)]));
+  const valueOf: RequestTable['valueOf'] = (row, field) => {
+    const names = labels.get(field);
+    return names ? names.nameOf(names.idOf(row)) : '';
+  };
+  return { listed, timeMs: traces.timeMs, totalMs: traces.totalMs, valueOf };
 }

@@ -15,7 +15,7 @@ export interface OverviewSource {
   linkOf(at: number): IncidentLink;
   checksOf(at: number): string[];
   events: EventSeries[];
-  /** Only where an audit log or HTTP lines tell of every request. */
+  /** Only where an audit log or HTTP lines have every request. */
   traffic?: Traffic;
 }
 
@@ -76,6 +76,8 @@ export interface Traffic {
   forLanes: { sums: Sums; stepMs: number };
   forTable: { sums: Sums; stepMs: number };
   /** The requests that can be shown in detail. */
-  examples: Record<'timeMs' | 'totalMs' | 'server' | 'shape', Column> & { length: number };
-  placeOf(example: number): Offset;
+  examples: Record<'timeMs' | 'totalMs' | 'shape' | 'listed', Column> & {
+    serverOf(row: number): number;
+    offsetOf(row: number): Offset;
+  };
 }

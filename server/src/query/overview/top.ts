@@ -1,72 +1,60 @@
 // All requests of a period, counted by who asked for what, and with which result.
-import { partitionPoint } from '../../common/rows';
+import { filterRows, partitionPoint, selectRows, sumOf } from '../../common/rows';
 import { countOf, formatDuration, listOf, printable } from '../../common/words';
-import { eachRow, type Work } from '../../common/work';
-import type { Period, TopChoice, TopTable } from '../../protocol/overview';
+import type { Work } from '../../common/work';
+import type { Period, TopChoice, TopKey, TopTable } from '../../protocol/overview';
+import { queryRequests, type RequestTable } from '../requests/query';
 import { pageStart } from './paging';
 import type { Traffic } from './source';
 import { NAME_CHARS } from './totals';
 
 const PAGE_SIZE = 10;
 
-interface Group {
-  values: string[];
-  requests: number;
-  errors: number;
-  totalMs: number;
-  maxMs: number;
-  example?: number;
-}
-
 export function* topTable(traffic: Traffic, period: Period | undefined, choice: TopChoice): Work<TopTable> {
   const { servers, shapes, examples } = traffic;
   const { sums, stepMs } = traffic.forTable;
-  const groups = new Map<string, Group>();
-  const ofShape = new Array<Group | undefined>(shapes.length);
-  const groupOf = (shape: number): Group => {
-    const values = choice.keys.map((key) => String(shapes[shape][key] || ''));
-    const group = groups.get(values.join('\0')) ?? { values, requests: 0, errors: 0, totalMs: 0, maxMs: 0 };
-    groups.set(values.join('\0'), group);
-    return group;
-  };
   const [first, end] = period ? rangeOfSums(traffic.forTable, period) : [0, sums.length];
-  let requests = 0;
-  yield* eachRow(end - first, (at) => {
-    const row = first + at;
-    if (!servers[sums.server[row]].isCounted) return;
-    const group = (ofShape[sums.shape[row]] ??= groupOf(sums.shape[row]));
-    requests += sums.count[row];
-    group.requests += sums.count[row];
-    if (shapes[sums.shape[row]].code >= 400) group.errors += sums.count[row];
-    group.totalMs += sums.totalMs[row];
-    group.maxMs = Math.max(group.maxMs, sums.maxMs[row]);
-  });
-  yield* eachRow(examples.length, (row) => {
-    const group = ofShape[examples.shape[row]];
-    const endMs = examples.timeMs[row] + (examples.totalMs[row] || 0);
-    if (!group || endMs < sums.second[first] || endMs >= sums.second[end - 1] + stepMs) return;
-    if (group.example === undefined || examples.totalMs[row] > examples.totalMs[group.example]) group.example = row;
-  });
+  const valuesOf =
+    (shape: ArrayLike<number>): RequestTable['valueOf'] =>
+    (row, field) =>
+      String(shapes[shape[row]][field as TopKey] || '');
+  const query = { groupBy: choice.keys, order: choice.order };
+  const listed = yield* selectRows(end, (row) => row >= first && servers[sums.server[row]].isCounted);
+  const { second: timeMs, totalMs, count, maxMs } = sums;
+  const groups = yield* queryRequests({ listed, timeMs, totalMs, count, maxMs, valueOf: valuesOf(sums.shape) }, query);
 
-  const start = pageStart(choice.start, PAGE_SIZE, groups.size);
-  const sorted = [...groups.values()].sort((a, b) => b[choice.order] - a[choice.order] || b.requests - a.requests);
+  const endedMeanwhile = yield* filterRows(examples.listed, (row) => {
+    const endMs = examples.timeMs[row] + (examples.totalMs[row] || 0);
+    return endMs >= sums.second[first] && endMs < sums.second[end - 1] + stepMs;
+  });
+  const shown = { timeMs: examples.timeMs, totalMs: examples.totalMs, valueOf: valuesOf(examples.shape) };
+  const ofExamples = yield* queryRequests({ ...shown, listed: endedMeanwhile }, query);
+  const slowest = new Map(ofExamples.map(({ values, slowestRow }) => [values.join('\0'), slowestRow]));
+
+  const start = pageStart(choice.start, PAGE_SIZE, groups.length);
   const uncounted = servers.filter(({ isCounted }) => !isCounted).map(({ node }) => printable(node, NAME_CHARS));
   return {
-    items: sorted.slice(start, start + PAGE_SIZE).map(({ values, requests, errors, totalMs, maxMs, example }) => ({
-      values: values.map((value) => printable(value, NAME_CHARS) || '(none)'),
-      requests,
-      errors,
-      totalMs: totalMs > 0 ? formatDuration(totalMs) : '',
-      maxMs: maxMs > 0 ? formatDuration(maxMs) : '',
-      place: example === undefined ? undefined : traffic.placeOf(example),
-    })),
+    items: groups.slice(start, start + PAGE_SIZE).map(({ values, requests, errors, totalMs, maxMs }) => {
+      const example = slowest.get(values.join('\0'));
+      return {
+        values: values.map((value) => printable(value, NAME_CHARS) || '(none)'),
+        requests,
+        errors,
+        totalMs: totalMs > 0 ? formatDuration(totalMs) : '',
+        maxMs: maxMs > 0 ? formatDuration(maxMs) : '',
+        place: example === undefined ? undefined : examples.offsetOf(example),
+      };
+    }),
     start,
     size: PAGE_SIZE,
-    total: groups.size,
+    total: groups.length,
     caption: [
-      countOf(requests, 'request'),
+      countOf(
+        sumOf(groups, ({ requests }) => requests),
+        'request',
+      ),
       period && ` that ended in this period, widened to steps of ${stepMs / 1000} s`,
-      uncounted.some(Boolean) && `; without ${listOf(uncounted.filter(Boolean), 3)}, of which only traces tell`,
+      uncounted.some(Boolean) && `; without ${listOf(uncounted.filter(Boolean), 3)}, of which there are only traces`,
     ]
       .filter(Boolean)
       .join(''),

@@ -1,7 +1,8 @@
-import { lowestRows, selectRows } from '../../common/rows';
 import { formatDuration, printable } from '../../common/words';
-import { eachRow, type Work } from '../../common/work';
+import type { Work } from '../../common/work';
 import type { Facet, Total } from '../../protocol/overview';
+import { queryRequests } from '../requests/query';
+import { tableOfTraces } from './selection';
 import type { TraceSource } from './source';
 
 export const NAME_CHARS = 80;
@@ -13,23 +14,12 @@ export function* totalsBy(
   rows: Uint32Array,
   most: number,
 ): Work<{ top: Total[]; more: number }> {
-  const names = traces.labelsOf(facet);
-  const { totalMs } = traces;
-  const counts = new Uint32Array(names.size);
-  const slowestMs = new Float32Array(names.size);
-  yield* eachRow(rows.length, (at) => {
-    const id = names.idOf(rows[at]);
-    counts[id]++;
-    if (totalMs[rows[at]] > slowestMs[id]) slowestMs[id] = totalMs[rows[at]];
-  });
-  const present = yield* selectRows(counts.length, (id) => counts[id] > 0);
-  // Among equal counts, the slower comes first.
-  const ids = yield* lowestRows(present, most, (id) => -counts[id] + 1 / (2 + slowestMs[id]));
-  const top = ids.map((id) => ({
-    value: names.nameOf(id),
-    label: printable(names.nameOf(id), NAME_CHARS) || '(not given)',
-    count: counts[id],
-    slowest: slowestMs[id] > 0 ? formatDuration(slowestMs[id]) : '',
+  const groups = yield* queryRequests(tableOfTraces(traces, rows), { groupBy: [facet], order: 'requests' });
+  const top = groups.slice(0, most).map(({ values: [value], requests, maxMs }) => ({
+    value,
+    label: printable(value, NAME_CHARS) || '(not given)',
+    count: requests,
+    slowest: maxMs > 0 ? formatDuration(maxMs) : '',
   }));
-  return { top, more: present.length - top.length };
+  return { top, more: groups.length - top.length };
 }

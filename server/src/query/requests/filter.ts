@@ -1,55 +1,68 @@
-import type { LoggedRequest } from '../../model/request';
+// What a filter means, wherever requests or traces can be narrowed.
 import { apiVerbOf } from '../../common/request-uri';
-import type { Period } from '../period';
+import type { RequestField } from '../../model/request';
 
-/** What `top` and `requests` can be narrowed to. A list is comma-separated, and case does not matter in it. */
-export interface RequestFilter extends Period {
+/** A list is comma-separated, case does not matter in it, and `*` stands for any text. */
+export interface RequestFilter {
+  /** Keeps what ran at some time in it. */
+  period?: { fromMs: number; toMs: number };
   minDuration?: number;
+  /** The API's or HTTP's. */
   verb?: string;
+  /** With or without a subresource: `pods`, `pods/status`. */
   resource?: string;
   namespace?: string;
-  /** Part of the user agent, or the whole address. */
-  client?: string;
-  /** Its beginning. */
-  auditId?: string;
-  /** Whole names, in which `*` stands for any text. */
   user?: string;
   /** `429`, or a class such as `5xx`. */
   code?: string;
   node?: string;
+  /** Part of the user agent, or the whole address. */
+  client?: string;
+  /** Its beginning. */
+  auditId?: string;
+  /** Values that were picked from a list, and so are no patterns. */
+  exactly?: Partial<Record<RequestField, string>>;
 }
 
-export type RequestTest = (request: LoggedRequest) => boolean;
-
-/** The part of a filter that one record can answer. Duration, period and node are known only once the logs are joined. */
-export function testOf({ verb, resource, namespace, client, auditId, user, code }: RequestFilter): RequestTest {
-  const tests: RequestTest[] = [];
-  if (verb !== undefined) {
-    const verbs = wordsOf(verb).map((word) => apiVerbOf(word.toUpperCase()));
-    tests.push((request) => verbs.includes(request.verb));
+export function testOf<Row>(
+  { period, minDuration, verb, resource, namespace, user, code, node, client, auditId, exactly = {} }: RequestFilter,
+  valueOf: (row: Row, field: RequestField) => string,
+): (row: Row, startMs: number, totalMs: number) => boolean {
+  const tests: ((row: Row) => boolean)[] = [];
+  const lists = { verb: verb && apiVerbsOf(verb), namespace, user, code: code?.replace(/xx/gi, '*'), node };
+  for (const [field, list] of Object.entries(lists) as [RequestField, string | undefined][]) {
+    const isWanted = list !== undefined && matcherOf(list);
+    if (isWanted) tests.push((row) => isWanted(valueOf(row, field)));
   }
   if (resource !== undefined) {
     const isWanted = matcherOf(resource);
-    tests.push((request) => isWanted(request.resource) || isWanted(`${request.resource}/${request.subresource}`));
-  }
-  if (namespace !== undefined) {
-    const isWanted = matcherOf(namespace);
-    tests.push((request) => isWanted(request.namespace));
+    tests.push(
+      (row) =>
+        isWanted(valueOf(row, 'resource')) || isWanted(`${valueOf(row, 'resource')}/${valueOf(row, 'subresource')}`),
+    );
   }
   if (client !== undefined) {
     const part = client.toLowerCase();
-    tests.push((request) => request.address === client || request.userAgent.toLowerCase().includes(part));
+    tests.push((row) => valueOf(row, 'address') === client || valueOf(row, 'userAgent').toLowerCase().includes(part));
   }
-  if (auditId !== undefined) tests.push((request) => request.auditId.startsWith(auditId));
-  if (user !== undefined) {
-    const isWanted = matcherOf(user);
-    tests.push((request) => isWanted(request.user));
-  }
-  if (code !== undefined) {
-    const isWanted = matcherOf(code.replace(/xx/gi, '*'));
-    tests.push((request) => isWanted(String(request.code)));
-  }
-  return (request) => tests.every((test) => test(request));
+  if (auditId !== undefined) tests.push((row) => valueOf(row, 'auditId').startsWith(auditId));
+  for (const [field, value] of Object.entries(exactly) as [RequestField, string | undefined][])
+    if (value !== undefined) tests.push((row) => valueOf(row, field) === value);
+  return (row, startMs, totalMs) =>
+    (minDuration === undefined || totalMs >= minDuration) &&
+    ranIn(period, startMs, totalMs) &&
+    (tests.length === 0 || tests.every((test) => test(row)));
+}
+
+export function ranIn(period: RequestFilter['period'], startMs: number, durationMs: number): boolean {
+  return !period || (startMs <= period.toMs && startMs + (durationMs > 0 ? durationMs : 0) >= period.fromMs);
+}
+
+/** One handler serves both kinds of DELETE, and its trace has one name. */
+function apiVerbsOf(list: string): string {
+  return wordsOf(list)
+    .map((word) => apiVerbOf(word.toUpperCase()).replace(/^delete$/, 'delete,deletecollection'))
+    .join();
 }
 
 function wordsOf(list: string): string[] {

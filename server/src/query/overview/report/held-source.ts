@@ -53,7 +53,7 @@ function tracesOf({ traces: { names, rows }, incidents, requestDetails }: Snapsh
     length: rows.length,
     place: columnOf(rows, 0),
     timeMs: columnOf(rows, 1),
-    totalMs: Float32Array.from(columnOf(rows, 2)),
+    totalMs: columnOf(rows, 2),
     role: columnOf(rows, 3),
     category: columnOf(rows, 4),
     labelsOf: (facet) => ({
@@ -90,12 +90,12 @@ function trafficOf({ servers, shapes, forLanes, forTable, examples }: NonNullabl
     forLanes: unpacked(forLanes),
     forTable: unpacked(forTable),
     examples: {
-      length: examples.length,
+      listed: allRows(examples.length),
       timeMs: columnOf(examples, 0),
       totalMs: columnOf(examples, 1),
-      server: columnOf(examples, 2),
       shape: columnOf(examples, 3),
+      serverOf: (row) => examples[row][2],
+      offsetOf: (row) => examples[row][4],
     },
-    placeOf: (row) => examples[row][4],
   };
 }

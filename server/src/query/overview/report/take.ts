@@ -1,5 +1,5 @@
 // Chooses what an HTML report holds. Each part has a share of the size, and takes the most telling first.
-import { allRows, filterRows, groupBy, lowestRows, orLast } from '../../../common/rows';
+import { filterRows, groupBy, lowestRows, orLast } from '../../../common/rows';
 import { countOf, formatCount, listOf, printable } from '../../../common/words';
 import { finish } from '../../../common/work';
 import { DAY_MS } from '../../../model/time';
@@ -201,9 +201,10 @@ function holdTraffic(
   period: Period,
   bytes: number,
 ): { held: NonNullable<Snapshot['traffic']>; leftOut: (string | false)[] } {
-  const { timeMs, totalMs, server, shape, length } = traffic.examples;
+  const { examples } = traffic;
+  const { timeMs, totalMs, shape, listed } = examples;
   const inPeriod = finish(
-    filterRows(allRows(length), (row) => overlaps(period, timeMs[row], timeMs[row] + (totalMs[row] || 0))),
+    filterRows(listed, (row) => overlaps(period, timeMs[row], timeMs[row] + (totalMs[row] || 0))),
   );
   const failed = inPeriod.filter((row) => traffic.shapes[shape[row]].code >= 429);
   // A row of the top table opens the slowest of its sort.
@@ -211,7 +212,7 @@ function holdTraffic(
   const ofSorts = Uint32Array.from(bySort.values(), (rows) =>
     rows.reduce((best, row) => (totalMs[row] > totalMs[best] ? row : best)),
   );
-  const ranked = inTurns([ofSorts, inPeriod, failed].map((rows) => rankBySlowness(rows, traffic.examples, period)));
+  const ranked = inTurns([ofSorts, inPeriod, failed].map((rows) => rankBySlowness(rows, examples, period)));
   let merged = 0;
   const held = shrinkToFit(bytes, MOST_ROWS, (most) => {
     const thin = thinShapes(traffic, Math.floor(most / 20));
@@ -227,9 +228,9 @@ function holdTraffic(
         .map((row): [number, number, number, number, Offset] => [
           timeMs[row],
           Math.round(totalMs[row] * 10) / 10,
-          server[row],
+          examples.serverOf(row),
           thin.forTable[shape[row]],
-          traffic.placeOf(row),
+          examples.offsetOf(row),
         ]),
     };
   });
