@@ -12,7 +12,7 @@ import type { Episode } from './episodes';
 import { costOf } from './impact';
 
 export const MAX_HEADLINE_WORDS = 30;
-/** A cause keeps this many words, before any go to what it led to. */
+/** A cause is cut short only to say what brought the control plane down, and then keeps this many words. */
 const MIN_CAUSE_WORDS = 16;
 const STATE_WORDS = { over: ', now over', ongoing: ', still going on', unclear: ', perhaps not over' };
 
@@ -32,7 +32,7 @@ export function headlineOf(episode: Episode, theCase: Case): string {
   const forms = [2, 1].map((most) => (consequences.length > 0 ? `, so ${listOf(consequences.slice(0, most))}` : ''));
   const effects =
     forms.find((form) => wordCount(cause + form) <= room) ??
-    forms.slice(1).find((form) => MIN_CAUSE_WORDS + wordCount(form) <= room) ??
+    forms.slice(1).find((form) => health === 'down' && MIN_CAUSE_WORDS + wordCount(form) <= room) ??
     '';
   const clause = `${clipWords(cause, room - wordCount(effects.slice(1)))}${effects}${when}`;
   return `${opening} ${clause}${/[.…]$/.test(clause) ? '' : '.'}`;
@@ -102,13 +102,11 @@ export function describeState({ state, calmMs, endMs, times, impact }: Episode, 
       ? 'It lasts to the end of the log.'
       : 'The log has no times, so it cannot say whether it is over.';
   const end = calendar.timeOf(endMs, 's');
-  const recurred = times > 1 ? `It came ${countOf(times, 'time')}` : '';
-  if (state === 'over')
-    return `${recurred ? `${recurred}, and` : 'It'} is over: the logs go on for ${formatDuration(calmMs)} without it after ${end}.`;
+  if (state === 'over') return `It is over: the logs go on for ${formatDuration(calmMs)} without it after ${end}.`;
   if (state === 'ongoing')
-    return `${recurred ? `${recurred}, and` : 'It'} ${impact.isDown ? 'lasts' : 'goes on'} to the end of the logs.`;
+    return `It ${impact.isOngoing ? 'lasts' : times > 1 ? 'keeps coming back' : 'goes on'} to the end of the logs${times > 1 && !impact.isOngoing ? `, last at ${end}` : ''}.`;
   const why = calmMs >= 1000 ? `go on for only ${formatDuration(calmMs)} after ${end}` : `end with it at ${end}`;
-  return `${recurred ? `${recurred}, and it` : 'It'} may not be over: the logs that would show it ${why}.`;
+  return `It may not be over: the logs that would show it ${why}.`;
 }
 
 /** What to do next: for its root cause, and for no effect, which passes with that. */

@@ -1,14 +1,14 @@
 // An episode is one root cause, all that it led to, and its repeats.
 import type { Case } from '../case/case';
-import { groupBy, sumOf } from '../common/rows';
+import { sumOf } from '../common/rows';
 import { finish, type Work } from '../common/work';
 import { formatOf } from '../components/recognize';
 import { kindOf } from '../incidents/kinds';
 import { compareSeverity } from '../model/finding';
 import type { Incident } from '../model/incident';
-import { compareHealth, type Health, healthOf, type Impact, WINDOW_MS } from './health';
+import { BACK_OFF_MS, compareHealth, type Health, healthOf, type Impact, WINDOW_MS } from './health';
 import { costOf, impactOf, type MeasuredSpell, measureSpells } from './impact';
-import { effectsByRoot, writerOf } from './links';
+import { effectsByRoot, groupRepeats, writerOf } from './links';
 import { inTimeOrder, joinSpells, type Spell, type State, stateOf } from './spells';
 
 /** One that goes on will do as much harm again before anybody has mended it. */
@@ -40,12 +40,9 @@ export function* findEpisodes(theCase: Case, incidents: readonly Incident[]): Wo
   const { roots, effectsOf } = yield* effectsByRoot(incidents.filter(isTold));
   const coverage = yield* coverageOf(theCase);
   const episodes: Episode[] = [];
-  for (const [kind, all] of yield* groupBy(roots, kindOf)) {
-    const groups = yield* kind.groupRepeats?.(all) ?? groupBy(all, ({ cause, subject }) => `${cause} ${subject}`);
-    for (const repeats of groups.values()) {
-      const effects = effectsOf.size === 0 ? [] : repeats.flatMap(({ id }) => effectsOf.get(id) ?? []);
-      episodes.push(yield* measure(theCase, coverage, withCauseFirst(repeats), effects));
-    }
+  for (const repeats of yield* groupRepeats(roots)) {
+    const effects = effectsOf.size === 0 ? [] : repeats.flatMap(({ id }) => effectsOf.get(id) ?? []);
+    episodes.push(yield* measure(theCase, coverage, withCauseFirst(repeats), effects));
   }
   const weightOf = ({ impact, state }: Episode): number => costOf(impact) * (state === 'ongoing' ? ONGOING_FACTOR : 1);
   episodes.sort(
@@ -79,19 +76,25 @@ function withCauseFirst(repeats: Incident[]): Incident[] {
 
 interface Coverage {
   /** One for each process whose log was read. */
-  logs: (Spell & { format: string })[];
+  logs: (Spell & { format: string; takenAtMs: number })[];
   windowMs: number;
 }
 
-function* coverageOf({ components }: Case): Work<Coverage> {
+function* coverageOf({ components, index }: Case): Work<Coverage> {
+  const writers = components.writersOf().filter(({ firstMs, lastMs }) => firstMs <= lastMs);
+  // The sections of a dump were taken together, so one that ends earlier than another had nothing more to say.
+  const pathOfLog = new Map(index.files.map(({ log, path }) => [log, path]));
+  const takenAtMs = new Map<string | undefined, number>();
+  for (const { log, lastMs } of writers)
+    takenAtMs.set(pathOfLog.get(log), Math.max(lastMs, takenAtMs.get(pathOfLog.get(log)) ?? -Infinity));
   const logs = yield* inTimeOrder(
-    components
-      .writersOf()
-      .flatMap((writer) =>
-        writer.firstMs <= writer.lastMs
-          ? { format: formatOf(writer), startMs: writer.firstMs, endMs: writer.lastMs, pauseMs: 0 }
-          : [],
-      ),
+    writers.map((writer) => ({
+      format: formatOf(writer),
+      startMs: writer.firstMs,
+      endMs: writer.lastMs,
+      pauseMs: 0,
+      takenAtMs: takenAtMs.get(pathOfLog.get(writer.log)) ?? writer.lastMs,
+    })),
   );
   const coveredMs = sumOf(joinSpells(logs, 0), ({ startMs, endMs }) => endMs - startMs);
   return { logs, windowMs: Math.min(coveredMs, WINDOW_MS) };
@@ -108,14 +111,17 @@ function* measure(theCase: Case, coverage: Coverage, roots: Incident[], effects:
   const [startMs, endMs] = [spells.at(0)?.startMs ?? NaN, spells.at(-1)?.endMs ?? NaN];
   const calmMs = Math.max(0, seenUntil(theCase, coverage, root, measured, endMs) - endMs);
   const isOngoing = measured.some(({ harm }) => harm.isOngoing);
-  const state = isOngoing ? 'ongoing' : stateOf(spells, calmMs, theCase.lastMs - endMs);
+  const restMs = theCase.lastMs - endMs;
+  const state = isOngoing ? 'ongoing' : stateOf(spells, calmMs, restMs);
+  // An apiserver that is well can be silent for hours, so errors that end its log have not lasted just for that.
+  const hasEnded = state === 'over' || (state === 'unclear' && restMs > BACK_OFF_MS);
   const impact = impactOf(
     theCase,
     all,
     measured,
     dated,
     coverage.windowMs,
-    state === 'over' ? Infinity : (spells.at(-1)?.startMs ?? -Infinity),
+    hasEnded ? Infinity : (spells.at(-1)?.startMs ?? -Infinity),
   );
   const times = Math.max(1, spells.length);
   return { id: '', health: healthOf(impact), state, startMs, endMs, times, calmMs, root, roots, effects, impact };
@@ -130,7 +136,7 @@ function seenUntil(theCase: Case, { logs }: Coverage, root: Incident, spells: Me
   const isOfAll = spells.some(({ harm }) => harm.outageMs + harm.waitingMs + harm.endedProcesses > 0);
   return logs.reduce(
     (untilMs, log) =>
-      log.format === format || (isOfAll && log.startMs <= endMs) ? Math.max(untilMs, log.endMs) : untilMs,
+      log.format === format || (isOfAll && log.startMs <= endMs) ? Math.max(untilMs, log.takenAtMs) : untilMs,
     -Infinity,
   );
 }

@@ -3,9 +3,10 @@ import { sumOf } from '../common/rows';
 import { clipWords, wordCount } from '../common/word-count';
 import { countOf, listOf } from '../common/words';
 import { kindOf } from '../incidents/kinds';
-import { headlineOf, MAX_HEADLINE_WORDS, nameBlips, uncapitalize } from './episode-words';
+import { gistOf, headlineOf, MAX_HEADLINE_WORDS, nameBlips, uncapitalize } from './episode-words';
 import type { Episode } from './episodes';
 import { type Health, worstOf } from './health';
+import { costOf } from './impact';
 import type { Limits } from './limits';
 
 /** The worst episode's, unless too little could be read to call that healthy. */
@@ -23,14 +24,16 @@ export function writeHeadline(theCase: Case, episodes: readonly Episode[], limit
     return `${clipWords(`Unknown: ${limits.doubt}`, MAX_HEADLINE_WORDS)}.`.replace(/([.…])\.$/, '$1');
 
   const blindSpot = blindSpotOf(theCase, limits);
-  const stop = episodes.find(({ root }) => root.kind === 'shutdown')?.root;
+  const stop = episodes.find(({ root, state }) => root.kind === 'shutdown' && state !== 'over')?.root;
   if (stop) {
     const [told] = kindOf(stop).describe(stop, theCase.calendar);
     return `Healthy: ${uncapitalize(told).replace(/\.$/, '')}; nothing serious was found before that.`;
   }
+  const blip = episodes.find(({ root, impact }) => root.kind !== 'message' && costOf(impact) > 0) ?? false;
   const blips = nameBlips(episodes.filter(({ root }) => root.kind !== 'message'));
   const read = sumOf(theCase.components.writersOf(), ({ records }) => records);
   const forms = [
+    blip && `; at worst, ${uncapitalize(gistOf(blip, theCase))}`,
     blips.length === 0 && (limits.period || ` in ${countOf(read, 'record')}`),
     blips.length <= 3 && `, only ${listOf(blips)}`,
     `, only blips such as ${listOf(blips.slice(0, 2))}`,

@@ -1,5 +1,5 @@
 // Every threshold that decides health, each with its reason. Health is not severity: an install race can reject a call.
-import type { Harm } from '../model/harm';
+import { type Harm, OBJECTIVE_MS } from '../model/harm';
 
 /** The worst first. */
 export const HEALTHS = ['down', 'degraded', 'unknown', 'healthy'] as const;
@@ -9,7 +9,7 @@ export type Health = (typeof HEALTHS)[number];
 const LOST_CALL_MS = 5000;
 /** Harm is weighed against the time that the logs cover, up to this much. A bad ten minutes in a quiet day are bad. */
 export const WINDOW_MS = 600_000;
-/** Kubernetes' objective is that 99 calls in 100 end within a second. */
+/** Kubernetes' objective is that 99 calls in 100 end within a second. Waits that add up to a lost call count too. */
 const WAITING_SHARE = 0.01;
 /** A client's retries hide a failure that comes more rarely than once in this time. */
 const RETRIED_FAILURE_MS = 180_000;
@@ -36,7 +36,7 @@ export function healthOf(impact: Impact): Health {
     Math.max(outageMs, longestWaitMs) >= LOST_CALL_MS ||
     lostLeases + endedProcesses > 0 ||
     peakFailures >= Math.max(1, Math.floor(windowMs / RETRIED_FAILURE_MS)) ||
-    (peakWaitingMs > 0 && peakWaitingMs >= WAITING_SHARE * windowMs);
+    (longestWaitMs >= OBJECTIVE_MS.request && peakWaitingMs >= Math.min(WAITING_SHARE * windowMs, LOST_CALL_MS));
   const mustBeMended = impact.lastingErrors >= (impact.isOngoing ? 1 : MIN_ERRORS);
   return !clientsNoticed && !mustBeMended ? 'healthy' : impact.isUnexplained ? 'unknown' : 'degraded';
 }

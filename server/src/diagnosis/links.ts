@@ -6,7 +6,8 @@ import { eachRow, type Work } from '../common/work';
 import type { Dependency, Fault } from '../incidents/kind';
 import { kindOf } from '../incidents/kinds';
 import type { Incident } from '../model/incident';
-import { timesOf } from './spells';
+import { BACK_OFF_MS } from './health';
+import { inTimeOrder, MIN_RECURRENCES, timesOf } from './spells';
 
 /** An effect can be logged a moment before the first line about its cause. */
 const LEAD_MS = 1000;
@@ -16,17 +17,19 @@ const MAX_OVERRUN_MS = 60_000;
 /** Fills in the `causedBy` of `effects`, with one of `candidates`. */
 export function* linkEffects(theCase: Case, effects: readonly Incident[], candidates = effects): Work<void> {
   const causes = yield* Causes.of(theCase, candidates);
-  const scattered: Incident[] = [];
+  const unlinked: Incident[] = [];
   yield* eachRow(effects.length, (at) => {
     const effect = effects[at];
     const kind = kindOf(effect);
     const dependencies = effect.causedBy === null && !effect.isBackground && kind.follows?.(effect);
     if (!dependencies || dependencies.length === 0) return;
-    if (kind.isScattered) scattered.push(effect);
-    else causes.link(effect, causes.find(effect, dependencies, effect.startMs, effect.endMs));
+    if (!kind.isScattered) causes.link(effect, causes.find(effect, dependencies, effect.startMs, effect.endMs));
+    if (effect.causedBy === null && (kind.isScattered || dependencies.some(({ spansRepeats }) => spansRepeats)))
+      unlinked.push(effect);
   });
-  // One whose records are scattered is an effect if most of them are.
-  for (const effect of scattered) {
+  if (unlinked.length > 0) yield* causes.spanRepeats(candidates);
+  // What does not fit as a whole is an effect if most of its records are.
+  for (const effect of unlinked) {
     const dependencies = kindOf(effect).follows?.(effect) ?? [];
     const timesMs = yield* timesOf(theCase, effect);
     const found: Incident[] = [];
@@ -38,9 +41,17 @@ export function* linkEffects(theCase: Case, effects: readonly Incident[], candid
   }
 }
 
+interface Gap {
+  startMs: number;
+  endMs: number;
+  after: Incident;
+}
+
 class Causes {
   private readonly finders = new Map<string, (timeMs: number) => Incident | undefined>();
   private readonly causeOf = new Map<Incident, Incident>();
+  /** By fault: from each repeat of a cause that keeps coming back until the next. */
+  private readonly gapFinders = new Map<Fault, (timeMs: number) => Gap | undefined>();
 
   private constructor(
     private readonly theCase: Case,
@@ -58,6 +69,25 @@ class Causes {
     return new Causes(theCase, byFault);
   }
 
+  *spanRepeats(incidents: readonly Incident[]): Work<void> {
+    const serious = incidents.filter((one) => one.causedBy === null && one.severity !== 'info' && kindOf(one).causes);
+    const gapsByFault = new Map<Fault, Gap[]>();
+    for (const repeats of yield* groupRepeats(serious)) {
+      if (repeats.length < MIN_RECURRENCES || !repeats.some(({ severity }) => severity === 'error')) continue;
+      const ordered = yield* inTimeOrder(repeats);
+      const faults = new Set<Fault>();
+      const gaps: Gap[] = [];
+      yield* eachRow(ordered.length, (at) => {
+        const [after, next] = [ordered[at], ordered.at(at + 1)];
+        for (const fault of kindOf(after).causes?.(after) ?? []) faults.add(fault);
+        if (next && next.startMs - after.endMs <= BACK_OFF_MS)
+          gaps.push({ startMs: after.startMs, endMs: next.startMs, after });
+      });
+      for (const fault of faults) gapsByFault.set(fault, gaps.concat(gapsByFault.get(fault) ?? []));
+    }
+    for (const [fault, gaps] of gapsByFault) this.gapFinders.set(fault, latestBefore(gaps));
+  }
+
   find(effect: Incident, dependencies: readonly Dependency[], startMs: number, endMs: number): Incident | undefined {
     for (const { on, afterMs, overrunMs = MAX_OVERRUN_MS, isOnSameHost } of dependencies) {
       for (const fault of on) {
@@ -66,6 +96,10 @@ class Causes {
         const untilMs = (cause?.endMs ?? NaN) + afterMs;
         if (startMs <= untilMs && endMs <= untilMs + overrunMs && !this.leadsTo(effect, cause)) return cause;
       }
+    }
+    for (const fault of dependencies.flatMap(({ on, spansRepeats }) => (spansRepeats ? on : []))) {
+      const gap = this.gapFinders.get(fault)?.(startMs + LEAD_MS);
+      if (gap && startMs <= gap.endMs && !this.leadsTo(effect, gap.after)) return gap.after;
     }
     return undefined;
   }
@@ -90,6 +124,17 @@ class Causes {
     }
     return finder;
   }
+}
+
+/** Divides incidents that nothing caused into the repeats of one fault each. A harmless one is no repeat of a fault. */
+export function* groupRepeats(roots: readonly Incident[]): Work<Incident[][]> {
+  const groups: Incident[][] = [];
+  for (const [kind, ofKind] of yield* groupBy(roots, kindOf))
+    for (const all of (yield* groupBy(ofKind, ({ severity }) => severity === 'info')).values()) {
+      const repeats = yield* kind.groupRepeats?.(all) ?? groupBy(all, ({ cause, subject }) => `${cause} ${subject}`);
+      for (const group of repeats.values()) groups.push(group);
+    }
+  return groups;
 }
 
 /** The incidents whose cause is not among these, and by the id of each its effects and theirs, in the order given. */

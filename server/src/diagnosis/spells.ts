@@ -15,6 +15,8 @@ const SAME_SPELL_MS = 5000;
 const MIN_CALM_MS = 10_000;
 /** A calm must be this many times the episode's own pauses. */
 const CALM_FACTOR = 2;
+/** What has come this often is taken to come again, however long its pauses. */
+export const MIN_RECURRENCES = 4;
 
 /** A time in which an incident, or an episode, went on without a break. */
 export interface Spell {
@@ -53,7 +55,7 @@ export function* spellsOf(theCase: Case, incident: Incident): Work<(Spell & { sh
 }
 
 /** Oldest first, without those that have no times. */
-export function* inTimeOrder<Item extends Spell>(spells: Item[]): Work<Item[]> {
+export function* inTimeOrder<Item extends Omit<Spell, 'pauseMs'>>(spells: Item[]): Work<Item[]> {
   const dated = spells.filter(({ startMs, endMs }) => !Number.isNaN(startMs + endMs));
   return Array.from(yield* sortRowsBy(allRows(dated.length), (at) => dated[at].startMs), (at) => dated[at]);
 }
@@ -77,6 +79,7 @@ export function stateOf(spells: readonly Spell[], calmMs: number, restMs: number
   const usualGapMs = gapsMs.sort((a, b) => a - b)[Math.floor((gapsMs.length - 1) * 0.75)] ?? 0;
   const pauseMs = Math.max(last.pauseMs, usualGapMs);
   if (calmMs >= Math.max(MIN_CALM_MS, CALM_FACTOR * pauseMs)) return 'over';
-  const lastsToEnd = restMs <= Math.max(MIN_CALM_MS / CALM_FACTOR, Math.min(1.5 * pauseMs, BACK_OFF_MS));
+  const dueMs = Math.min(1.5 * pauseMs, spells.length >= MIN_RECURRENCES ? Infinity : BACK_OFF_MS);
+  const lastsToEnd = restMs <= Math.max(MIN_CALM_MS / CALM_FACTOR, dueMs);
   return lastsToEnd ? 'ongoing' : 'unclear';
 }

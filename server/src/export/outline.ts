@@ -65,8 +65,11 @@ export function outlineOf(diagnosis: Diagnosis, length: Length): Outline {
   const left = episodes.slice(shown.length);
   const harmful = left.filter((episode) => episode.health !== 'healthy');
   const minor = left.slice(harmful.length);
-  // Requests that may have been slow unseen add nothing to a case that is degraded anyway.
-  const caveats = notices.filter((notice) => health === 'healthy' || health === 'unknown' || !noticeOnTraces([notice]));
+  // What other logs or traces might have shown adds nothing to a case that is degraded anyway.
+  const caveats = notices.filter(
+    (notice) =>
+      health === 'healthy' || health === 'unknown' || !(noticeOnTraces([notice]) || notice.code === 'logs-missing'),
+  );
   const rest = [
     harmful.length > 0 && `${countOf(harmful.length, 'more episode')} that did harm (${listOf(nameBlips(harmful), 6)})`,
     minor.length > 0 &&
@@ -95,7 +98,8 @@ export function episodeSection(theCase: Case, episode: Episode, mostChecks: numb
     ['Clients', describeAffected(theCase, incidentsOf(episode), USUAL.clients).clients],
     ['State', describeState(episode, theCase)],
     ['Evidence', describeEvidence(theCase, root)],
-    ['Example', printable(root.example ?? '', USUAL.exampleChars)],
+    // The start of an audit event says nothing.
+    ['Example', root.example?.startsWith('{') ? '' : printable(root.example ?? '', USUAL.exampleChars)],
     ...checkRows(episodeChecks(episode, theCase).slice(0, mostChecks)),
   ];
   return { title: headlineOf(episode, theCase), rows: rows.filter(([, text]) => text !== '') };

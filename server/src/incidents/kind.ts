@@ -38,6 +38,8 @@ export interface Dependency {
   /** For how much longer than that it can go on. A minute, unless given. */
   overrunMs?: number;
   isOnSameHost?: boolean;
+  /** It is also an effect where it falls between two repeats of a cause that keeps coming back. */
+  spansRepeats?: boolean;
 }
 
 /** All that is particular to one kind of incident. Its words depend on nothing but the incident and the calendar. */

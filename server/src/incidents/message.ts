@@ -20,9 +20,13 @@ const SAME_REQUEST_MS = 50;
 const MAX_QUOTED_CHARS = 300;
 /** A rule gives one of these as the detail of a line that never matters. */
 const HARMLESS_DETAIL = /^(?:mild|caller-left)\b/;
-const OF_ECHO: Dependency[] = [
-  { on: ['no-storage', 'full-storage', 'stalled-storage', 'no-kms', 'unreadable-resource'], afterMs: 10_000 },
+const OF_STORAGE: Dependency[] = [
+  { on: ['no-storage', 'stalled-storage'], afterMs: 10_000, spansRepeats: true },
+  { on: ['full-storage', 'no-kms', 'unreadable-resource'], afterMs: 10_000 },
 ];
+const OF_ETCD: Dependency[] = [{ on: ['slow-disk', 'etcd-member-away'], afterMs: 10_000 }, ...OF_STORAGE];
+/** How the apiserver's calls to storage end when it is in trouble. */
+const STORAGE_ERROR = /deadline exceeded|etcdserver: |Handler timeout|Timeout: request did not complete/;
 
 export interface Lines {
   rule: Rule;
@@ -34,6 +38,7 @@ export interface Lines {
   errors: number;
   /** Why the calls that they are about failed, in words, or empty. */
   reason: string;
+  isOfEtcd: boolean;
 }
 
 /** All the lines that one rule matched about one subject. */
@@ -43,7 +48,8 @@ export const MESSAGE: IncidentKind<Lines> = {
   listedUnder: 'findings',
   isScattered: true,
   isSubjectLocal: true,
-  follows: ({ facts }) => (facts.rule.isEcho ? OF_ECHO : []),
+  follows: ({ example, facts: { rule, isOfEtcd } }) =>
+    isOfEtcd ? OF_ETCD : rule.isEcho || isUnknown(rule) || STORAGE_ERROR.test(example ?? '') ? OF_STORAGE : [],
   harm: ({ severity, facts: { rule, errors } }) => ({
     errors,
     failures: severity === 'error' ? errors : 0,
@@ -148,7 +154,15 @@ function* findMessages(theCase: Case, others: readonly Incident[], period: Chose
         severity: isInformation ? 'info' : severity,
         subject: subject || null,
         isBackground: errors === 0,
-        facts: { rule, title, rows, count: rows.length, errors, reason: yield* reasonOf(theCase, rows) },
+        facts: {
+          rule,
+          title,
+          rows,
+          count: rows.length,
+          errors,
+          reason: yield* reasonOf(theCase, rows),
+          isOfEtcd: theCase.components.componentOf[writer[rows[0]]] === 'etcd',
+        },
       });
     }
   }

@@ -24,7 +24,7 @@ interface Timeouts {
 const DEPENDENCIES: Dependency[] = [
   { on: ['busy-apiserver'], afterMs: 1000 },
   { on: ['no-storage', 'no-kms'], afterMs: 15_000 },
-  { on: ['slow-storage'], afterMs: 1000 },
+  { on: ['slow-storage'], afterMs: 1000, spansRepeats: true },
 ];
 
 export const REQUEST_TIMEOUT: IncidentKind<Timeouts> = {

@@ -5,7 +5,7 @@ export interface Harm {
   /** Calls, or attempts to start, that failed. */
   failures: number;
   longestWaitMs: number;
-  /** The clock time in which calls waited for longer than their objective. */
+  /** The clock time in which slow calls waited. */
   waitingMs: number;
   lostLeases: number;
   endedProcesses: number;

@@ -26,7 +26,8 @@ export const STORAGE_OUTAGE: IncidentKind<OutageFacts> = {
     !facts.isBlocking ? 'etcd-member-away' : cause === 'no-space' ? 'full-storage' : 'no-storage',
   ],
   // A slow disk costs etcd its leader, and not the reverse.
-  follows: ({ cause }) => (cause === 'leader-election' ? [{ on: ['slow-disk'], afterMs: 5000 }] : []),
+  follows: ({ cause }) =>
+    cause === 'leader-election' ? [{ on: ['slow-disk'], afterMs: 5000, spansRepeats: true }] : [],
   harm: (outage) => {
     const { lines, isBlocking, isOngoing, wasWaitedOut } = outage.facts;
     if (!isBlocking) return wasWaitedOut ? {} : { errors: lines, isOngoing };
