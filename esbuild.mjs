@@ -1,4 +1,5 @@
 import { build } from 'esbuild';
+import { vocabularyLiteral } from './vocabulary/index.mjs';
 
 /** @type {import('esbuild').BuildOptions} */
 const shared = { absWorkingDir: import.meta.dirname, outdir: 'dist', bundle: true, logLevel: 'warning' };
@@ -16,6 +17,8 @@ async function literalOf(entryPoint) {
   return JSON.stringify(outputFiles[0].text);
 }
 
+const VOCABULARY = vocabularyLiteral();
+
 await Promise.all([
   build({
     ...shared,
@@ -31,6 +34,7 @@ await Promise.all([
     minifyWhitespace: true,
     minifySyntax: true,
     define: {
+      VOCABULARY,
       REPORT_SCRIPT: await literalOf('client/src/webview/report/main.ts'),
       REPORT_STYLE: await literalOf('client/src/webview/report/index.css'),
     },
@@ -43,6 +47,7 @@ await Promise.all([
     target: 'node20',
     // It repeats the engine, and would otherwise be the largest file that ships.
     minify: true,
+    define: { VOCABULARY },
     sourcemap: true,
   }),
   build({

@@ -13,7 +13,6 @@ const filesIn = (name) =>
     .map((path) => path.replaceAll('\\', '/'))
     .sort();
 
-/** Only the audit log says that `zqteam` is a namespace. */
 const APISERVER = [1, 2, 3]
   .map(
     (second) =>
@@ -33,10 +32,10 @@ const AUDIT = `${JSON.stringify({
   requestReceivedTimestamp: '2026-03-05T10:00:01.000000Z',
   stageTimestamp: '2026-03-05T10:00:03.000000Z',
 })}\n`;
-file('zqcase/master/kube-apiserver.log', APISERVER);
-file('zqcase/master/audit.log.gz', gzipSync(AUDIT));
-file('zqcase/master/admin.conf', 'token: zq');
-const PRIVATE = /zq|10\.77\.|master/;
+file('zqcase/zqmaster/kube-apiserver.log', APISERVER);
+file('zqcase/zqmaster/audit.log.gz', gzipSync(AUDIT));
+file('zqcase/zqmaster/admin.conf', 'token: zq');
+const PRIVATE = /zq|10\.77\./;
 
 describe('report --redact', () => {
   const formats = /--format[^(]*\(choices: ([^)]*?),\s+default/.exec(run(['report', '--help']).stdout)[1].match(/\w+/g);
@@ -46,11 +45,11 @@ describe('report --redact', () => {
     expect(status).toBe(0);
     expect(stdout).toMatch(/-x\d/);
     expect(stdout).not.toMatch(PRIVATE);
-    expect(stderr).toContain('free text');
+    expect(stderr).toContain('one of those words');
   });
 
   it('gives the same diagnosis of a folder, of files and of a pipe', () => {
-    const files = ['zqcase/master/kube-apiserver.log', 'zqcase/master/audit.log.gz'];
+    const files = ['zqcase/zqmaster/kube-apiserver.log', 'zqcase/zqmaster/audit.log.gz'];
     for (const inputs of [['zqcase'], files, ['-']]) {
       const [plain, redacted] = [[], ['--redact']].map((flag) => report([...inputs, ...flag], APISERVER).files);
       expect(plain[0].incidents[0]).toMatchObject({ kind: 'webhook-outage', cause: 'refused' });
@@ -68,6 +67,15 @@ describe('report --redact', () => {
     expect(stdout).not.toMatch(PRIVATE);
   });
 
+  it('is refused as a baseline, and so is a report of redacted copies', () => {
+    run(['redact', 'zqcase', '--out', 'copies']);
+    for (const input of [['zqcase', '--redact'], ['copies']]) {
+      const baseline = file('redacted.json', run(['report', ...input, '--format', 'json']).stdout);
+      const { status, stderr } = run(['report', 'zqcase', '--fail-on', 'new', '--baseline', baseline]);
+      expect([status, stderr]).toEqual([2, expect.stringContaining('it is redacted, and stand-ins differ')]);
+    }
+  });
+
   it('reads the other inputs when one is missing, and cannot follow', () => {
     const { stdout, stderr, status } = run(['report', 'gone.log', 'zqcase', '--redact']);
     expect([status, stdout.includes('webhook')]).toEqual([2, true]);
@@ -80,7 +88,7 @@ describe('redact', () => {
   it('copies only the logs, with one stand-in for a name in all of them, and keeps gzip', () => {
     const { stdout, status } = run(['redact', 'zqcase', '--out', 'shared']);
     expect(status).toBe(0);
-    expect(stdout).toMatch(/Wrote 2 redacted logs, and no other file[^]*free text/);
+    expect(stdout).toMatch(/Wrote 2 redacted logs, and no other file[^]*one of those words/);
     expect(filesIn('shared')).toEqual(['node-x1/audit.log.gz', 'node-x1/kube-apiserver.log']);
     const [audit, apiserver] = [
       gunzipSync(read('shared/node-x1/audit.log.gz')),
@@ -98,7 +106,7 @@ describe('redact', () => {
     expect(existsSync(join(folder, 'mapped'))).toBe(false);
     run(['redact', 'zqcase', '--out', 'mapped', '--mapping', 'names.json']);
     expect(JSON.parse(read('names.json'))).toMatchObject({
-      'node-x1': 'master',
+      'node-x1': 'zqmaster',
       'user-x1': 'zqalice',
       '240.0.0.1': '10.77.0.4',
     });
@@ -120,7 +128,7 @@ describe('redact', () => {
   });
 
   it('refuses a file that is no log', () => {
-    const { stderr, status } = run(['redact', 'zqcase/master/admin.conf', '--out', 'none']);
+    const { stderr, status } = run(['redact', 'zqcase/zqmaster/admin.conf', '--out', 'none']);
     expect([status, existsSync(join(folder, 'none'))]).toEqual([2, false]);
     expect(stderr).toContain('only logs can be redacted');
   });

@@ -2,7 +2,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { redactBundles } from '../../server/src/query/redacted';
+import { Redactor } from '../../server/src/export/redaction/redactor';
+import { redactBundle } from '../../server/src/query/redacted';
 import { findLogs } from '../../server/src/sources/bundle/bundle';
 import { readInput } from '../../server/src/sources/input';
 import { openCase } from '../../server/src/sources/open-case';
@@ -55,7 +56,7 @@ async function textOf({ logs }) {
 describe.each([...OWN, ...SHARED])('%s', (input) => {
   it('loses its names, and keeps its diagnosis and its line numbers', async () => {
     const bundle = await findLogs([input]);
-    const [copy] = (await redactBundles([bundle])).bundles;
+    const copy = await redactBundle(bundle, new Redactor());
     try {
       const [text, redacted] = [await textOf(bundle), await textOf(copy)];
       const left = new Set([

@@ -1,16 +1,12 @@
 import { mapBlocks } from '../../server/src/export/redaction/blocks';
 import { Redactor } from '../../server/src/export/redaction/redactor';
 
-/** Both passes, over a text that arrives in chunks as a file's does. */
+/** Of a text that arrives in chunks as a file's does. */
 export async function redact(text, redactor = new Redactor()) {
+  let result = '';
   const chunks = text.match(/.{1,65536}/gs) ?? [];
-  const pass = async (change) => {
-    let result = '';
-    for await (const block of mapBlocks(chunks, change)) result += block;
-    return result;
-  };
-  await pass((block, column) => (redactor.learn(block, column), ''));
-  return pass((block, column) => redactor.text(block, column));
+  for await (const block of mapBlocks(chunks, (each, column) => redactor.text(each, column))) result += block;
+  return result;
 }
 
 /** What redaction must leave as it is, of an entry of a JSON report. */

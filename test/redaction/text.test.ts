@@ -1,7 +1,6 @@
 // Every private word in these lines holds "zq", and every private address starts with 10.77 or fd77.
 import { describe, expect, it } from 'vitest';
 import { RULES } from '../../server/src/components/components';
-import { Redactor } from '../../server/src/export/redaction/redactor';
 import { analyse } from '../support/analyse';
 import { WRAPPERS } from '../support/wrappers';
 import { essenceOf, lineCountOf, redact } from './redact';
@@ -221,35 +220,60 @@ describe('stand-ins', () => {
     expect(await redact(text)).toBe(text);
   });
 
-  it('are one for a name, wherever it stands and also before it is explained', async () => {
-    const text =
-      'lost shop; backup-of-shop https://web.shop.svc key:/pods/shop/web /api/v1/namespaces/shop/pods/web kube-apiserver-m1 system:node:m1';
+  it('are one for a name, wherever it stands', async () => {
+    const text = '/namespaces/shop/pods/cart system:node:m1 lost shop https://cart.shop.svc kube-apiserver-m1';
     expect(await redact(text)).toBe(
-      'lost ns-x1; backup-of-ns-x1 https://name-x1.ns-x1.svc key:/pods/ns-x1/name-x1 /api/v1/namespaces/ns-x1/pods/name-x1 kube-apiserver-node-x1 system:node:node-x1',
+      '/namespaces/ns-x1/pods/name-x1 system:node:node-x1 lost ns-x1 https://name-x1.ns-x1.svc kube-apiserver-node-x1',
     );
   });
 
-  it('say nothing of the name, and are never a real one', async () => {
+  it('say nothing of the name, and two names never share one', async () => {
     expect(await redact('namespace="shop" 10.1.2.3')).toBe(await redact('namespace="billing" 172.16.0.9'));
-    expect(await redact('namespace="shop" namespace="ns-x1"')).toBe('namespace="ns-x2" namespace="ns-x3"');
+    expect(await redact('namespace="shop" namespace="ns-x1"')).toBe('namespace="ns-x1" namespace="ns-x2"');
   });
 
-  it('replace a name that is also a word of the log only where a name stands', async () => {
-    expect(await redact('/api/v1/namespaces/timeout/pods/etcdserver: etcdserver: i/o timeout')).toBe(
-      '/api/v1/namespaces/ns-x1/pods/name-x1: etcdserver: i/o timeout',
-    );
+  it.each(['payroll', 'Payroll', 'prod-db', 'worker-1', 'storage.com', 'kundenverträge', '給与', '123456789012'])(
+    'replace %s, though it stands in a sentence',
+    async (name) =>
+      expect(await redact(`failed for ${name} again`)).toMatch(/^failed for \S*(?:[xX]1|f0+10*)\S* again$/),
+  );
+});
+
+describe("the rules' samples", () => {
+  const samples = RULES.flatMap((rule) => rule.samples).map((sample) =>
+    /^[IWEF] /.test(sample) ? klog(sample.slice(2), sample[0]) : `${sample}\n`,
+  );
+
+  it('keep their rule and their cause', async () => {
+    const essence = (text) => analyse(text).findings.map(({ code, cause }) => [code, cause]);
+    for (const text of samples) expect(essence(await redact(text)), text).toEqual(essence(text));
   });
 
-  it('leave every known message known, even if namespaces are called after the words of its pattern', async () => {
-    const kindsOf = (text) => analyse(text).findings.map(({ code }) => code);
-    for (const { samples, pattern } of RULES) {
-      const redactor = new Redactor();
-      for (const word of pattern.source.replace(/\\\w/g, ' ').match(/\b[a-z]{3,}\b(?![->])/g) ?? [])
-        redactor.learn(`namespace="${word}"`);
-      for (const sample of samples.filter((each) => /^[IWEF] /.test(each))) {
-        const text = klog(sample.slice(2), sample[0]);
-        expect(kindsOf(await redact(text, redactor)), sample).toEqual(kindsOf(text));
-      }
+  it('still match their pattern', async () => {
+    for (const { samples, pattern } of RULES)
+      for (const sample of samples.map((each) => each.slice(2)))
+        expect(pattern.test(await redact(sample)), sample).toBe(pattern.test(sample));
+  });
+
+  it('lose a fresh word wherever it is planted: in place of a word, before it, after it and inside it', async () => {
+    const plantings = [
+      (_, fresh) => fresh,
+      (word, fresh) => `${fresh}-${word}`,
+      (word, fresh) => `${word}.${fresh}`,
+      (word, fresh) => `${word}_${fresh.toUpperCase()}`,
+      (word, fresh) => word + fresh[0].toUpperCase() + fresh.slice(1),
+      (word, fresh) => word + fresh + word,
+    ];
+    let count = 0;
+    for (const sample of samples) {
+      const lines = [...sample.matchAll(/[A-Za-z\d]+/g)].flatMap(({ 0: word, index }) =>
+        plantings.map(
+          (plant) =>
+            sample.slice(0, index) + plant(word, `zq${(count++).toString(36)}`) + sample.slice(index + word.length),
+        ),
+      );
+      expect((await redact(lines.join(''))).match(/.{0,80}zq.{0,40}/i)?.[0]).toBeUndefined();
     }
+    expect(count).toBeGreaterThan(10_000);
   });
 });

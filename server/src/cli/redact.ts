@@ -1,13 +1,14 @@
 // `redact`: copies of the logs themselves, to hand on.
-import { createWriteStream, existsSync, realpathSync } from 'node:fs';
+import { createReadStream, createWriteStream, existsSync, realpathSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { countOf, printable } from '../common/words';
-import { REDACTION_CAVEAT, redactedBytesOf, type Redactor, study, type StudiedLog } from '../query/redacted';
+import { Redactor } from '../export/redaction/redactor';
+import { REDACTION_CAVEAT, redactBundle } from '../query/redacted';
 import { type Bundle, findLogs } from '../sources/bundle/bundle';
 import { LogFeed } from '../sources/feed';
-import { type LogFile, STANDARD_INPUT } from '../sources/input';
+import { type LogFile, readInput, STANDARD_INPUT } from '../sources/input';
 import { attempt, exitOnSignals } from './open';
 import { clearProgress, Output, ProgressLine, refuse } from './output';
 import { writeMapping } from './redaction';
@@ -38,16 +39,20 @@ export async function redact(inputs: string[], { out, mapping }: RedactOptions):
   for (const { input, bundle } of opened)
     if (bundle.logs.length === 0)
       refuse(input, `no apiserver, audit or etcd log found among its ${countOf(bundle.fileCount, 'file')}`);
-  const progress = new ProgressLine(inputs[0]);
-  const logs = opened.flatMap(({ bundle }) => bundle.logs);
-  const { redactor, studied, errors } = await study(logs, { onProgress: (fraction) => progress.show(fraction / 2) });
-  clearProgress();
-  for (const [{ path }, error] of errors) refuse(path, error);
-
-  const copies: { from: StudiedLog; to: string }[] = [];
-  for (const from of studied) {
-    if (await holdsRecords(from)) copies.push({ from, to: join(out, pathOfCopy(from.log, opened, redactor)) });
-    else refuse(from.log.path, 'no apiserver, audit or etcd record found, and only logs can be redacted');
+  const redactor = new Redactor();
+  const copies: { from: string; to: string }[] = [];
+  for (const { input, bundle } of opened) {
+    const progress = new ProgressLine(input);
+    const options = { keepsGzip: true, onProgress: (fraction: number) => progress.show(fraction) };
+    const redacted = await attempt(input, () => redactBundle(bundle, redactor, options).finally(clearProgress));
+    for (const [at, { path, diskPath }] of redacted?.logs.entries() ?? []) {
+      const log = bundle.logs[at];
+      const why = redacted?.passedOver.find((file) => file.path === path && file.isLost)?.why;
+      if (why) refuse(log.path, why);
+      if (await holdsRecords(diskPath))
+        copies.push({ from: diskPath, to: join(out, pathOfCopy(log, opened, redactor)) });
+      else if (!why) refuse(log.path, 'no record of a control plane found, and only logs can be redacted');
+    }
   }
   const taken = copies.find(({ to }) => existsSync(to));
   if (taken) return refuse(taken.to, 'exists already, and nothing is overwritten');
@@ -57,10 +62,9 @@ export async function redact(inputs: string[], { out, mapping }: RedactOptions):
   for (const { from, to } of copies)
     await attempt(to, async () => {
       await mkdir(dirname(to), { recursive: true });
-      await pipeline(redactedBytesOf(from, redactor, to.endsWith('.gz')), createWriteStream(to, { flags: 'wx' }));
-      progress.show((1 + written.push(to) / copies.length) / 2);
+      await pipeline(createReadStream(from), createWriteStream(to, { flags: 'wx' }));
+      written.push(to);
     });
-  clearProgress();
   const isMapped = mapping && (await writeMapping(mapping, redactor));
   const hasBundle = opened.some(({ bundle }) => !bundle.isOneFile);
   const lines = [
@@ -84,15 +88,15 @@ function pathOfCopy(log: LogFile, opened: Opened[], redactor: Redactor): string 
       new Set(opened.map((each) => nameOf(each.input))).size === opened.length);
   // A name in an archive is never trusted to stay below the folder.
   const names = redactor
-    .knownInPath(inner.replace(/\.xz$/, ''))
+    .path(inner.replace(/\.xz$/, ''))
     .split(/[\\/]/)
     .filter((name) => !/^\.*$/.test(name));
   return join(areApart ? '' : `input-${at + 1}`, ...names);
 }
 
-async function holdsRecords({ text }: StudiedLog): Promise<boolean> {
+async function holdsRecords(diskPath: string): Promise<boolean> {
   const feed = new LogFeed({ forEditor: false });
-  for await (const chunk of text.read()) {
+  for await (const chunk of readInput(diskPath)) {
     feed.push(chunk);
     if (feed.index.files[0].records > 0) break;
   }

@@ -1,8 +1,7 @@
 // `report --redact`, which reads redacted copies in place of the logs, and `--mapping`.
 import { writeFile } from 'node:fs/promises';
-import type { ReportedLog } from '../export/facts';
 import { Redactor } from '../export/redaction/redactor';
-import { REDACTION_CAVEAT, redactBundles } from '../query/redacted';
+import { REDACTION_CAVEAT, redactBundle } from '../query/redacted';
 import type { Bundle } from '../sources/bundle/bundle';
 import { attempt } from './open';
 import { warn } from './output';
@@ -11,25 +10,16 @@ import { warn } from './output';
 export class Redaction {
   readonly redactor = new Redactor();
 
-  readonly prepare = async (found: Bundle): Promise<Bundle> =>
-    (await redactBundles([found], { redactor: this.redactor })).bundles[0];
+  readonly prepare = (found: Bundle): Promise<Bundle> => redactBundle(found, this.redactor);
+
+  /** For the subjects of a baseline and of `--ignore`. */
+  readonly rename = (subject: string): string => this.redactor.text(subject);
 
   /** False if the mapping was asked for and cannot be written. */
   async finish(mappingPath: string | undefined): Promise<boolean> {
     if (mappingPath && !(await writeMapping(mappingPath, this.redactor))) return false;
     warn('redacted', REDACTION_CAVEAT);
     return true;
-  }
-
-  /** For the subjects of a baseline and of `--ignore`. The report can quote one that the logs never name. */
-  renamerFor(logs: ReportedLog[]): (subject: string) => string {
-    const subjects = new Set(
-      logs.flatMap(({ diagnosis }) => [...diagnosis.incidents, ...diagnosis.findings].map(({ subject }) => subject)),
-    );
-    return (subject) => {
-      const asInLogs = this.redactor.text(subject);
-      return subjects.has(asInLogs) ? asInLogs : this.redactor.text(subject, 'subject');
-    };
   }
 }
 

@@ -42,14 +42,14 @@ export async function report(inputs: string[], options: ReportOptions): Promise<
     if (!isHtml) opened.close();
   }
   if (logs.length === 0 || (redaction && !(await redaction.finish(options.mapping)))) return;
-  const gate = gateOf(options, redaction?.renamerFor(logs));
+  const gate = gateOf(options, redaction?.rename);
   // Before printing, since a reader that leaves early ends the process.
   for (const log of logs) log.judgement = applyGate(log.diagnosis, gate);
 
   const output = new Output();
   const length = options.all ? 'all' : options.brief ? 'brief' : 'usual';
   if (isHtml) await output.writeAll([(await import('./html-report')).htmlOf(logs[0], logs[0].texts, options)]);
-  else if (options.format === 'json') await output.writeAll(jsonReport(logs));
+  else if (options.format === 'json') await output.writeAll(jsonReport(logs, options.redact));
   else if (options.format === 'text') await output.writeAll(textReport(logs, output.terminal, length));
   else await output.writeAll([markdownReport(logs, length)]);
 }

@@ -1,3 +1,5 @@
+import { withoutCredentials } from './credentials/mask';
+
 /** Three significant digits. Whole milliseconds are cut down, not rounded, so that they match the log's own. */
 export function formatDuration(durationMs: number): string {
   if (durationMs < 0) return `-${formatDuration(-durationMs)}`;
@@ -33,8 +35,9 @@ export function capitalize(text: string): string {
 // eslint-disable-next-line no-control-regex
 const UNPRINTABLE = /[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g;
 
-/** Log text as one line that cannot move a terminal's cursor or turn the text around it. */
-export function printable(text: string, mostChars = Infinity): string {
+/** Log text as one line that holds no credential, and cannot move a terminal's cursor or turn the text around it. */
+export function printable(logText: string, mostChars = Infinity): string {
+  const text = withoutCredentials(logText);
   const short = text.length > mostChars ? `${text.slice(0, mostChars - 1)}…` : text;
   return short.replace(UNPRINTABLE, (character) => (/\s/.test(character) ? ' ' : '\ufffd'));
 }

@@ -1,5 +1,6 @@
 import { evidenceCount, evidenceOf, firstEvidence } from '../case/evidence';
 import { sourcesOf } from '../case/sources';
+import { jsonWithoutCredentials } from '../common/credentials/mask';
 import type { Diagnosis } from '../diagnosis/diagnose';
 import { describeHarm, describeState, episodeChecks, headlineOf } from '../diagnosis/episode-words';
 import { type Episode, incidentsOf } from '../diagnosis/episodes';
@@ -15,9 +16,9 @@ const MAX_EVIDENCE = 20;
 const MAX_AFFECTED = 20;
 
 /** In pieces, one incident a line, since a large log's report need not fit in one string. */
-export function* jsonReport(logs: ReportedLog[]): Generator<string> {
+export function* jsonReport(logs: ReportedLog[], isRedacted = false): Generator<string> {
   const outlier = logs.length > 1 ? `${toJson(outlierFacts(logs)).slice(1, -1)},` : '';
-  yield `{"schemaVersion":${SCHEMA_VERSION},${outlier}"files":[`;
+  yield `{"schemaVersion":${SCHEMA_VERSION},${isRedacted ? '"redacted":true,' : ''}${outlier}"files":[`;
   for (const [at, log] of logs.entries()) {
     const members = Object.entries(fileFacts(log)).map(([key, value]) => `\n  "${key}":${toJson(value)},`);
     yield `${at > 0 ? ',' : ''}{${members.join('')}\n  "incidents":[`;
@@ -33,7 +34,7 @@ export function* jsonReport(logs: ReportedLog[]): Generator<string> {
 
 /** JSON.stringify lets C1 controls and direction marks through, and JSON is printed on terminals too. */
 export function toJson(value: unknown): string {
-  return JSON.stringify(value).replace(
+  return jsonWithoutCredentials(value).replace(
     /[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );

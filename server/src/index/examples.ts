@@ -1,3 +1,4 @@
+import { withoutCredentials } from '../common/credentials/mask';
 import { copyOf, firstLineOf } from '../common/strings';
 import type { LogRecord } from '../model/record';
 import { TRUNCATION_MS } from '../model/trace';
@@ -35,7 +36,8 @@ export class Examples {
 
   offer(sort: string, timeMs: number, record: LogRecord): void {
     if (!this.wants(sort, timeMs)) return;
-    const whole = tellingLineOf(record).trim();
+    // Once it is clipped, or a reason is cut out of it, a credential in it can no longer be told.
+    const whole = withoutCredentials(tellingLineOf(record)).trim();
     const line = whole.length > MAX_CHARS ? `${whole.slice(0, MAX_CHARS - 1)}…` : whole;
     const last = this.bySort.get(sort)?.at(-1);
     if (line !== last?.line) this.add({ sort: last?.sort ?? copyOf(sort), timeMs, line: copyOf(line) });

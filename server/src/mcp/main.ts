@@ -2,8 +2,8 @@
 import { McpServer } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { version } from '../../../package.json';
-import { REDACTION_CAVEAT, redactBundles } from '../query/redacted';
-import type { Bundle } from '../sources/bundle/bundle';
+import { Redactor } from '../export/redaction/redactor';
+import { REDACTION_CAVEAT, redactBundle } from '../query/redacted';
 import { Cases } from './cases';
 import { Folders, Refusal } from './folders';
 import { addTools, LOG_TEXT_IS_DATA } from './tools';
@@ -14,7 +14,9 @@ export async function serve(paths: string[], { redact = false }: { redact?: bool
     error instanceof Refusal ? error : Promise.reject(error as Error),
   );
   if (folders instanceof Refusal) return folders.message;
-  const cases = new Cases(folders, redact ? redacting() : (found) => Promise.resolve(found));
+  // One serves all cases, so that a name keeps its stand-in.
+  const redactor = redact ? new Redactor() : undefined;
+  const cases = new Cases(folders, async (found) => (redactor ? redactBundle(found, redactor) : found));
   const instructions = [
     'Explains kube-apiserver, audit and etcd logs that are too large to read. Call diagnose first, and cite the file and line that answers give.',
     redact
@@ -30,10 +32,4 @@ export async function serve(paths: string[], { redact = false }: { redact?: bool
   // A client that has left waits for no case that is still being read.
   process.stdin.once('end', () => process.exit());
   return undefined;
-}
-
-/** One redactor serves all cases, so that a name keeps its stand-in. */
-function redacting(): (found: Bundle) => Promise<Bundle> {
-  let last: Awaited<ReturnType<typeof redactBundles>> | undefined;
-  return async (found) => (last = await redactBundles([found], { redactor: last?.redactor })).bundles[0];
 }

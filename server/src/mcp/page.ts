@@ -1,4 +1,5 @@
 // An answer must fit in a chat, whatever the log holds.
+import { withoutCredentials } from '../common/credentials/mask';
 import { toJson } from '../export/json';
 
 /** Of the list in an answer: about 3,000 tokens. */
@@ -31,7 +32,9 @@ export function pageOf<Item>(total: number, { offset, limit }: Paging, itemAt: (
   return { total, nextOffset: offset + items.length < total ? offset + items.length : null, items };
 }
 
-export function clip(text: string, mostChars = MAX_TEXT_CHARS): string {
+export function clip(logText: string, mostChars = MAX_TEXT_CHARS): string {
+  // Half a credential can no longer be told.
+  const text = withoutCredentials(logText);
   return text.length > mostChars ? `${text.slice(0, mostChars)}… [${text.length - mostChars} more characters]` : text;
 }
 

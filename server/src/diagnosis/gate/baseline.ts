@@ -8,18 +8,29 @@ const DAY_MS = 86_400_000;
 /** Version 0.1 told of such requests only in its verdict, where they were the first to make room. */
 const UNEXPLAINED_IN_VERDICT = /\d (?:other )?slow requests?\b|refused write|also shows .* more\./;
 
+const STAND_IN = /\b(?:ns|user|client|name|host|file)-x\d+\b/;
+
 type Fields = Record<string, unknown>;
 
 export class BaselineError extends Error {}
 
 /** One run for each entry of `files`. `rename` gives a subject's stand-in, if the run to be judged is redacted. */
 export function parseBaseline(text: string, rename = (subject: string) => subject): Run[] {
-  const { schemaVersion, files } = parseObject(text);
+  const { schemaVersion, files, redacted } = parseObject(text);
   if (typeof schemaVersion === 'number' && schemaVersion > 1)
     throw new BaselineError(`its schemaVersion is ${schemaVersion}, and this version reads 1`);
   const entries = schemaVersion === 1 ? objectsIn(files) : [];
   if (entries.length === 0 || !entries.every(({ incidents }) => Array.isArray(incidents))) throw notAReport();
+  if (redacted === true || entries.some(namesStandIn))
+    throw new BaselineError('it is redacted, and stand-ins differ from run to run; save one without --redact');
   return entries.map((entry) => runOfEntry(entry, rename));
+}
+
+/** A report of redacted copies does not say that it is redacted, and nor does one of version 0.1. */
+function namesStandIn({ incidents, sources }: Fields): boolean {
+  return [...objectsIn(incidents), ...objectsIn(sources)].some(({ subject, path }) =>
+    STAND_IN.test(textIn(subject ?? path) ?? ''),
+  );
 }
 
 function parseObject(text: string): Fields {

@@ -1,5 +1,6 @@
 // What a run suffered from, in a form that another run or a saved report can be held against.
 import type { Case } from '../../case/case';
+import { withoutCredentials } from '../../common/credentials/mask';
 import { kindOf, KINDS } from '../../incidents/kinds';
 import { compareSeverity, type Severity } from '../../model/finding';
 import type { Finding, Incident, KindName } from '../../model/incident';
@@ -45,7 +46,10 @@ export interface ReportedIncident {
 export function keyOf({ kind, code, subject }: { kind: string; code?: string; subject: string | null }): string {
   const name = code === undefined ? kind : `${kind} ${code}`;
   if (subject === null || LOCAL_KINDS.has(kind)) return name;
-  return `${name}:${subject.replace(ADDRESS, '*').replace(/^system:node:.*/, 'system:node:*')}`;
+  // A saved report holds no credential, so none can be part of the key.
+  return `${name}:${withoutCredentials(subject)
+    .replace(ADDRESS, '*')
+    .replace(/^system:node:.*/, 'system:node:*')}`;
 }
 
 export function keyOfMessage(code: string): string {

@@ -10,17 +10,23 @@ export interface Address {
 const OCTET = String.raw`(?:25[0-5]|2[0-4]\d|1?\d?\d)`;
 const IPV4 = new RegExp(String.raw`(?<!\d|\d\.|\bv)${OCTET}(?:\.${OCTET}){3}(?!\d)`, 'g');
 const GROUPS = String.raw`[\da-f]{1,4}(?::[\da-f]{1,4}){0,6}`;
+/** A MAC address and a certificate's fingerprint are taken for one. */
 const IPV6 = new RegExp(
-  String.raw`(?<!\w)(?:(?:[\da-f]{1,4}:){7}[\da-f]{1,4}|${GROUPS}::(?:${GROUPS})?)(?![\w/-]|\.\d)|(?<!\w)${GROUPS}::(?=/\d)`,
+  String.raw`(?<!\w)(?:(?:[\da-f]{2}:){5,}[\da-f]{2}|(?:[\da-f]{1,4}:){7}[\da-f]{1,4}|${GROUPS}::(?:${GROUPS})?)(?![\w-]|\.\d)|(?<!\w)${GROUPS}::(?=/\d)`,
   'gi',
 );
 
-export function* addressesOf(text: string): Generator<Address> {
-  for (const { 0: address, index } of text.matchAll(IPV4))
-    yield { start: index, text: address, isPublic: address.startsWith('127.') || address === '0.0.0.0' };
-  if (!/::|:[\da-f]{1,4}(?::[\da-f]{1,4}){6}/i.test(text)) return;
+/** In the order of the text. */
+export function addressesOf(text: string): Address[] {
+  const addresses = [...text.matchAll(IPV4)].map(({ 0: address, index }) => ({
+    start: index,
+    text: address,
+    isPublic: address.startsWith('127.') || address === '0.0.0.0',
+  }));
+  if (!/::|:[\da-f]{1,4}(?::[\da-f]{1,4}){4}/i.test(text)) return addresses;
   for (const { 0: address, index } of text.matchAll(IPV6))
-    yield { start: index, text: address.toLowerCase(), isPublic: /^[0:]+1?$/.test(address) };
+    addresses.push({ start: index, text: address.toLowerCase(), isPublic: /^[0:]+1?$/.test(address) });
+  return addresses.sort((a, b) => a.start - b.start);
 }
 
 /** From ranges that no network uses: the reserved 240.0.0.0/4, and 3fff::/20, which is for documentation. */

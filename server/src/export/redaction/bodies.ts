@@ -1,12 +1,14 @@
 // Cuts out the objects that a log holds as JSON. This works on the text as it is written, since only the escapes tell a
 // body's own quotes from those in its strings.
-import { lineBreaksOf } from './plain-view';
+import { lineBreaksOf } from '../../common/plain-view';
 
 /** A quote inside any number of JSON strings and perhaps a CSV cell. */
 const QUOTE = String.raw`\\{0,31}(?:""?|u0022)`;
 const SPACE = String.raw`(?:\s|\\{1,4}[nrt]){0,200}`;
 /** `extra` holds a credential's IDs, and whatever else an authenticator knows of the user. */
-const BODY_KEY = String.raw`(?:[Rr]equest|[Rr]esponse)Object(?:_s)?|extra|patch\.webhook\.admission\.k8s\.io[^":]{1,40}?`;
+const WHOLE_KEY = String.raw`(?:[Rr]equest|[Rr]esponse)_?[Oo]bject|extra|protoPayload[._](?:request|response)|patch[._]webhook`;
+/** An export that flattens an event gives each value of a body a key of its own, with the path to it. */
+const BODY_KEY = String.raw`(?:[\w@.]{1,60}[._])?(?:${WHOLE_KEY})(?:[._[/][^"\n]{0,500}?)?`;
 /** These are objects in Google's audit log, and strings that we need in etcd's. */
 const OBJECT_KEY = 'request|response';
 const MEMBER = String.raw`(?<quote>${QUOTE})(?:(?:${BODY_KEY})\k<quote>\s*:\s*|(?:${OBJECT_KEY})\k<quote>\s*:\s*(?=[{[]))`;
@@ -19,6 +21,7 @@ const OBJECT_START = [
 /** From -v=8 on, a client logs what it sends and gets. */
 const LOGGED_BODY = String.raw`(?:Request|Response) Body(?:: |${QUOTE} body=(?:${QUOTE}|<\s+))(?=[{[])`;
 const BODY = new RegExp(`${MEMBER}|(?<label>${LOGGED_BODY})|(?=\\{${SPACE}(?:${OBJECT_START}))`, 'g');
+const MAY_HOLD_BODY = /[Oo]bject|extra|re(?:quest|sponse)[\\"._]|patch[._]|kind|apiVersion| Body/;
 const FIRST_QUOTE = new RegExp(QUOTE);
 
 /** What `tail -c` or a rotation leaves of an event: the end of a body, and the members after it. */
@@ -33,6 +36,7 @@ export interface WithoutBodies {
 
 export function withoutBodies(block: string): WithoutBodies {
   const text = block.replace(HEADLESS_EVENT, '$1');
+  if (!MAY_HOLD_BODY.test(text)) return { text, isOpen: false };
   let [result, done, isOpen] = ['', 0, false];
   BODY.lastIndex = 0;
   for (let match; (match = BODY.exec(text));) {
@@ -61,7 +65,7 @@ function findEnd(text: string, start: number, quote: string): number {
   const mark = quote.replace(/^\\+/, '');
   const ownBackslashes = quote.length - mark.length;
   const head = text.slice(start, start + 100);
-  const scalar = /^(?:null|true|false|\d+)/.exec(head);
+  const scalar = /^(?:null|true|false|-?\d[\d.eE+-]*)/.exec(head);
   if (scalar) return start + scalar[0].length;
   const isIndented = /^[{[]\s*[\r\n]/.test(head);
   const token = new RegExp(String.raw`(?<!\\)(\\*)${mark}|[{}[\]]|[\r\n]${isIndented ? '(?=\\{)' : ''}`, 'g');

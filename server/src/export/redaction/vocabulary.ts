@@ -1,26 +1,37 @@
-// The words that logs are made of. A namespace can be called `storage` or `timeout`; replacing that word everywhere would
-// change what the log says, so such a name is replaced only where a name stands.
-import { RULES } from '../../components/components';
-import { LOG_WORDS } from './log-words';
+// Which words are public. All others are replaced, so a word that is missing here costs legibility and never privacy.
 
-const wordsOfRules = RULES.flatMap(
-  ({ pattern }) => pattern.source.replace(/\\[a-zA-Z]|\(\?<\w+>/g, ' ').match(/[a-z]\w*(?:-\w+)*/gi) ?? [],
+/** In lower case, with a space between them. The build makes it from the `vocabulary` folder and our own rules. */
+declare const VOCABULARY: string;
+
+const MONTH = 'Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec';
+/** What lies between the colons and dots of a time, also in the name of a rotated file. */
+export const TIME_PIECE = String.raw`\d{4}-\d\d(?:-\d\d)?(?:[T-]\d\d(?:-?\d\d){0,2}Z?)?|\d{8}(?:[T-]\d{4,6}Z?)?`;
+/** Twelve digits are an AWS account, and four numbers with dashes between them an address. */
+const NUMBER = new RegExp(
+  `^(?:${[
+    String.raw`(?!\d{12}$)\d+|\d{1,9}(?:Z|-\d{1,9}|e-?\d\d?)|${TIME_PIECE}|\d\d-(?:${MONTH})-\d{4}`,
+    String.raw`(?:\d{1,12}(?:(?:[nuµμm]|Âµ)?s|m|h|d|[kKMGT]i?B?|B))+\d{0,3}`,
+    String.raw`[IWEF]\d{4}|0x[\da-f]{1,12}|(?:v|go)\d{1,3}(?:(?:alpha|beta|rc)\d{1,2})?|\d{1,3}-(?:alpha|beta|rc|gke|eks)`,
+    String.raw`(?:k3s|rke2r)\d|[A-Za-z]`,
+  ].join('|')})$`,
 );
-const WORDS = new Set([...LOG_WORDS.split(/\s+/), ...wordsOfRules].map((word) => word.toLowerCase()));
+const CAMEL_CASE_JOINT = /(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/;
+/** Any random string can be cut into public words of two letters. */
+const SHORT_PART = /^(?:To|Of|In|Is|By|On|Or|At|As|No|Up|ID|IP|CA|V\d)$/;
 
-/** A number, a duration, a part of a time or of a klog header, a version, or a single letter. */
-const VALUE =
-  /^(?:[\d.TZ_-]+|(?:[\d.]+(?:[num]?s|m|h|[kKMG]i?B?))+|[IWEF]\d{4}|(?:v|go)\d[\d.]*(?:(?:alpha|beta)\d+)?|.)$/;
-/** An AWS account's number is a name. */
-const ACCOUNT = /^\d{12}$/;
+export class Vocabulary {
+  private readonly words = new Set(VOCABULARY.split(' '));
 
-export function isLogWord(word: string): boolean {
-  return WORDS.has(word.toLowerCase()) || (VALUE.test(word) && !ACCOUNT.test(word));
-}
-
-/** `crd-informer-synced` and `ShutdownInitiated` are, and `worker-1` is not. */
-export function isMadeOfLogWords(text: string): boolean {
-  if (isLogWord(text)) return true;
-  const parts = text.split(/[^\p{L}\d]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/u);
-  return parts.every((part) => part === '' || WORDS.has(part.toLowerCase()) || /^v\d\w*$/.test(part));
+  /**
+   * A label is a run of letters and digits with single dashes in it. One with a dash must be known whole, since `prod-db` and
+   * `worker-1` are names though their parts are not.
+   */
+  has(label: string): boolean {
+    if (NUMBER.test(label) || this.words.has(label.toLowerCase())) return true;
+    const parts = label.includes('-') ? [] : label.split(CAMEL_CASE_JOINT);
+    return (
+      parts.length > 1 &&
+      parts.every((part) => (part.length > 2 ? this.words.has(part.toLowerCase()) : SHORT_PART.test(part)))
+    );
+  }
 }

@@ -1,8 +1,9 @@
 // Ways to keep a part of the report within its share of the size.
+import { toJson } from '../../../export/json';
 
 /** Fit to stand in a script element, which only a `<` could end. */
 export function embeddedJson(value: unknown): string {
-  return JSON.stringify(value).replaceAll('<', '\\u003c');
+  return toJson(value).replaceAll('<', '\\u003c');
 }
 
 export function bytesOf(value: unknown): number {

@@ -1,5 +1,6 @@
 // Text as it reads once the escapes of all its wrappers are undone. Patterns look at this, and edits go to the original,
 // so one pattern serves every wrapper and the wrapper stays whole.
+import { partitionPoint } from './rows';
 
 export interface Edit {
   start: number;
@@ -8,7 +9,7 @@ export interface Edit {
 }
 
 const COLOUR = String.raw`(?:\x1b|\\{1,16}(?:u001[bB]|x1b|033)|#033)\[[\d;]{0,40}[A-Za-z]`;
-const BACKSLASHED = String.raw`\\{1,64}(?:["/nrt]|u[\da-fA-F]{4}|x[\da-f]{2})`;
+const BACKSLASHED = String.raw`\\{1,64}(?:["/nrt]|u[\da-fA-F]{4}|x[\da-f]{2}|[23][0-7]{2})`;
 const ESCAPE = new RegExp(`${COLOUR}|${BACKSLASHED}|%(?:25)?[\\dA-Fa-f]{2}|#01[125]|""|[\u00a0\u201c\u201d\r]`, 'g');
 const SIMPLE: Record<string, string> = {
   n: '\n',
@@ -53,6 +54,18 @@ export class PlainView {
     this.text = text + original.slice(done);
   }
 
+  /** Zero for a character that stands as it is. Of two quotes, the one that lies inside more strings has more. */
+  depthAt(at: number): number {
+    const escape = partitionPoint(this.viewEnds.length, (each) => this.viewEnds[each] <= at);
+    if (this.viewEnds[escape] !== at + 1) return 0;
+    const written = this.original.slice(this.originalStarts[escape], this.originalEnds[escape]);
+    const mark = written.replace(/^\\+/, '');
+    // Each string around a quote doubles its backslashes and adds one. Any others are the text's own.
+    let depth = Number(mark === '""' || mark[0] === '#');
+    for (let backslashes = written.length - mark.length; backslashes % 2 === 1; backslashes >>= 1) depth += 2;
+    return this.text[at] === '\n' && mark !== written ? 2 : depth;
+  }
+
   /** The original with these edits of the view. Of two that overlap the first counts. No line break is lost. */
   edited(edits: Edit[]): string {
     const { original, viewEnds, originalEnds } = this;
@@ -82,12 +95,20 @@ function meaningOf(escape: string): string {
   if (escape.includes('[')) return '';
   if (escape[0] === '%') return meaningInUrl(parseInt(escape.slice(-2), 16));
   const bare = escape.replace(/^\\+/, '');
-  if (bare[0] === 'u' || bare[0] === 'x') return String.fromCharCode(parseInt(bare.slice(1), 16));
+  const code = parseInt(bare.slice(1), 16);
+  if (bare[0] === 'x' && code >= 0x80) return letterOfByte(code);
+  if (bare[0] === 'u' || bare[0] === 'x') return String.fromCharCode(code);
+  if (bare.length === 3) return letterOfByte(parseInt(bare, 8));
   return SIMPLE[bare] ?? bare[0];
 }
 
-/** An encoded quote, space or `&` ends nothing, and the bytes of a letter belong to its word. */
+/** The bytes of a letter in UTF-8 belong to its word. */
+function letterOfByte(byte: number): string {
+  return String.fromCharCode(0x100 + byte);
+}
+
+/** An encoded quote, space or `&` ends nothing. */
 function meaningInUrl(byte: number): string {
-  if (byte >= 0x80) return String.fromCharCode(0x100 + byte);
+  if (byte >= 0x80) return letterOfByte(byte);
   return String.fromCharCode(byte).replace(/[^\w/:=@.!-]/, '~');
 }

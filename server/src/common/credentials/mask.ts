@@ -1,0 +1,98 @@
+// Takes the credentials out of log text. Names stay.
+import { type Edit, PlainView } from '../plain-view';
+import { type Extent, PLACES, SECRET_KEY } from './places';
+import { findInner, findValue, type Span } from './values';
+
+export const REMOVED = 'REMOVED';
+
+const HINTS = new Map(PLACES.map(({ hint }) => [hint.source, new RegExp(hint, 'i')]));
+const ANY_HINT = new RegExp([...HINTS.keys()].join('|'), 'i');
+
+/** The API's own parameters, which say what was asked for. A `continue` token holds an object's key. */
+const API_PARAMETER =
+  /^(?:limit|watch|timeout(?:Seconds)?|resourceVersion(?:Match)?|allowWatchBookmarks|sendInitialEvents|(?:label|field)Selector|dryRun|force|field(?:Manager|Validation)|propagationPolicy|gracePeriodSeconds|includeObject|pretty|container|follow|previous|tailLines|limitBytes|since(?:Seconds|Time)|timestamps|std(?:in|out|err)|tty|input|output|error|verbose|exclude|ports?)$/;
+/** A trace goes on with its next field, and a sentence with its punctuation. */
+const QUERY = /[^\s"]*?(?=,(?:user-agent|verb|client):|[:,.;)\]'`]{0,8}(?:[\s"]|$))/y;
+const PARAMETER = /(?<=^|&)(?:([^=&]*)=)?([^&]+)/g;
+const URL_PATH = /[^\s"?,]*/y;
+const KEY_IN_PATH = /(?<=[/:])(?=[\w-]{0,99}\d)(?![a-z\d]+(?:-[a-z\d]+)+(?<![\da-f]{12})(?![\w-]))[\w-]{20,}/g;
+/** Each line of a key can have a collector's prefix, and the last is too short to be known by itself. */
+const PEM_LINE = /(?<![\w.-])(?:[A-Za-z\d+/]{16,}={0,2}(?![\w.:=-]|":)|[A-Za-z\d+/]+={0,2}(?=["\s]{0,9}$|\n[^\n]*$))/g;
+
+/** Every string in it is masked, so a field that is added later needs no thought. */
+export function jsonWithoutCredentials(value: unknown): string {
+  const json = JSON.stringify(value);
+  const mask = (key: string, member: unknown): unknown =>
+    typeof member !== 'string' ? member : member !== '' && isSecretKey(key) ? REMOVED : withoutCredentials(member);
+  return ANY_HINT.test(json) ? JSON.stringify(value, mask) : json;
+}
+
+/** An annotation's key can end in `authorization`. */
+export function isSecretKey(key: string): boolean {
+  return SECRET_KEY.test(key) && !key.includes('/');
+}
+
+/** The text may be in any wrapper, which stays whole. No line break is lost, and a second call changes nothing more. */
+export function withoutCredentials(text: string): string {
+  if (!ANY_HINT.test(text)) return text;
+  const found = new Set([...HINTS].flatMap(([source, hint]) => (hint.test(text) ? source : [])));
+  const view = new PlainView(text);
+  const edits: Edit[] = [];
+  for (const { hint, pattern, extent } of PLACES) {
+    if (!found.has(hint.source)) continue;
+    pattern.lastIndex = 0;
+    for (let match; (match = pattern.exec(view.text));)
+      for (const { start, end } of secretsAt(view, match, extent)) {
+        if (end <= start) continue;
+        // A number in JSON must stay one.
+        const isBareInJson = /": ?$/.test(match[0]) && start === match.index + match[0].length;
+        edits.push({ start, end, text: isBareInJson ? '0' : REMOVED });
+        pattern.lastIndex = Math.max(pattern.lastIndex, end);
+      }
+  }
+  return edits.length === 0 ? text : view.edited(edits);
+}
+
+function secretsAt(view: PlainView, match: RegExpExecArray, extent: Extent): Span[] {
+  const end = match.index + match[0].length;
+  const read = (pattern: RegExp): string => ((pattern.lastIndex = end), pattern.exec(view.text)?.[0] ?? '');
+  switch (extent) {
+    case 'value':
+      return [findValue(view, end)];
+    case 'inner':
+      return [findInner(view, end - 1)];
+    case 'group':
+      return [{ start: end - match[match.length - 1].length, end }];
+    case 'query':
+      return spansOf(read(QUERY), end, PARAMETER, ([, name, value]) => !API_PARAMETER.test(name ?? value));
+    case 'url-path':
+      return spansOf(read(URL_PATH), end, KEY_IN_PATH, () => true);
+    case 'pem':
+      return spansOf(match[0], match.index, PEM_LINE, ({ index }) => index > match[0].indexOf('-----', 5));
+    case 'random':
+      return isRandom(match[0])
+        ? [{ start: match.index, end }]
+        : spansOf(match[0], match.index, /[A-Za-z\d+]{24,}/g, ([piece]) => isRandom(piece));
+  }
+}
+
+/** Of the pattern's last group in `text`, which stands at `offset`. */
+function spansOf(text: string, offset: number, pattern: RegExp, isSecret: (match: RegExpExecArray) => boolean): Span[] {
+  return [...text.matchAll(pattern)].filter(isSecret).map((match) => {
+    const end = offset + match.index + match[0].length;
+    return { start: end - match[match.length - 1].length, end };
+  });
+}
+
+/** A path has hardly any capitals, a hash has none, and a name in the code goes on in small letters after each. */
+function isRandom(run: string): boolean {
+  if (run.endsWith('==')) return run.length % 4 === 0 && /[^\da-f=]/.test(run);
+  if (!/[A-Z]/.test(run) || !/[a-z]/.test(run) || (run.includes('/') && run.length < 32)) return false;
+  const shareOf = (pattern: RegExp): number => (run.match(pattern)?.join('').length ?? 0) / run.length;
+  return (
+    shareOf(/[A-Z]/g) > 0.2 &&
+    shareOf(/[a-z]/g) > 0.15 &&
+    shareOf(/[A-Z]?[a-z]{3,}/g) < (/\d/.test(run) ? 0.6 : 0.4) &&
+    !/[A-Z]_[A-Z]{2}/.test(run)
+  );
+}

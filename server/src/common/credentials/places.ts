@@ -1,0 +1,125 @@
+// Where a credential stands in a log, and what one looks like where nothing says so.
+
+/**
+ * How far the secret reaches from the end of a match. A `value` is a quoted string, an object, a list or a bare word; `inner`
+ * is an object whose opening bracket ends the match; `group` is the pattern's last group, which ends the match.
+ */
+export type Extent = 'value' | 'inner' | 'group' | 'query' | 'url-path' | 'random' | 'pem';
+
+export interface Place {
+  /** Cheap to look for, and in the text however that is escaped. Most text holds none, and is left at once. */
+  hint: RegExp;
+  pattern: RegExp;
+  extent: Extent;
+}
+
+const SECRET_WORD = String.raw`pass(?:word|wd|phrase|code)|pwd|secret|token|credentials?|cookie|signature|authorization|(?:api|access|private|secret|encryption|account|shared|license|signing|auth)[-_ ]?key(?:[-_]?id)?|key[-_]?data`;
+const SHORT_WORD = String.raw`(?<![a-z])(?:pass|pin|otp|dsn|auth|creds|sig|psk)`;
+const KEY = `(?:${SECRET_WORD}|${SHORT_WORD})`;
+const KEY_HINT =
+  /pass|pwd|secret|token|cred|cookie|sig|auth|pin|otp|dsn|psk|(?:[ist]|te|on|ed|se|ng)[-_ ]?key|key[-_]?data/;
+/** Under such a key these are settings and measurements. */
+const NO_SECRET = String.raw`(?!"?(?:true|false|null|nil|<nil>|(?:[\d.]+(?:[nuµm]?s|m|h))+)(?![^\s",;}\])]))`;
+/** In a sentence, what follows "token:" is mostly the next part of an error. A word with a digit or a sign in it is not. */
+const NO_PLAIN_WORD = String.raw`(?=[^\s"]{0,99}[\d!#$%^*+=@])(?=[^\s"]{6})(?![^\s"]{0,99}:(?:\s|$)|\d{1,5}(?:[/\s"]|$)|[*&]\w+\.)`;
+
+export const SECRET_KEY = new RegExp(`${KEY}$`, 'i');
+
+const place = (hint: RegExp, extent: Extent, source: string | RegExp, flags = ''): Place => ({
+  hint,
+  pattern: new RegExp(source, `g${flags}`),
+  extent,
+});
+
+export const PLACES: readonly Place[] = [
+  // A URL's user and password, also as Go's MySQL driver takes them; its query; and a path that is a key in itself.
+  place(/@|u0040/, 'group', /:\/\/((?:[^\s/"@]*|[^\s/":[]*:(?!\d+\/)[^\s"]{0,300}?)(?:@[^\s/"@]*)*)(?=@)/),
+  place(/@(?:tcp|unix)/, 'group', /(?<![^\s"'`=(])(?!\w+:\/\/)([\w.-]+:[^\s"]{0,300}?)(?=@(?:tcp|unix)\()/),
+  place(/\?(?!timeout=\d+s\\*")/, 'query', /(?<=[\w/~-])\?(?=[\w.~[-])/),
+  place(/:\\*\/\\*\//, 'url-path', /\bhttps?:\/\/[^\s/"]{1,300}(?=\/(?!apis?\/v\d+(?:\/|$)|apis\/))/),
+
+  // Keys, flags and headers.
+  place(KEY_HINT, 'value', String.raw`${KEY}(?:["']? ?= ?(?!=)|["'] ?: ?(?=["'[{\d])|: ?(?=["'[]))${NO_SECRET}`, 'i'),
+  place(
+    KEY_HINT,
+    'value',
+    String.raw`${KEY}(?<!system:[\w:.-]{1,200})(?:: ?| (?:is|was) )${NO_PLAIN_WORD}${NO_SECRET}`,
+    'i',
+  ),
+  place(
+    /pass/,
+    'value',
+    /pass(?:word|wd|phrase): ?(?![\s"]|(?:[a-z]+ed|unable|invalid|error|context|not?|cannot|open) )/,
+    'i',
+  ),
+  place(/pass|token|key/, 'value', /(?:\b(?:password|passphrase|token|api key)|identified by) (?=["'])/, 'i'),
+  place(/pass|token/, 'value', String.raw`\b(?:password|token) (?![\w.-]*[/=:(])${NO_PLAIN_WORD}`, 'i'),
+  place(/--[a-z]/, 'value', String.raw`--[\w-]{0,60}${KEY}(?: |", ?(?="))(?!"?-)`, 'i'),
+  place(/--[a-z]/, 'value', String.raw`invalid argument (?="[^\n]{0,2000}?" for "--[\w-]{0,60}${KEY}")`, 'i'),
+  place(KEY_HINT, 'value', String.raw`name":\s?"[\w.-]*(?:${KEY}|_key)",\s*"(?:variable-)?value":\s?`, 'i'),
+  place(/bearer|basic/, 'group', /\b(?:[Bb]earer|Basic) ((?![a-z]+\b(?![\d_.~+/=-]\w)|[A-Z][a-z]+\b)[\w.~+/=:-]{6,})/),
+  place(
+    /authorization|cookie/,
+    'group',
+    /\b(?:Authorization: |(?<![ a-z] )authorization: (?=\w+ \S*\d)|[Cc]ookie: (?=\S+=))((?:(?! [IWEF]\d{4} \d\d:)[^\n"'])+)/,
+  ),
+  place(
+    /header/,
+    'value',
+    /(?:header field value|[Hh]eaders?(?<!FLAG: --[\w-]{1,60})(?::|=| value)) ?(?=["[{]|map\[|http\.Header)/,
+  ),
+  place(/-h |-u |--user /, 'group', /\bcurl [^\n]{0,2000}?(?:-u|--user) ([^\s:"']+:[^\s"']+)/),
+  place(/-h /, 'group', / -H ["'](?!Accept|User-Agent|Content-Type)[\w-]+: ([^\n"']+)/),
+  place(/command|cmd/, 'value', /\b(?:[Cc]ommand|cmd)(?:=|"?: ?(?=\[))/),
+
+  // What a validator or a decoder quotes of an object.
+  place(
+    /value/,
+    'value',
+    /(?:(?:Invalid|Unsupported|Duplicate) value: |\b[Ii]nvalid value (?=")|\bValue"?:\s*(?!\s)|\bvalue:(?="))/,
+  ),
+  place(
+    /parsing|parse|unmarshal|convert/,
+    'value',
+    /(?:strconv\.\w+: parsing|unable to parse quantity|cannot (?:parse|convert)) (?=")|cannot unmarshal (?:number (?=[\d-])|!!\w+ (?=`))/,
+  ),
+  place(/expected/, 'value', /\bexpected (?:string|numeric|boolean|map|list)[^\n,]{0,20}, got (?=[\d"&{[]|map\[)/),
+  place(/\.\.\.\|/, 'group', /\.\.\.\|([^]{1,300}?)(?=\|\.\.\.|$)/),
+  // A line of the difference between two objects, as go-cmp prints it.
+  place(/ (?:\t|\\+t)|\u00a0/, 'group', /^\t?[-+ ] \t+(?:"[^"\n]*": *|\w+: *)?"([^\n]*)(?=",$)/, 'm'),
+
+  // Patches, bodies and objects, in JSON and as Go prints them.
+  place(/patch|body/, 'value', /\b(?:[Pp]atch|[Bb]ody)(?:[:=] ?| )(?="?(?:\{"|\[\{)|"k8s)/),
+  place(/"op\\*"/, 'value', /"op": ?"\w+",(?: ?"path": ?"[^"]*",)? ?"value": ?/),
+  place(
+    /data\\*"|object\\*"|env\\*"|spec\\*"|configuration\\*"/,
+    'value',
+    /"(?:stringData|binaryData|re(?:quest|sponse)Object|env|spec|[\w./]*last-applied-configuration|data(?![^]{0,1000}?(?:[IWEF]\d{4} \d\d:|Trace\[|"(?:result|auditID|stage|level|log|message|msg)")))": ?(?="?[{[])/,
+  ),
+  place(/meta:/, 'inner', /&?[\w.]\{(?=(?:Type|Object)Meta:(?![^\n]{0,80}ListMeta))/),
+  place(
+    /map\[|\[\](?:byte|uint8)/,
+    'inner',
+    /(?:map\[string\](?:interface \{\}|[\w[\].]{1,30})|\[\](?:byte|uint8))\{|(?:[Dd]ata|[Ee]nv|spec):\s?map\[(?!string\])/,
+  ),
+  // kine's arguments, and the dump of a body in protobuf.
+  place(/slow sql/, 'group', /Slow SQL[^\n]{0,4000}? : \[([^"\n]*)(?=\])/),
+  place(/ {2}\|/, 'group', /\b[\da-f]{8} {2}((?:[\da-f]{2} {1,50}){1,16}\|[^\n]{1,16}\|)/),
+
+  // JSON Web Tokens; bootstrap tokens; those of OpenShift, EKS, k3s, Google, GitHub, GitLab, Slack, Vault, Stripe and AWS.
+  place(/eyj/, 'group', /\b(eyJ[\w-]{8,}(?:\.[\w-]*){0,4})/),
+  place(/\.[a-z\d]{16}\b/, 'group', /(?<![\w.-])(?![a-z.]{23}|.{7}[\da-f]{16})([a-z\d]{6}\.[a-z\d]{16})(?![\w-]|\.\w)/),
+  place(
+    /sha256~|k8s-aws|::|ya29|gh[pousr]_|_pat_|glpat|xox|hv[sb]\.|_live_|a[ks]ia|aiza/,
+    'group',
+    /\b((?:sha256~|k8s-aws-v1\.|K10[\da-f]{64}::\w+:|ya29\.|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hv[sb]\.|[sr]k_live_|AIza)[\w.-]{8,}|A[KS]IA[A-Z\d]{16})/,
+  ),
+  place(/-----begin/, 'pem', /-----BEGIN [A-Z ]{1,40}-----(?:[^]{0,30000}?(?=-----END )|(?:\s[A-Za-z\d+/=]{16,})+)/),
+  // An audit ID is the client's choice, and what follows an issuer's `#` is a user.
+  place(
+    /[a-z\d+]{16}|==/,
+    'random',
+    /(?<![\w+/#-]|audit-?id\W{1,3})(?:[\w+/-]{24,}={0,2}|[A-Za-z\d+/]{6,}==(?![\w="]\w))/,
+    'i',
+  ),
+];
