@@ -28,15 +28,16 @@ it('finds in the audit log alone all that needs no other log', () => {
 it('tells the story in sequence', () => {
   const { incidents } = reportOf(folder, '--order=time');
   expect(incidents.map(({ start }) => start)).toEqual(incidents.map(({ start }) => start).sort());
-  expect(run(['report', folder, '--order=time']).stdout).toMatch(
-    /Incidents.*disk.*Apiserver pause.*Throttling.*Overload/s,
+  expect(run(['report', folder, '--order=time', '--all']).stdout).toMatch(
+    /disk.*Apiserver pause.*Throttling.*Overload/s,
   );
 });
 
 it('judges only the period that was asked for', () => {
   const part = reportOf(folder, '--since', timeOf('apiserver-pause', 'start'), '--until', timeOf('throttled', 'end'));
-  expect(rootsOf(part).map(({ kind }) => kind)).toEqual(['server-pause', 'throttling']);
-  expect(part).toMatchObject({ health: 'degraded', headline: expect.stringContaining('stood still'), webhooks: [] });
+  expect(rootsOf(part).map(({ kind }) => kind).sort()).toEqual(['server-pause', 'throttling']);
+  expect(part).toMatchObject({ health: 'degraded', webhooks: [] });
+  expect(part.episodes.map(({ headline }) => headline).join()).toContain('stood still');
 
   const calm = [folder, '--since', '08:34:14', '--until', '08:34:20'];
   expect(reportOf(...calm)).toMatchObject({

@@ -61,7 +61,7 @@ it('finds a client that lists again and again, unless it watches, pages or walks
 it('gives no all-clear for slow requests that no incident explains', () => {
   const report = reportWith(repeated({ ...eve, ms: 8000, notes: latency({ authorization: 7900 }) }, 100, 103, 1));
   expect(report.health).toBe('degraded');
-  expect(report.headline).toMatch(/^3 slow requests took up to 8\.00 s.* in authorization/);
+  expect(report.headline).toMatch(/^Degraded, now over: 3 slow requests took up to 8\.00 s.* in authorization/);
 });
 
 it('gives no all-clear when more than one request in a hundred takes over a second', () => {
@@ -82,7 +82,7 @@ it('says what the server errors were, and blames none of the clients that met th
   const message = 'etcdserver: mvcc: database space exceeded';
   const failing = (user) =>
     repeated({ ...eve, user, verb: 'update', responseStatus: { code: 500, message } }, 100, 110, 2);
-  expect(reportWith(failing('eve'), failing('bob')).headline).toBe(
-    `Requests of 2 clients ended in server errors: ${message}.`,
+  expect(reportWith(failing('eve'), failing('bob')).headline).toContain(
+    `requests of 2 clients ended in server errors: ${message}`,
   );
 });

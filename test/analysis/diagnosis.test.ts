@@ -22,7 +22,7 @@ it('has incidents of every kind that are plain data, with the same words after a
     fc.property(busyLog, (events) => {
       const { incidents, theCase } = finish(feedOf(events.join('')).diagnose());
       const wordsOf = (incident) =>
-        ['title', 'account', 'checks', 'details'].map((words) => kindOf(incident)[words](incident, theCase.calendar));
+        ['title', 'describe', 'checks', 'details'].map((words) => kindOf(incident)[words](incident, theCase.calendar));
       const copies = structuredClone(incidents);
       expect(copies).toStrictEqual(incidents);
       expect(copies.map(wordsOf)).toEqual(incidents.map(wordsOf));

@@ -167,7 +167,10 @@ describe('storage', () => {
       each(5, 100, 4000, dial('db.example.com:443')),
       exit(20_000, 'context deadline exceeded'),
     );
-    expect(report.incidents[0]).toMatchObject({ kind: 'storage-outage', subject: 'db.example.com:443' });
+    expect(report.incidents.find(({ id }) => id === report.episodes[0].rootCause)).toMatchObject({
+      kind: 'storage-outage',
+      subject: 'db.example.com:443',
+    });
   });
 
   it.each([
@@ -244,7 +247,9 @@ it.each([
 describe('health', () => {
   it.each([
     ['a stall within the objective', [write({ startMs: 60_000, txnMs: 600 })], 'healthy'],
-    ['a stall past it', [write({ startMs: 60_000, txnMs: 1200 })], 'degraded'],
+    ['one stall past it in five minutes', [write({ startMs: 60_000, txnMs: 1200 })], 'healthy'],
+    ['four of them', each(4, 60_000, 30_000, (startMs) => write({ id: startMs, startMs, txnMs: 1200 })), 'degraded'],
+    ['one that outlasts a lease renewal', [write({ startMs: 60_000, txnMs: 5200 })], 'degraded'],
     ['an install race that rejects a call', [allocation(60_000), failure(65_000, { policy: 'closed' })], 'healthy'],
     ['a webhook that rejects a call', [failure(65_000, { policy: 'closed' })], 'degraded'],
     [
@@ -333,22 +338,30 @@ describe('whose log it is', () => {
   });
 });
 
-describe('a capped report', () => {
+describe('a report of many episodes', () => {
   const text = recorded('1.25.3-default');
   const report = analyse(text);
-
-  it('gives every kind a place, and counts like incidents together', () => {
+  const pageOf = (length) => {
     const feed = new LogFeed({ forEditor: false });
     feed.push(text);
-    const page = markdownReport([{ path: 'a.log', diagnosis: finish(feed.diagnose()) }]).replaceAll('\\', '');
-    const worstOfEachKind = new Map(report.incidents.toReversed().map(({ kind, title }) => [kind, title]));
-    expect([...worstOfEachKind.values()].filter((title) => !page.includes(title))).toEqual([]);
-    expect(page).toMatch(/And \d+ more like it: hook/);
-    expect(page.indexOf(report.headline)).toBeLessThan(page.indexOf(report.verdict[0]));
+    return markdownReport([{ path: 'a.log', diagnosis: finish(feed.diagnose()) }], length);
+  };
+
+  it('fits a chat message, and names what it leaves out', () => {
+    const page = pageOf('usual');
+    expect(page.length).toBeLessThan(4000);
+    expect(page.replaceAll(/[\\*]/g, '')).toContain(report.headline);
+    expect(page).toMatch(/`--all` also lists \d+ more episodes.*webhooks failing closed/);
   });
 
-  it('counts as many stalls in the verdict as it lists', () => {
-    const stalls = report.incidents.filter(({ kind }) => kind === 'storage-stall');
-    expect(report.verdict.join(' ')).toContain(`Storage stalled ${stalls.length} times`);
+  it('has every incident with --all', () => {
+    const page = pageOf('all').replaceAll('\\', '');
+    expect(report.incidents.filter(({ title }) => !page.includes(title))).toEqual([]);
+  });
+
+  it('has every incident in one episode', () => {
+    expect(report.episodes.flatMap(({ incidents }) => incidents).sort()).toEqual(
+      report.incidents.map(({ id }) => id).sort(),
+    );
   });
 });

@@ -151,12 +151,12 @@ describe('storage stalls', () => {
   });
 
   it.each([
-    ['context deadline exceeded', ['error']],
-    ['context canceled', ['warning']],
-    ['etcdserver: request is too large', []],
-  ])('takes a write that failed with %s for %j', (error, severities) => {
+    ['context deadline exceeded', ['storage-stall error']],
+    ['context canceled', ['storage-stall warning']],
+    ['etcdserver: request is too large', ['unexplained-requests warning']],
+  ])('takes a write that failed with %s for %j', (error, due) => {
     const { incidents, verdict } = analyse(logOf(write({ txnMs: 600, step: `"Txn call failed" err:${error}` })));
-    expect(incidents.map(({ severity }) => severity)).toEqual(severities);
+    expect(incidents.map(({ kind, severity }) => `${kind} ${severity}`)).toEqual(due);
     expect(verdict[0]).toMatch(/Storage stalled|1 refused write/);
   });
 
@@ -372,7 +372,7 @@ describe('the verdict', () => {
     const { verdict } = analyse(logOf(version(0), line, version(3_000_000), routine(3_100_000)));
     expect(verdict).toEqual([
       expect.stringContaining(`${when}: ${line.replace(/.*\] |^Error: /, '')}`),
-      'It started again at 10:50:00.',
+      expect.stringMatching(/^It is over/),
     ]);
   });
 
@@ -407,6 +407,6 @@ describe('the verdict', () => {
   it.each(['1.29.4-default', '1.34.3-default', '1.25.3-default'])('has seven sentences at most for %s', (name) => {
     const { verdict } = analyse(recorded(name));
     expect(verdict.join(' ').split(/(?<=\.) (?=[A-Z\d])/).length).toBeLessThanOrEqual(7);
-    expect(verdict[0]).toContain('failed closed');
+    expect(verdict.join(' ')).toMatch(/fail(ed|ing) closed/);
   });
 });

@@ -77,6 +77,6 @@ it.each([
 it('says in the headline whether a start succeeded after the one that failed', () => {
   const failed = [version(0), klog('E', 500, '"command failed" err="open /pki/sa.pub: no such file or directory"')];
   const started = [version(20_000), klog('I', 21_000, 'Serving securely on [::]:6443')];
-  expect(analyse(logOf(failed, started)).headline).toMatch(/failed to start.*, but it started later\.$/);
-  expect(analyse(logOf(failed, version(20_000))).headline).not.toContain('later');
+  expect(analyse(logOf(failed, started)).headline).toMatch(/^Degraded, now over: the apiserver failed to start/);
+  expect(analyse(logOf(failed, version(20_000))).headline).not.toContain('now over');
 });

@@ -99,7 +99,7 @@ describe('report', () => {
     [['--fail-on', 'warning'], TEXT, 1],
     [['--fail-on', 'error'], TEXT, 0],
     [['--fail-on', 'error'], logOf(failure(0, { policy: 'closed' })), 1],
-    [['--fail-on', 'warning'], logOf(version(0), routine(1)), 0],
+    [['--fail-on', 'warning'], logOf(version(0), routine(90_000)), 0],
     [['--fail-on', 'warning', '-', 'missing.log'], TEXT, 2],
     [['--fail-on', 'always'], TEXT, 2],
     [['--nonsense'], TEXT, 2],

@@ -116,8 +116,8 @@ describe('--baseline', () => {
     const {
       status,
       gate: { changes },
-    } = gate(runWith(stall(1500)), '--fail-on=new', '--baseline', baselineOf(runWith(stall(600))));
-    expect([status, changes[0].reason]).toEqual([1, 'up to 1.50 s, against 600 ms']);
+    } = gate(runWith(stall(5500)), '--fail-on=new', '--baseline', baselineOf(runWith(stall(2500))));
+    expect([status, changes[0].reason]).toEqual([1, 'up to 5.50 s, against 2.50 s']);
   });
 
   it('allows a longer run more in proportion', () => {

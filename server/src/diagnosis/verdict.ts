@@ -19,6 +19,8 @@ import type { Limits } from './limits';
 
 const MAX_SENTENCES = 7;
 const MAX_WORDS = 80;
+/** About what the list of the remaining episodes takes. */
+const LIST_WORDS = 15;
 const MAX_LISTED = 8;
 
 /**
@@ -35,7 +37,8 @@ export function* writeVerdict(theCase: Case, episodes: readonly Episode[], limit
     const room = MAX_SENTENCES - closing.length - told.length - Number(count < episodes.length - 1);
     if (room < 1) break;
     const [cause, ...more] = yield* tell(episode, theCase, count === 0);
-    const isLong = count > 0 && sumOf([...told, cause, ...closing], ({ text }) => wordCount(text)) > MAX_WORDS;
+    const words = sumOf([...told, cause, ...more, ...closing], ({ text }) => wordCount(text));
+    const isLong = count > 0 && words > MAX_WORDS - (count < episodes.length - 1 ? LIST_WORDS : 0);
     if (isLong && episode.health === 'healthy') break;
     const gist = `${gistOf(episode, theCase)}.`;
     const isCut = isLong && episode.health !== 'unknown' && gist.length < cause.text.length;
@@ -50,8 +53,12 @@ export function* writeVerdict(theCase: Case, episodes: readonly Episode[], limit
 
 function* tell(episode: Episode, theCase: Case, isInFull: boolean): Work<Sentence[]> {
   const cause = yield* describeGroup(episode.roots, theCase);
-  if (!isInFull) return [cause];
+  const isMinor = episode.health === 'healthy';
   const sentences = [cause];
+  // A failure on which the log ends may be the first of many.
+  if (isMinor && episode.state === 'ongoing' && kindOf(episode.root).isScattered && !kindOf(episode.root).listedUnder)
+    sentences.push({ ...cause, severity: 'info', text: 'The log ends on that, so recovery is unknown.' });
+  if (!isInFull) return sentences;
   const effects = effectsByKind(episode, theCase);
   // The last words of a process say what it was waiting for.
   const ending = effects.find(([effect]) => kindOf(effect).causes?.(effect).includes('exit'));
@@ -66,11 +73,11 @@ function* tell(episode: Episode, theCase: Case, isInFull: boolean): Work<Sentenc
       ...(yield* describeGroup([rest[0][0]], theCase)),
       text: `That led to ${listOf(rest.map(nameGroup))}.`,
     });
-  if (episode.health !== 'healthy' && episode.health !== 'down')
+  if (!isMinor && episode.health !== 'down')
     sentences.push({ ...cause, severity: 'info', text: describeState(episode, theCase) });
   for (const [kind, group] of yield* groupBy(incidentsOf(episode), kindOf)) {
     const remark = kind.remarkOn && (yield* kind.remarkOn(group, theCase));
-    if (remark) sentences.push(remark);
+    if (remark && !(isMinor && remark.severity === 'info')) sentences.push(remark);
   }
   return sentences;
 }

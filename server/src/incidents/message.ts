@@ -133,8 +133,12 @@ function* findMessages(theCase: Case, others: readonly Incident[], period: Chose
   for (const rule of theCase.rules) {
     const { code, severity, title, isNormalAtStartUp, isMildAtStartUp, isEcho, minCount = 1 } = rule;
     if (severity === 'harmless' || severity === 'marker') continue;
-    const isTold = (row: number): boolean =>
-      isCited[row] === 1 || (isEcho === true && runs.at(writer[row], timeMs[row])?.wasNeverReady === true);
+    // A failed start is one incident, whatever else the process complained of.
+    const isTold = (row: number): boolean => {
+      if (isCited[row] === 1) return true;
+      const run = runs.at(writer[row], timeMs[row]);
+      return run?.wasNeverReady === true && (isEcho === true || run.ended !== null);
+    };
     const all = yield* filterRows(theCase.messagesOf(code), (row) => !isAftermath(theCase, code, row));
     const counted = isNormalAtStartUp ? yield* filterRows(all, (row) => !isOfStartUp(row)) : all;
     for (const [subject, whole] of yield* groupBy(counted, (row) => theCase.subjectOf(row))) {

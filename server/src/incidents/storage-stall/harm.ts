@@ -38,21 +38,21 @@ export function harmOfStall(stall: Stall, theCase: Case): Partial<Harm> {
   const { index, requests, lastMs } = theCase;
   const { evidence, facts, endMs } = stall;
   const lengthMs = facts.undatedMs || lengthOf(stall);
-  let [longestMs, unanswered] = [facts.undatedMs, 0];
+  let [longestMs, unanswered, answeredAtMs] = [facts.undatedMs, 0, stall.startMs];
   for (const row of requestsIn(theCase, evidence)) longestMs = Math.max(longestMs, requests.totalMs[row] || 0);
   // A request can have spent part of its time elsewhere.
   longestMs = Math.min(longestMs, lengthMs);
   for (const row of evidence.messages ?? []) {
     // A line that gives a call's duration is of one that was answered.
     const durationMs = index.messages.durationMs[row];
-    if (durationMs > 0) longestMs = Math.max(longestMs, durationMs);
+    if (durationMs > 0) [longestMs, answeredAtMs] = [Math.max(longestMs, durationMs), index.messages.timeMs[row]];
     else if (facts.shownBy === 'errors') unanswered++;
   }
-  const isDown = unanswered > 0 && lengthMs >= DEAD_STORAGE_MS && endMs >= lastMs - OBJECTIVE_MS.request;
+  const isDown = unanswered > 0 && endMs - answeredAtMs >= DEAD_STORAGE_MS && endMs >= lastMs - OBJECTIVE_MS.request;
   return {
     failures: Math.max(facts.failedRequests, facts.failedTxns, unanswered),
     longestWaitMs: longestMs,
-    waitingMs: longestMs >= OBJECTIVE_MS.request || unanswered > 0 ? lengthMs : 0,
+    waitingMs: lengthMs,
     isDown,
     isOngoing: isDown,
   };
@@ -60,7 +60,7 @@ export function harmOfStall(stall: Stall, theCase: Case): Partial<Harm> {
 
 /**
  * By cause. Once a disk is known to be slow, a stall without a cause is put down to it too, unless etcd's log would have
- * shown a slow sync and does not: etcd logs one only from 1 s.
+ * shown a slow sync and does not: etcd logs one only from 1 s, and a write can wait for two.
  */
 export function groupStalls(stalls: Stall[]): Work<Map<unknown, Stall[]>> {
   const ofDisk = stalls.filter(({ cause }) => cause === 'disk');
@@ -68,7 +68,7 @@ export function groupStalls(stalls: Stall[]): Work<Map<unknown, Stall[]>> {
   const mayBeOfDisk = (stall: Stall): boolean =>
     ofDisk.length > 0 &&
     (stall.facts.storageLog !== 'etcd' ||
-      lengthOf(stall) < OBJECTIVE_MS.request ||
+      lengthOf(stall) < STALLED_MS ||
       stall.startMs <= (diskAt(stall.endMs + BACKLOG_MS)?.endMs ?? NaN) + BACKLOG_MS);
   return groupBy(stalls, (stall) =>
     (stall.cause === null || stall.cause === 'leader-election') && mayBeOfDisk(stall) ? 'disk' : stall.cause,
