@@ -35,7 +35,11 @@ it('tells the story in sequence', () => {
 
 it('judges only the period that was asked for', () => {
   const part = reportOf(folder, '--since', timeOf('apiserver-pause', 'start'), '--until', timeOf('throttled', 'end'));
-  expect(rootsOf(part).map(({ kind }) => kind).sort()).toEqual(['server-pause', 'throttling']);
+  expect(
+    rootsOf(part)
+      .map(({ kind }) => kind)
+      .sort(),
+  ).toEqual(['server-pause', 'throttling']);
   expect(part).toMatchObject({ health: 'degraded', webhooks: [] });
   expect(part.episodes.map(({ headline }) => headline).join()).toContain('stood still');
 

@@ -44,7 +44,8 @@ export function* findEpisodes(theCase: Case, incidents: readonly Incident[]): Wo
     const effects = effectsOf.size === 0 ? [] : repeats.flatMap(({ id }) => effectsOf.get(id) ?? []);
     episodes.push(yield* measure(theCase, coverage, withCauseFirst(repeats), effects));
   }
-  const weightOf = ({ impact, state }: Episode): number => costOf(impact) * (state === 'ongoing' ? ONGOING_FACTOR : 1);
+  const weightOf = ({ impact, state, startMs, endMs }: Episode): number =>
+    costOf(impact, endMs - startMs || 0) * (state === 'ongoing' ? ONGOING_FACTOR : 1);
   episodes.sort(
     (a, b) =>
       compareHealth(a.health, b.health) ||

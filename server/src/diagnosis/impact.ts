@@ -24,13 +24,14 @@ export interface MeasuredSpell extends Spell {
 
 /**
  * One measure by which harms rank: about the time for which clients went without the control plane. A failed call counts
- * like one that missed its objective. There can be thousands a second, so those count by their square root.
+ * like one that missed its objective. There can be thousands a second, so those count by their square root, and for no
+ * longer than they went on.
  */
-export function costOf(harm: Harm): number {
+export function costOf(harm: Harm, lengthMs = Infinity): number {
   return (
     harm.outageMs +
     Math.max(harm.waitingMs, harm.longestWaitMs) +
-    Math.sqrt(harm.failures) * OBJECTIVE_MS.request +
+    Math.min(Math.sqrt(harm.failures) * OBJECTIVE_MS.request, lengthMs + OBJECTIVE_MS.request) +
     (harm.lostLeases + harm.endedProcesses) * TAKE_OVER_MS +
     harm.errors * ERROR_MS
   );

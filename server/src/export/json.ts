@@ -1,3 +1,4 @@
+import { version } from '../../../package.json';
 import { evidenceCount, evidenceOf, firstEvidence } from '../case/evidence';
 import { sourcesOf } from '../case/sources';
 import { jsonWithoutCredentials } from '../common/credentials/mask';
@@ -18,7 +19,7 @@ const MAX_AFFECTED = 20;
 /** In pieces, one incident a line, since a large log's report need not fit in one string. */
 export function* jsonReport(logs: ReportedLog[], isRedacted = false): Generator<string> {
   const outlier = logs.length > 1 ? `${toJson(outlierFacts(logs)).slice(1, -1)},` : '';
-  yield `{"schemaVersion":${SCHEMA_VERSION},${isRedacted ? '"redacted":true,' : ''}${outlier}"files":[`;
+  yield `{"schemaVersion":${SCHEMA_VERSION},"version":"${version}",${isRedacted ? '"redacted":true,' : ''}${outlier}"files":[`;
   for (const [at, log] of logs.entries()) {
     const members = Object.entries(fileFacts(log)).map(([key, value]) => `\n  "${key}":${toJson(value)},`);
     yield `${at > 0 ? ',' : ''}{${members.join('')}\n  "incidents":[`;

@@ -29,7 +29,7 @@ const OF_ETCD: Dependency[] = [{ on: ['slow-disk', 'etcd-member-away'], afterMs:
 const STORAGE_ERROR = /deadline exceeded|etcdserver: |Handler timeout|Timeout: request did not complete/;
 
 export interface Lines {
-  rule: Rule;
+  rule: Pick<Rule, 'code' | 'checks' | 'isEcho'>;
   title: string;
   /** Of the table of messages, oldest first. */
   rows: number[];
@@ -72,7 +72,7 @@ export function isMessage(finding: Finding): finding is MessageFinding {
   return finding.kind === 'message';
 }
 
-function isUnknown({ code }: Rule): boolean {
+function isUnknown({ code }: Pick<Rule, 'code'>): boolean {
   return code.endsWith('unknown-message');
 }
 
@@ -159,7 +159,7 @@ function* findMessages(theCase: Case, others: readonly Incident[], period: Chose
         subject: subject || null,
         isBackground: errors === 0,
         facts: {
-          rule,
+          rule: { code, checks: rule.checks, isEcho },
           title,
           rows,
           count: rows.length,
