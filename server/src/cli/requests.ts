@@ -14,7 +14,7 @@ import {
 import type { RequestOptions } from '../index/requests/traffic';
 import { type FilterOptions, filterOf } from '../query/period';
 import { queryRequests, type RequestOrder } from '../query/requests/query';
-import { TOP_ORDERS, type TopKey, type TopOrder, type TopRow, topRow } from '../query/requests/top';
+import { describeCoverage, TOP_ORDERS, type TopKey, type TopOrder, type TopRow, topRow } from '../query/requests/top';
 import { openOrRefuse } from './open';
 import { Output } from './output';
 
@@ -91,18 +91,16 @@ export async function listRequests(paths: string[], options: RequestsOptions): P
 async function read(
   paths: string[],
   everyRequest: RequestOptions['everyRequest'],
-  { user, code }: FilterOptions,
+  { user }: FilterOptions,
 ): Promise<Case | undefined> {
   const diagnosis = (await openOrRefuse(paths, { index: { forEditor: false, everyRequest, withoutSums: true } }))
     ?.diagnosis;
   if (!diagnosis) return undefined;
   for (const { message } of diagnosis.notices) tell(message);
-  const bases = new Set(diagnosis.theCase.index.traffic.sources.map(({ basis }) => basis));
-  if (bases.size === 1 && bases.has('trace'))
-    tell(
-      `only slow requests are known, from traces, with no ${code === undefined ? 'user' : 'code'}; add the audit log for all`,
-    );
-  else if (user !== undefined && !bases.has('audit')) tell('only an audit log names users; try --client');
+  const { requests } = diagnosis.theCase;
+  const { sentence, isWhole } = describeCoverage(requests);
+  if (!isWhole && requests.listed.length > 0) tell(sentence);
+  else if (user !== undefined && !requests.servers.some(({ hasAudit }) => hasAudit)) tell('only an audit log names users; try --client');
   return diagnosis.theCase;
 }
 

@@ -79,6 +79,8 @@ export function traitsOf(verb: string, subresource: string, uri: string): number
     else if (key === 'limit') traits |= first === '0' ? 0 : Trait.Limited;
     else if (key === 'continue') traits |= Trait.Continued;
     else if (key === 'labelSelector' || key === 'fieldSelector') traits |= Trait.Selected;
+    else if (key === 'sendInitialEvents')
+      traits |= verb === 'watch' && (first === 't' || first === '1') ? Trait.WatchList | Trait.FromCache : 0;
     else if (key === 'dryRun') traits |= Trait.DryRun;
     else if (key === 'resourceVersionMatch') isExact = first === 'E';
     at = equals;

@@ -51,8 +51,9 @@ function describeTime(event: LoggedRequest): string {
   if (stage === 'arrived') return '';
   if (traits & Trait.LongRunning) {
     if (code >= 400) return '';
-    if (stage === 'opened') return 'It is a watch or a stream, which opened here.';
-    return `It is a watch or a stream${Number.isNaN(elapsedMs) ? '' : `, which stayed open for ${formatDuration(elapsedMs)}. That is no latency`}.`;
+    const what = traits & Trait.WatchList ? 'a WatchList, a watch that first sends every object' : 'a watch or a stream';
+    if (stage === 'opened') return `It is ${what}, which opened here.`;
+    return `It is ${what}${Number.isNaN(elapsedMs) ? '' : `, which stayed open for ${formatDuration(elapsedMs)}. That is no latency`}.`;
   }
   if (Number.isNaN(elapsedMs)) return 'This form of audit log does not say how long a request took.';
   const shares = sharesOfRequest(event);

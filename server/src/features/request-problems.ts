@@ -55,7 +55,7 @@ function judge(shape: RequestShape, totalMs: number, isInIncident: boolean): Omi
     return { code: 'request-failed', severity: code >= 500 ? 'error' : 'warning' };
   if (code >= 500 && !resource.startsWith('/')) return { code: 'request-failed', severity: 'info' };
   if (failedOpen !== '') return { code: 'webhook-failure', severity: 'warning' };
-  if (totalMs >= (isInIncident ? SLOW_IN_INCIDENT_MS : SLOW_MS))
+  if (totalMs >= (isInIncident ? SLOW_IN_INCIDENT_MS : SLOW_MS) && (isInIncident || !(traits & Trait.WatchList)))
     return { code: 'slow-request', severity: isInIncident ? 'warning' : 'info' };
   return undefined;
 }

@@ -45,7 +45,10 @@ export class Affected {
 
 export function affectedBy(theCase: Case, evidence: EvidenceRows): Affected {
   const affected = new Affected(theCase);
-  for (const row of requestsIn(theCase, evidence)) affected.add(row);
+  const { requests } = theCase;
+  const messages = requests.areMentions ? (evidence.messages ?? []) : [];
+  const mentioned = new Set(messages.map((row) => requests.rowOf({ table: 'messages', row })));
+  for (const row of [...requestsIn(theCase, evidence), ...mentioned]) if (row >= 0) affected.add(row);
   return affected;
 }
 

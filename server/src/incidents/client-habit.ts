@@ -57,7 +57,7 @@ const HABITS: Habit[] = [
     applies: (shape) => shape.verb === 'watch' || (isNewList(shape) && shape.code < 400),
     topicOf: ({ group, resource }) => `${group} ${resource}`,
     describe: (_, parts) => {
-      const lists = parts.filter(({ shape }) => shape.verb === 'list');
+      const lists = parts.filter(({ shape }) => shape.verb === 'list' && !(shape.traits & Trait.WatchList));
       if (lists.length < parts.length) return undefined;
       // One walk through every namespace repeats nothing.
       const [{ name: namespace }] = rankBy(

@@ -26,6 +26,7 @@ const HIGH_SHARE = 0.2;
 const MIN_LOCKOUT_MS = 30_000;
 const COMPONENTS = new Set(['kubelet', 'kube-controller-manager', 'kube-scheduler', 'kube-proxy']);
 const MAX_ERROR_CHARS = 160;
+const MAX_PASTED = 50;
 
 const OUTCOMES = new Map([
   [
@@ -128,13 +129,16 @@ function* findBursts(theCase: Case, _: readonly Incident[], period: ChosenPeriod
     (row) => keys[sums.shape[row]] !== '' && !Number.isNaN(sums.second[row]),
   );
   const countIn = (some: number[]): number => sumOf(some, (row) => sums.count[row]);
+  const everyRequest = sumOf([...tallies.values()], (tally) => tally.count);
   const findings: Found<Burst>[] = [];
   for (const [key, all] of yield* groupBy(failed, (row) => keys[sums.shape[row]])) {
     yield;
-    const burst = densestOf(requests, all);
+    // Someone who pastes a few failed requests is asking about those.
+    const isPasted = everyRequest <= MAX_PASTED && 2 * countIn(all) > everyRequest;
+    const burst = isPasted ? all : densestOf(requests, all);
     const [shape, count, total] = [shapes[sums.shape[burst[0]]], countIn(burst), countIn(all)];
     const outcome = OUTCOMES.get(statusOf(shape));
-    if (!outcome || count < outcome.least) continue;
+    if (!outcome || (count < outcome.least && !isPasted)) continue;
     const [subject, firstMs, lastMs] = [senderOf(shape), sums.second[burst[0]], sums.second[burst[burst.length - 1]]];
     const meanwhile = sumsBetween(requests, firstMs, lastMs);
     const own = meanwhile.filter((row) => senderOf(shapes[sums.shape[row]]) === subject);
@@ -161,7 +165,7 @@ function* findBursts(theCase: Case, _: readonly Incident[], period: ChosenPeriod
     const error = shape.code >= 500 ? commonErrorOf(requests, examples) : '';
     findings.push({
       code: outcome.code,
-      severity: shape.code >= 500 || isKnown || isLockout ? 'warning' : 'info',
+      severity: shape.code >= 500 || isKnown || isLockout || (isPasted && shape.code !== 409) ? 'warning' : 'info',
       subject,
       startMs: firstMs,
       endMs: lastMs,
@@ -172,7 +176,7 @@ function* findBursts(theCase: Case, _: readonly Incident[], period: ChosenPeriod
           `within ${formatDuration(lastMs + 1000 - firstMs)}${total > count ? `, and ${formatCount(total)} in all` : ''}, mostly to ${ask}${error && `: ${error}`}`,
         error,
         count,
-        check: outcome.check,
+        check: /^[\w:@.-]+$/.test(shape.user) ? outcome.check.replace('USER', shape.user) : outcome.check,
       },
     });
   }

@@ -2,6 +2,7 @@ import type { Case } from '../case/case';
 import { groupBy, splitAtGaps, sumOf } from '../common/rows';
 import { countOf, formatCount, formatDuration } from '../common/words';
 import type { Work } from '../common/work';
+import { affectedBy, type Leaders, listLeaders } from './affected';
 import { type Dependency, duringAll, type Found, type IncidentKind, windowOf } from './kind';
 
 declare module '../model/incident' {
@@ -19,6 +20,8 @@ interface Timeouts {
   lines: number;
   /** How long the slowest took to end in HTTP 504, where the request log tells. */
   longestMs: number;
+  /** As far as the lines name them. */
+  resources: Leaders;
 }
 
 const DEPENDENCIES: Dependency[] = [
@@ -45,6 +48,7 @@ export const REQUEST_TIMEOUT: IncidentKind<Timeouts> = {
   title: ({ facts }) => describeCount(facts.requests, facts.longestMs),
   describe: ({ startMs, endMs, facts }, calendar) => [
     `${describeCount(facts.requests, facts.longestMs)}${calendar.during(startMs, endMs)}.`,
+    ...(facts.resources.total > 0 ? [`They were for ${listLeaders(facts.resources)}.`] : []),
     `That is counted from ${countOf(facts.lines, 'line')}, as one timeout prints several.`,
   ],
   headline: ({ facts }, group) =>
@@ -94,6 +98,7 @@ function* countTimeouts(theCase: Case, rows: number[]): Work<Found<Timeouts>> {
     hasDeadline ||= deadline !== undefined;
   }
   const longestMs = rows.reduce((max, row) => Math.max(max, theCase.index.messages.durationMs[row] || 0), 0);
-  const facts = { requests: Math.max(...linesByKind.values()), lines: rows.length, longestMs };
+  const resources = affectedBy(theCase, { traces: [], messages: rows }).resources.leaders();
+  const facts = { requests: Math.max(...linesByKind.values()), lines: rows.length, longestMs, resources };
   return { ...windowOf(theCase, rows), severity: hasDeadline ? 'warning' : 'info', subject: null, facts };
 }

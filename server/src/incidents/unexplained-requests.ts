@@ -1,13 +1,14 @@
 import type { Case } from '../case/case';
 import { flagRequests } from '../case/evidence';
 import { groupBy, latestBefore, sumOf } from '../common/rows';
-import { countOf, formatDuration } from '../common/words';
+import { countOf, formatDuration, printable } from '../common/words';
 import { eachMatch, type Work } from '../common/work';
 import { OBJECTIVE_MS } from '../model/harm';
 import type { ChosenPeriod, Incident, KindName } from '../model/incident';
 import { REQUEST_PHASES, Trait } from '../model/request';
 import { TRACE_THRESHOLD_MS, WaitKind } from '../model/trace';
 import type { Found, IncidentKind } from './kind';
+import { nameSender, senderOf } from './traffic/senders';
 
 declare module '../model/incident' {
   interface KindNames {
@@ -20,6 +21,7 @@ const HOLD_UP_ALL: KindName[] = ['storage-stall', 'storage-outage', 'overload', 
 const BULK = /List|Watch|Serialize/i;
 /** The objective is for 99 requests in 100, which says nothing of a handful. */
 const MIN_MISSES = 20;
+const MAX_CALL_CHARS = 120;
 const PHASE_WORDS: Record<(typeof REQUEST_PHASES)[number], string> = {
   authenticationMs: 'in authentication',
   queueMs: 'in a queue of priority and fairness',
@@ -76,9 +78,9 @@ function* findSlow(theCase: Case, others: readonly Incident[], period: ChosenPer
     if (!(totalMs[row] >= TRACE_THRESHOLD_MS) || !requests.isRequest(row)) return;
     const [trace, { verb, traits }] = [requests.traceOf(row), requests.shapeOf(row)];
     // With a trace, the incident that held it up would have cited it.
-    if (trace >= 0 ? !theCase.isSlowRequest(trace) : requests.serverOf(row) < 0) return;
+    if (trace >= 0 ? !theCase.isSlowRequest(trace) : requests.serverOf(row) < 0 || requests.areMentions) return;
     if (trace < 0 && timeMs[row] <= (faultAt(requests.endOf(row))?.endMs ?? NaN)) return;
-    if (traits & Trait.Throttled || !period.includes(timeMs[row], totalMs[row])) return;
+    if (traits & (Trait.Throttled | Trait.WatchList) || !period.includes(timeMs[row], totalMs[row])) return;
     count++;
     const isBulk = BULK.test(verb || (trace < 0 ? '' : index.nameOf(trace, 'name')));
     if (totalMs[row] >= (isBulk ? OBJECTIVE_MS.list : OBJECTIVE_MS.request)) misses.push(row);
@@ -91,6 +93,9 @@ function* findSlow(theCase: Case, others: readonly Incident[], period: ChosenPer
   const why = phase
     ? `${count > 1 ? 'the slowest ' : ''}mostly ${PHASE_WORDS[phase]}`
     : 'for reasons that the log does not tie to an incident';
+  const shape = requests.shapeOf(slowest);
+  const call = [shape.verb, shape.resource, senderOf(shape) && `by ${nameSender(senderOf(shape))}`].filter(Boolean).join(' ');
+  const which = shape.verb && ` (${printable(call, MAX_CALL_CHARS)})`;
   const cited = misses.length > 0 ? misses : [slowest];
   const missesObjective = logged > 0 && misses.length >= Math.max(MIN_MISSES, logged / 100);
   return [
@@ -104,7 +109,7 @@ function* findSlow(theCase: Case, others: readonly Incident[], period: ChosenPer
       facts: {
         count,
         name,
-        sentence: `${name} took ${count > 1 ? 'up to ' : ''}${formatDuration(totalMs[slowest])}, ${why}`,
+        sentence: `${name} took ${count > 1 ? 'up to ' : ''}${formatDuration(totalMs[slowest])}${which}, ${why}`,
         longestWaitMs: misses.reduce((max, row) => Math.max(max, totalMs[row]), 0),
         waitingMs: missesObjective ? sumOf(misses, (row) => totalMs[row]) : 0,
       },

@@ -1,3 +1,4 @@
+import { RULES } from '../components/components';
 import { formatOf, noteRecord, noteTrace } from '../components/recognize';
 import { isAnyProgramsRecord } from '../formats/etcd/zap';
 import { startsHttpLine } from '../formats/klog/http-line';
@@ -236,6 +237,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
       messages.subject[row] = match.subject;
       messages.detail[row] = match.detail;
       messages.durationMs[row] = match.durationMs;
+      this.traffic.addMention(record, RULES[match.rule].code, match.durationMs, timeMs, writerId);
     }
   }
 }

@@ -67,6 +67,8 @@ export class Tables {
   readonly records = createTable(OTHER_RECORDS);
   /** Audit events and HTTP lines: of the slow, the failed and the rare, or with `everyRequest` all. */
   readonly requests = createTable(REQUESTS);
+  /** The messages that mention a request, in a log that had no other record of one until then. */
+  readonly mentions = createTable({ ...REQUESTS, isAbort: Uint8Array });
   readonly traceShares = createTable(TRACE_SHARES);
   readonly traceFolds = createTable(TRACE_FOLDS);
 
@@ -79,6 +81,7 @@ export class Tables {
       this.messages,
       this.records,
       this.requests,
+      this.mentions,
       this.traceShares,
       this.traceFolds,
     ];

@@ -12,7 +12,7 @@ import type { Evidence } from '../model/finding';
 import type { Incident } from '../model/incident';
 import { type FilterOptions, filterOf } from '../query/period';
 import { queryRequests } from '../query/requests/query';
-import { TOP_ORDERS, type TopKey, type TopOrder, topRow } from '../query/requests/top';
+import { describeCoverage, TOP_ORDERS, type TopKey, type TopOrder, topRow } from '../query/requests/top';
 import { quoteEvidence } from '../sources/quotes';
 import type { KnownCase } from './cases';
 import { Refusal } from './folders';
@@ -71,7 +71,7 @@ export function topAnswer(
     const slowest = cite(theCase, requests.evidenceOf(groups[at].slowestRow));
     return small({ ...topRow(requests, groups[at]), values: undefined, slowest });
   });
-  return { by: options.by, basis: describeBasis(theCase), rows: page };
+  return { by: options.by, basis: describeCoverage(theCase.requests).sentence, rows: page };
 }
 
 export function requestsAnswer(
@@ -81,17 +81,10 @@ export function requestsAnswer(
 ): object {
   const rows = finish(queryRequests(theCase.requests, { filter: filterOf(theCase, options), order: options.sort }));
   const page = pageOf(rows.length, paging, (at) => small({ ...requestRow(theCase, rows[at]), userAgent: undefined }));
-  return { basis: describeBasis(theCase), requests: page };
+  return { basis: describeCoverage(theCase.requests).sentence, requests: page };
 }
 
 /** Lest a count of slow requests be taken for one of all. */
-function describeBasis({ index }: Case): string {
-  const bases = new Set(index.traffic.sources.map(({ basis }) => basis));
-  if (bases.has('audit')) return 'The requests that the audit policy logs. A watch adds no time.';
-  if (bases.has('http')) return 'All requests, from HTTP lines, which name no user. A watch adds no time.';
-  return 'Only slow requests, from traces, which have no user and no code. The audit log has the others.';
-}
-
 export async function evidenceAnswer({ diagnosis, logs }: KnownCase, id: string, paging: Paging): Promise<object> {
   const { theCase } = diagnosis;
   const incident = diagnosis.incidents.find((one) => one.id === id);

@@ -1,7 +1,11 @@
+import { OBJECTIVE_MS } from './harm';
 import type { Stamp } from './time';
 
-/** The sorts of record that a request can leave. The one that says most of it comes first. */
-export const BASES = ['audit', 'http', 'trace'] as const;
+/**
+ * The sorts of record that a request can leave. The one that says most of it comes first. The last two only mention it: the
+ * apiserver's line on its timeout, and etcd's on a slow call.
+ */
+export const BASES = ['audit', 'http', 'trace', 'timeout', 'etcd'] as const;
 export type Basis = (typeof BASES)[number];
 
 /** From here on a request is worth a row of its own. Half of what the apiserver calls slow, to see trouble coming. */
@@ -28,6 +32,8 @@ export const Trait = {
   ClosedEarly: 2048,
   /** The log drops the query string, so the absence of the traits that come from it means nothing. */
   QueryUnknown: 4096,
+  /** A WatchList: a watch that first sends every object. client-go lists that way from 1.35, so its verb is `list`. */
+  WatchList: 8192,
 } as const;
 
 /** What a request asked for. */
@@ -68,6 +74,8 @@ export interface LoggedRequest extends RequestTarget {
   stamp: Stamp;
   /** How long after its arrival that was. NaN if the record does not say. */
   elapsedMs: number;
+  /** For a WatchList, how long after its arrival the last object was sent. NaN if the record does not say. */
+  listedMs: number;
   /** Whom authorization acted on: the impersonated user, if there is one. */
   user: string;
   userAgent: string;
@@ -120,7 +128,8 @@ export function newRequest(basis: Basis, target: RequestTarget): LoggedRequest {
     auditId: '',
     stamp: NaN,
     elapsedMs: NaN,
-    verb: target.verb,
+    listedMs: NaN,
+    verb: target.traits & Trait.WatchList ? 'list' : target.verb,
     group: target.group,
     version: target.version,
     resource: target.resource,
@@ -142,8 +151,20 @@ export function newRequest(basis: Basis, target: RequestTarget): LoggedRequest {
 }
 
 /** NaN for a long-running request, and where the record does not say. */
-export function latencyOf({ traits, elapsedMs }: LoggedRequest): number {
-  return traits & Trait.LongRunning ? NaN : elapsedMs;
+export function latencyOf({ traits, elapsedMs, listedMs }: LoggedRequest): number {
+  if (!(traits & Trait.LongRunning)) return elapsedMs;
+  // A client that wanted only the list hangs up when it has it. An informer stays, for minutes.
+  return traits & Trait.WatchList ? listedMs || (elapsedMs <= OBJECTIVE_MS.list ? elapsedMs : NaN) : NaN;
+}
+
+/** Whether its source has every request, and not only the slow or the failed. */
+export function hasEveryRequest({ basis }: { basis: Basis }): boolean {
+  return basis === 'audit' || basis === 'http';
+}
+
+/** Whether it is of an error line, which counts only in a case that has no other record of requests. */
+export function isMention({ basis }: { basis: Basis }): boolean {
+  return basis === 'timeout' || basis === 'etcd';
 }
 
 /** Whether they are the same verb on the same resource, in the same namespace. */

@@ -17,7 +17,7 @@ export function* mergeRequests(
 ): Work<Record<string, Change>> {
   const [to, from] = [merged.traffic, log.traffic];
   const { timeMs } = record;
-  const [firstSource, firstRequest, firstTrace] = [to.sources.length, merged.requests.length, merged.traces.length];
+  const [firstSource, firstTrace] = [to.sources.length, merged.traces.length];
   const source: Change = (id) => id + firstSource;
   const shapes = new Uint32Array(from.shapes.list.length);
   yield* eachRow(shapes.length, (id) => (shapes[id] = to.shapes.idOf(from.shapes.list[id])));
@@ -26,8 +26,11 @@ export function* mergeRequests(
 
   const named = (columns: readonly string[]): object => Object.fromEntries(columns.map((column) => [column, name]));
   const shared = { ...named(SHARED_NAMES), source, shape };
-  yield* appendRows(merged.requests, log.requests, { ...record, ...shared, ...named(DETAIL_NAMES) });
-  merged.auditIds.adopt(merged.requests, firstRequest, log.auditIds);
+  for (const table of ['requests', 'mentions'] as const) {
+    const [rows, firstRow]: [LogIndex['requests'], number] = [merged[table], merged[table].length];
+    yield* appendRows(rows, log[table], { ...record, ...shared, ...named(DETAIL_NAMES) });
+    merged.auditIds.adopt(rows, firstRow, log.auditIds);
+  }
   yield* appendRows(merged.traceShares, log.traceShares, { trace: (row) => row + firstTrace, label: name });
   yield* appendRows(to.tally.sums, from.tally.sums, { second: timeMs, source, shape });
   yield* appendRows(to.tally.activity, from.tally.activity, {

@@ -1,14 +1,21 @@
 import type { AuditIdTable } from '../../index/audit-ids';
 import type { LogIndex } from '../../index/log-index';
 import type { DETAIL_NAMES, RequestSource, SHARED_NAMES } from '../../index/requests/tables';
+import { rowAt } from '../../index/tables';
 import type { Evidence } from '../../model/finding';
-import type { RequestShape, RequestTarget } from '../../model/request';
+import { isMention, type RequestShape, type RequestTarget } from '../../model/request';
 
 export type NameColumn = (typeof SHARED_NAMES)[number] | (typeof DETAIL_NAMES)[number];
 
-/** The index's audit events and HTTP lines, and after them its traces, as the rows of one table. */
+/**
+ * The index's audit events and HTTP lines, and after them its traces, as the rows of one table. In a case that has none of
+ * those of a request, the messages that mention one come first instead.
+ */
 export class RequestRecords {
   readonly length: number;
+  readonly areMentions: boolean;
+  /** The rows before the traces. */
+  readonly logged: LogIndex['requests'];
   /** The row of the index's first trace. */
   readonly firstTrace: number;
   /** When the request arrived, or its trace started. */
@@ -19,8 +26,10 @@ export class RequestRecords {
   readonly ids: AuditIdTable;
   readonly sources: readonly RequestSource[];
 
-  constructor(private readonly index: LogIndex) {
-    const { requests, traces } = index;
+  constructor(private readonly index: LogIndex, isForeign: readonly boolean[]) {
+    const { traces, traffic } = index;
+    this.areMentions = index.mentions.length > 0 && traffic.sources.every((one) => isMention(one) || isForeign[one.writer]);
+    const requests = (this.logged = this.areMentions ? index.mentions : index.requests);
     const length = (this.length = requests.length + traces.length);
     this.firstTrace = requests.length;
     this.sources = index.traffic.sources;
@@ -32,7 +41,8 @@ export class RequestRecords {
       column.set(second.subarray(0, traces.length), requests.length);
       return column;
     };
-    this.timeMs = both(requests.timeMs, traces.timeMs);
+    // The times of mentions are corrected after the join.
+    this.timeMs = both(this.areMentions ? requests.timeMs.slice() : requests.timeMs, traces.timeMs);
     this.totalMs = both(requests.totalMs, traces.totalMs);
     this.shape = both(requests.shape, traces.shape);
     this.source = both(requests.source, traces.source);
@@ -42,8 +52,17 @@ export class RequestRecords {
     this.ids = { length, audit0, audit1, audit2, audit3 };
   }
 
-  placeOf(row: number): Evidence & { table: 'requests' | 'traces' } {
-    return row < this.firstTrace ? { table: 'requests', row } : { table: 'traces', row: row - this.firstTrace };
+  placeOf(row: number): Evidence {
+    if (row >= this.firstTrace) return { table: 'traces', row: row - this.firstTrace };
+    if (!this.areMentions) return { table: 'requests', row };
+    return { table: 'messages', row: rowAt(this.index.messages, this.logged.offset[row]) ?? 0 };
+  }
+
+  /** -1 for what is no record of a request. */
+  rowOf({ table, row }: Evidence): number {
+    if (table === 'traces') return this.firstTrace + row;
+    if (!this.areMentions) return table === 'requests' ? row : -1;
+    return table === 'messages' ? (rowAt(this.logged, this.index.messages.offset[row]) ?? -1) : -1;
   }
 
   shapeOf(row: number): RequestShape {
@@ -55,7 +74,7 @@ export class RequestRecords {
   }
 
   isOpening(row: number): boolean {
-    return row < this.firstTrace && this.index.requests.isOpening[row] === 1;
+    return row < this.firstTrace && this.logged.isOpening[row] === 1;
   }
 
   callOf(row: number): Pick<RequestTarget, 'verb' | 'resource' | 'namespace'> {
@@ -66,7 +85,7 @@ export class RequestRecords {
   nameOf(row: number, column: NameColumn): string {
     const { index } = this;
     const trace = row - this.firstTrace;
-    if (trace < 0) return index.traffic.names.nameOf(index.requests[column][row]);
+    if (trace < 0) return index.traffic.names.nameOf(this.logged[column][row]);
     if (column === 'namespace') return index.nameOf(trace, column);
     const isShared = column === 'userAgent' || column === 'address' || column === 'objectName';
     return isShared ? index.traffic.names.nameOf(index.traces[column][trace]) : '';

@@ -1,10 +1,10 @@
-import { filterRows, orLast, selectRows, sortRows } from '../../common/rows';
+import { filterRows, orLast, selectRows, sortRows, sortRowsBy } from '../../common/rows';
 import { eachRow, finish, type Work } from '../../common/work';
 import type { LogIndex } from '../../index/log-index';
 import { hasLatency } from '../../index/requests/tables';
 import type { Evidence } from '../../model/finding';
 import type { EvidenceRows } from '../../model/incident';
-import { type REQUEST_PHASES, type RequestField, type RequestShape, Trait } from '../../model/request';
+import { hasEveryRequest, type REQUEST_PHASES, type RequestField, type RequestShape, Trait } from '../../model/request';
 import { TraceRole } from '../../model/trace';
 import type { Components } from '../components';
 import { chainOf, type Join, joinRecords } from './join';
@@ -47,7 +47,7 @@ export class Requests {
   }
 
   static *of(index: LogIndex, components: Components): Work<Requests> {
-    const records = new RequestRecords(index);
+    const records = new RequestRecords(index, components.isForeign);
     const { length, firstTrace, timeMs, source, sources } = records;
     const byArrival = yield* sortRows(
       yield* selectRows(length, (row) => row < firstTrace || index.traces.role[row - firstTrace] === TraceRole.Request),
@@ -55,18 +55,25 @@ export class Requests {
     );
     const join = yield* joinRecords(records, byArrival);
     const servers = yield* findServers(records, join, index, components);
-    const listed = yield* filterRows(byArrival, (row) => join.best[row] === row && servers.serverOf[source[row]] >= 0);
+    let listed = yield* filterRows(byArrival, (row) => join.best[row] === row && servers.serverOf[source[row]] >= 0);
 
-    // An audit log without latency takes it from the HTTP line or the trace.
-    const borrows = sources.length > 1 && !sources.every(hasLatency);
+    // A record without a latency takes that of another: the HTTP line's, the trace's, or the time until a WatchList opened.
+    const borrows =
+      records.areMentions ||
+      (sources.length > 1 && !sources.every(hasLatency)) ||
+      index.traffic.shapes.list.some(({ traits }) => traits & Trait.WatchList);
     const totalMs = borrows ? records.totalMs.slice(0, length) : records.totalMs;
     yield* eachRow(borrows ? length : 0, (row) => {
       const best = join.best[row];
-      if (Number.isNaN(totalMs[best]) && !(records.shapeOf(best).traits & Trait.LongRunning))
-        totalMs[best] = records.totalMs[row];
+      const { traits } = records.shapeOf(best);
+      if (!Number.isNaN(totalMs[best]) || Number.isNaN(totalMs[row])) return;
+      if (!(traits & Trait.LongRunning) || traits & Trait.WatchList) totalMs[best] = totalMs[row];
+      // A timeout line has only the time of the end.
+      if (records.areMentions) timeMs[best] = timeMs[row];
     });
+    if (records.areMentions) listed = yield* sortRowsBy(listed, (row) => orLast(timeMs[row]));
     const requests = new Requests(index, records, join, servers, listed, totalMs);
-    if (firstTrace > 0) yield* requests.countBySecond();
+    if (firstTrace > 0 && !records.areMentions) yield* requests.countBySecond();
     return requests;
   }
 
@@ -74,7 +81,7 @@ export class Requests {
   *countBySecond(): Work<{ sums: Sums; activity: Activity }> {
     const { index, records, join, found, listed } = this;
     return (this.bySecond ??= {
-      sums: yield* sumUp(index.traffic, records, join, listed, found),
+      sums: yield* sumUp(index.traffic, records, join, listed, found, this.totalMs),
       activity: yield* joinActivity(index.traffic, found),
     });
   }
@@ -87,6 +94,11 @@ export class Requests {
   /** By server, then by the second. */
   get activity(): Activity {
     return (this.bySecond ?? finish(this.countBySecond())).activity;
+  }
+
+  /** Whether all that is known of them is what timeout lines and etcd's slow calls mention. */
+  get areMentions(): boolean {
+    return this.records.areMentions;
   }
 
   shapeOf(row: number): RequestShape {
@@ -114,7 +126,7 @@ export class Requests {
   phaseMs(row: number, phase: (typeof REQUEST_PHASES)[number]): number {
     let durationMs = 0;
     for (let link = row + 1; link !== 0 && durationMs === 0; link = this.join.next[link - 1])
-      if (link <= this.records.firstTrace) durationMs = this.index.requests[phase][link - 1];
+      if (link <= this.records.firstTrace) durationMs = this.records.logged[phase][link - 1];
     return durationMs;
   }
 
@@ -144,7 +156,7 @@ export class Requests {
   isTimedOnlyIfSlow(row: number): boolean {
     while (Number.isNaN(this.records.totalMs[row]) && this.join.next[row] !== 0) row = this.join.next[row] - 1;
     const source = this.records.sourceOf(row);
-    return source.basis === 'trace' || !hasLatency(source);
+    return !hasEveryRequest(source) || !hasLatency(source);
   }
 
   /** Its row in the index's `traces`, or -1. */
@@ -169,9 +181,9 @@ export class Requests {
     return chainOf(this.join, row).map((one) => ({ ...records.placeOf(one), basis: records.shapeOf(one).basis }));
   }
 
-  /** The request that an audit event, an HTTP line or a trace is a record of. */
-  rowOf({ table, row }: Evidence): number {
-    return this.join.best[table === 'traces' ? this.records.firstTrace + row : row];
+  /** The request that this is a record of, or -1. */
+  rowOf(evidence: Evidence): number {
+    return this.join.best[this.records.rowOf(evidence)] ?? -1;
   }
 
   /** False for a record that another stands for. */

@@ -3,6 +3,7 @@ import type { LogIndex } from '../../index/log-index';
 import { hasLatency, rankOf, type RequestSource } from '../../index/requests/tables';
 import { secondOf } from '../../index/requests/tally';
 import { eachRow, type Work } from '../../common/work';
+import { isMention } from '../../model/request';
 import type { Components } from '../components';
 import type { Join } from './join';
 import type { RequestRecords } from './records';
@@ -12,7 +13,7 @@ export interface RequestServer {
   node: string;
   /** Those of the index's writers that logged its requests. */
   writers: number[];
-  /** With neither, only its slow requests are known, from traces. */
+  /** With neither, only its slow or failed requests are known. */
   hasAudit: boolean;
   hasHttpLines: boolean;
   hasLatency: boolean;
@@ -54,15 +55,17 @@ export function* findServers(
   // Two of one basis that both saw a request end, as AKS's two categories do, repeat each other.
   const repeats = new UnionFind(sources.length);
   yield* eachRow(records.length, (row) => {
-    if (best[row] === row) return;
+    // An apiserver can call any member of etcd.
+    if (best[row] === row || records.areMentions) return;
     const [own, other] = [records.source[row], records.source[best[row]]];
     groups.unite(own, other);
     if (sources[own].basis === sources[other].basis && !records.isOpening(row)) repeats.unite(own, other);
   });
 
   const members = new Map<number, number[]>();
-  for (const [id, { writer }] of sources.entries()) {
-    if (!components.isForeign[writer]) members.set(groups.rootOf(id), [...(members.get(groups.rootOf(id)) ?? []), id]);
+  for (const [id, source] of sources.entries()) {
+    const isCounted = isMention(source) === records.areMentions && (source.basis === 'etcd' || !components.isForeign[source.writer]);
+    if (isCounted) members.set(groups.rootOf(id), [...(members.get(groups.rootOf(id)) ?? []), id]);
   }
   const roots = [...members.keys()];
   const peersOf = (id: number): number[] => members.get(groups.rootOf(id)) ?? [];

@@ -22,9 +22,10 @@ export function* sumUp(
   join: Join,
   listed: Uint32Array,
   servers: Servers,
+  totalMs: Float64Array,
 ): Work<Sums> {
   const logged = traffic.tally.sums;
-  const missed = yield* tallyMissed(traffic, records, join, listed, servers);
+  const missed = yield* tallyMissed(traffic, records, join, listed, servers, totalMs);
   const { source, second, isClosing, length: first } = logged;
   const isCounted = (row: number): boolean =>
     row >= first ||
@@ -50,15 +51,16 @@ export function* sumUp(
   return sums;
 }
 
-/** The requests that the log which is counted for their second does not have, and those that have only a trace. */
+/** The requests that the log which is counted for their second does not have, and those that no log counts. */
 function* tallyMissed(
   traffic: Traffic,
   records: RequestRecords,
   join: Join,
   listed: Uint32Array,
   servers: Servers,
+  totalMs: Float64Array,
 ): Work<Tally['sums']> {
-  const { timeMs, totalMs, source, shape, firstTrace } = records;
+  const { timeMs, source, shape, firstTrace } = records;
   const endOf = (row: number): number => timeMs[row] + (totalMs[row] || 0);
   const isCovered = (row: number): boolean => servers.isCovered(source[row], secondOf(endOf(row)));
   // Every log keeps a row for such a request. One that has none began or ended in that second, or its policy omits it.
@@ -70,7 +72,7 @@ function* tallyMissed(
     const row = listed[at];
     const isMissed = isCovered(row)
       ? isKeptByAll(row) && chainOf(join, row).every((record) => record >= firstTrace || isCovered(record))
-      : row >= firstTrace;
+      : row >= firstTrace || records.areMentions;
     if (isMissed) missed.count(source[row], shape[row], endOf(row), totalMs[row], false);
   });
   return missed.sums;

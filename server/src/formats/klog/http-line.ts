@@ -58,6 +58,7 @@ function readFields(text: string, start: number): LoggedRequest | undefined {
   request.auditId = fields.get('audit-ID') ?? '';
   request.address = withoutBrackets((fields.get('srcIP') ?? '').replace(/:\d+:?$/, ''));
   request.priorityLevel = fields.get('apf_pl') ?? '';
+  request.listedMs = durationOf(fields.get('watchlist_init_latency') ?? '');
   // Seats came in the same release as the execution time. Without them, its absence means nothing.
   const isRejected = request.code === 429 && fields.has('apf_iseats') && !fields.has('apf_execution_time');
   const ms = (key: string): number => durationOf(fields.get(key) ?? '') || 0;

@@ -17,6 +17,7 @@ const STALLS_A_STEP = 128;
 
 interface Victims {
   clients: Leaders;
+  resources: Leaders;
   leases: string[];
   leaseConcern: LeaseConcern | undefined;
 }
@@ -134,8 +135,10 @@ export function victimsOf(theCase: Case, evidence: EvidenceRows): Victims {
   const caught = requestsIn(theCase, evidence);
   const watch = new LeaseWatch(theCase);
   for (const row of caught) watch.add(row);
+  const { clients, resources } = affectedBy(theCase, evidence);
   return {
-    clients: affectedBy(theCase, evidence).clients.leaders(),
+    clients: clients.leaders(),
+    resources: resources.leaders(),
     leases: [...new Set(caught.map((row) => leaseOf(theCase, row)))].filter(Boolean).sort(),
     leaseConcern: watch.worst(),
   };

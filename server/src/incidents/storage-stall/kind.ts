@@ -64,6 +64,7 @@ function describe({ cause, startMs, endMs, evidence, facts }: Stall, calendar: C
     return [
       `Storage answered late or not at all${where}${calendar.during(startMs, endMs)}${because(cause)}, going by ` +
         `${countOf(evidence.messages?.length ?? 0, 'line')} on slow or timed-out storage calls; the window is approximate, as no trace covers it.`,
+      ...(victims?.resources.total ? [`The slow calls were for ${listLeaders(victims.resources)}.`] : []),
     ];
   }
   if (facts.undatedMs > 0) {

@@ -21,6 +21,7 @@ const NOT_STORED = /(?:^|\.)(?:metrics|authentication|authorization)\.k8s\.io$/;
 
 export function needOf({ verb, group, resource, code, traits }: RequestShape): Need {
   const isRefused = code === 401 || code === 403 || code === 429;
+  if (traits & Trait.WatchList && !isRefused) return Need.Bulk;
   if (isRefused || traits & Trait.LongRunning || resource.startsWith('/') || NOT_STORED.test(group))
     return Need.Nothing;
   if (verb === 'list' || verb === 'deletecollection') return Need.Bulk;

@@ -93,7 +93,7 @@ export function* findPeaks(load: ClientLoad, logSeconds: number): Work<{ peaks: 
 function joinSeconds(seconds: Second[]): Omit<Peak, 'sender' | 'allRequests'>[] {
   const runs: Omit<Peak, 'sender' | 'allRequests'>[] = [];
   for (const { second, totalMs, count } of seconds) {
-    const [run, meanMs] = [runs.at(-1), totalMs / count];
+    const [run, meanMs] = [runs.at(-1), totalMs / Math.max(1, count)];
     if (run && second - meanMs <= run.lastSecond + MAX_GAP_MS)
       Object.assign(run, { lastSecond: second, seconds: run.seconds + 1, slowestMs: Math.max(run.slowestMs, meanMs) });
     else runs.push({ firstSecond: second, lastSecond: second, seconds: 1, slowestMs: meanMs });
@@ -128,7 +128,7 @@ class SenderSums {
     }
     for (let at = from; at < to; at++) {
       const sender = load.senderIds[load.sums.shape[at]];
-      if (count[sender] > 0) visit(sender, totalMs[sender], count[sender]);
+      if (count[sender] + totalMs[sender] > 0) visit(sender, totalMs[sender], count[sender]);
       totalMs[sender] = count[sender] = 0;
     }
   }

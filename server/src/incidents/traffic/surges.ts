@@ -3,7 +3,7 @@
 import type { Case } from '../../case/case';
 import { filterRows, sumOf } from '../../common/rows';
 import type { Work } from '../../common/work';
-import { type RequestShape, SLOW_REQUEST_MS } from '../../model/request';
+import { type RequestShape, SLOW_REQUEST_MS, Trait } from '../../model/request';
 import { CATEGORIES } from '../../model/trace';
 import { type ClientLoad, clientLoadOf } from './client-load';
 import { hasTraffic, Need, needOf } from './needs';
@@ -98,6 +98,8 @@ function judgePeak(theCase: Case, load: ClientLoad, peak: Peak, usual: Usual, lo
   // A stall lowers the rate at which requests end, where a flood raises it.
   const isFlood = !isOfTraces && harmed > 0 && requests / seconds >= Math.max(50, 2 * usual.requests);
   if (!isFlood && !(isBulk && isOwnWork(theCase, slow, others))) return undefined;
+  // An informer that is soon stopped looks like a slow list too. It asks for each resource once, and harms nobody.
+  if (ask.traits & Trait.WatchList && (asked < MIN_REQUESTS || harmed === 0)) return undefined;
   const isHeavy = asked >= HEAVY && concurrency >= HEAVY && concurrency >= (HEAVY * usual.totalMs) / 1000;
   if (harmed === 0 && !isHeavy && slow.length < MIN_REQUESTS) return undefined;
   return { sender, startMs, endMs, requests, share, ask, asked, harmed, isHeavy, isOfTraces, slow };

@@ -17,7 +17,7 @@ export class Tally {
   private sealedActivity = 0;
 
   /** Returns how many requests its row now counts. */
-  count(source: number, shape: number, timeMs: number, latencyMs: number, isClosing: boolean): number {
+  count(source: number, shape: number, timeMs: number, latencyMs: number, isClosing: boolean, requests = 1): number {
     const { sums } = this;
     const second = secondOf(timeMs);
     if (isCrowded(this.recentSums, sums.length)) this.recentSums = new Uint32Array(16 * this.recentSums.length);
@@ -35,7 +35,7 @@ export class Tally {
     if (latencyMs > 0) sums.totalMs[row] += latencyMs;
     if (latencyMs > sums.maxMs[row]) sums.maxMs[row] = latencyMs;
     if (latencyMs >= SLOW_REQUEST_MS) sums.slow[row]++;
-    return ++sums.count[row];
+    return (sums.count[row] += requests);
   }
 
   markActive(source: number, timeMs: number, isEnd: boolean): void {

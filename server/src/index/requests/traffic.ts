@@ -1,9 +1,12 @@
+import type { RuleCode } from '../../components/components';
 import { withoutContent } from '../../formats/audit/shape';
 import { readHttpLine } from '../../formats/klog/http-line';
+import { readEtcdCall, readTimeoutLine } from '../../formats/request-mentions';
 import { bareRecord, footprintOf, type LogRecord, messageOf } from '../../model/record';
 import {
   BASES,
   type Basis,
+  isMention,
   latencyOf,
   type LoggedRequest,
   REQUEST_PHASES,
@@ -32,6 +35,9 @@ const SILENCE_MS = 1000;
 const MAX_EXAMPLES = 5000;
 /** The first line of a pretty-printed event says nothing. */
 const MIN_EXAMPLE_CHARS = 20;
+const SLOW_ETCD_CALLS: RuleCode[] = ['etcd-slow', 'etcd-slow-call', 'etcd-large-read'];
+/** The two lines of one timeout give its moment this much alike, with few others between them. */
+const SAME_TIMEOUT = { withinMs: 100, rows: 64 };
 
 export interface RequestOptions {
   /** Keep a row for every request, for a query that must be exact. `brief` rows have no object name and no phases. */
@@ -84,6 +90,29 @@ export class Traffic {
     // What follows on further lines is a stack.
     if (request && this.add(request, timeMs, writer, () => record))
       this.offerExample(() => ({ ...record, continuation: undefined }));
+  }
+
+  /** For a record that a rule has taken. */
+  addMention(record: LogRecord, code: RuleCode, durationMs: number, timeMs: number, writer: number): void {
+    if ((code !== 'request-timeout' && !SLOW_ETCD_CALLS.includes(code)) || !this.sources.every(isMention)) return;
+    const { mentions, auditIds } = this.index;
+    const timeout = code === 'request-timeout' ? readTimeoutLine(messageOf(record)) : undefined;
+    const request = code === 'request-timeout' ? timeout?.request : readEtcdCall(messageOf(record), durationMs);
+    if (!request) return;
+    const [shape, endMs] = [this.shapes.idOfRequest(request), timeMs - (timeout?.agoMs ?? 0)];
+    // A timeout can get one line when it is aborted, and one when its handler ends.
+    const isAbort = timeout?.agoMs === 0;
+    for (let row = mentions.length - 1; timeout && row >= Math.max(0, mentions.length - SAME_TIMEOUT.rows); row--) {
+      const isTwin =
+        mentions.shape[row] === shape &&
+        mentions.isAbort[row] !== Number(isAbort) &&
+        Math.abs(mentions.timeMs[row] - endMs) <= SAME_TIMEOUT.withinMs &&
+        this.names.nameOf(mentions.objectName[row]) === request.name;
+      if (isTwin) return auditIds.write(mentions, row, request.auditId);
+    }
+    this.keep(mentions, request, shape, this.sourceOf(writer, request.basis), endMs, record);
+    mentions.objectName[mentions.length - 1] = this.names.idOf(request.name);
+    mentions.isAbort[mentions.length - 1] = Number(isAbort);
   }
 
   /** Fills in the row that the trace has in `traces`. */
@@ -145,7 +174,7 @@ export class Traffic {
     const isWanted = isRemarkable(request) || (endsSilence && requests.length < MAX_KEPT / 2);
     const isNotable = isNew || (isWanted && (this.hasRoom || (inSecond === 1 && requests.length < 2 * MAX_KEPT)));
     if (isNew) this.firstOfShape[shape] = requests.length + 1;
-    if (isNotable || this.options.everyRequest) this.keep(request, shape, id, timeMs, record());
+    if (isNotable || this.options.everyRequest) this.keep(requests, request, shape, id, timeMs, record());
     return isNotable;
   }
 
@@ -159,14 +188,19 @@ export class Traffic {
     const startMs = timeMs - (request.elapsedMs || 0);
     const isLongRunning = (request.traits & Trait.LongRunning) !== 0;
     const isClosing = isLongRunning && request.stage === 'ended' && request.code !== 401;
-    const inSecond = this.tally.count(source, shape, isLongRunning ? startMs : timeMs, latencyOf(request), isClosing);
+    const latencyMs = latencyOf(request);
+    const inSecond = isLongRunning
+      ? this.tally.count(source, shape, startMs, NaN, isClosing)
+      : this.tally.count(source, shape, timeMs, latencyMs, false);
+    // A WatchList is counted when it opens, and how long it took is known only when it ends.
+    if (isClosing && latencyMs >= 0) this.tally.count(source, shape, startMs + latencyMs, latencyMs, false, 0);
     if (!isClosing || !this.sources[source].hasOpenings) this.tally.markActive(source, startMs, false);
     if (request.stage === 'ended') this.tally.markActive(source, timeMs, true);
     return inSecond;
   }
 
-  private keep(request: LoggedRequest, shape: number, source: number, timeMs: number, record: LogRecord): void {
-    const { requests, auditIds } = this.index;
+  private keep(requests: Tables['requests'], request: LoggedRequest, shape: number, source: number, timeMs: number, record: LogRecord): void {
+    const { auditIds } = this.index;
     const startMs = timeMs - (request.elapsedMs || 0);
     const row = addRecordRow(requests, footprintOf(record), startMs, this.sources[source].writer);
     auditIds.write(requests, row, request.auditId);

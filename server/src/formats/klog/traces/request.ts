@@ -75,14 +75,19 @@ export function describeRequest({ name, fields }: Trace): Request {
   return request;
 }
 
+/** What a key in etcd stands for. The key of a list ends in its namespace, or in the object at which a page begins. */
+export function targetOfKey(key: string, isList: boolean): Pick<Request, 'resource' | 'namespace' | 'name'> {
+  const [, folder = '', first = '', second = ''] = KEY_PARTS.exec(key) ?? [];
+  return {
+    resource: RESOURCES_BY_KEY.get(folder) ?? folder,
+    namespace: second || isList ? first : '',
+    name: second || (isList ? '' : first),
+  };
+}
+
 function readStorageFields(request: Request, fields: Fields, isList: boolean): void {
-  const key = KEY_PARTS.exec(fields.get('key') ?? '');
-  if (key) {
-    request.resource = RESOURCES_BY_KEY.get(key[1]) ?? key[1];
-    request.namespace = (key[3] || isList ? key[2] : '') ?? '';
-    request.name = key[3] ?? (isList ? '' : (key[2] ?? ''));
-    return;
-  }
+  Object.assign(request, targetOfKey(fields.get('key') ?? '', isList));
+  if (request.resource !== '') return;
   // A webhook call gives `apps/v1, Resource=deployments`, and an old store trace only the Go type.
   const resource = fields.get('resource') ?? '';
   request.resource =
