@@ -168,3 +168,77 @@ describe('what the index keeps', () => {
     expect(shapes).toMatchObject([{ client: 'kubectl', priorityLevel: 'workload-low', traits: Trait.Throttled }]);
   });
 });
+
+describe('a WatchList', () => {
+  const stage = (name, ms) =>
+    event({ verb: 'watch', query: '?sendInitialEvents=true&watch=true', stage: `Response${name}`, ms });
+  const line = (extra) => httpLine(stage('Complete', 400_000), { extra });
+
+  test.each([
+    ['that its client leaves', [jsonLines([stage('Started', 20), stage('Complete', 4000)])], 4000],
+    ['of an informer', [jsonLines([stage('Started', 900), stage('Complete', 400_000)])], 900],
+    ['with the time of its last object', [line(' watchlist_init_latency="2.5s"')], 2500],
+    ['without it', [line('')], null],
+  ])('%s is one list, with what is known of its time', (_, logs, totalMs) => {
+    const { rows, counted } = readRequests(...logs);
+    expect([rows, counted]).toMatchObject([[{ verb: 'list', totalMs }], 1]);
+  });
+});
+
+describe('a cluster without traces or an audit log', () => {
+  const LEASE = '/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/scheduler';
+  const error = (time, message) => `E0305 10:00:${time}000       1 timeout.go:140] ${message}\n`;
+  const timeouts =
+    error(
+      '05.000',
+      `"Timeout or abort while handling" logger="UnhandledError" method="GET" URI="${LEASE}?timeout=5s" auditID="a1"`,
+    ) +
+    error(
+      '05.300',
+      `"Post-timeout activity" logger="UnhandledError" timeElapsed="299ms" method="GET" path="${LEASE}" result=null`,
+    ) +
+    error('06.000', `post-timeout activity - time-elapsed: 3.6µs, PUT "/api/v1/nodes/a/status" result: <nil>`) +
+    error('07.000', `timeout or abort while handling: method=GET URI="/api/v1/pods?watch=true" audit-ID="a2"`);
+  const zap = (second, fields) =>
+    `${JSON.stringify({ level: 'warn', ts: `2026-03-05T10:00:${second}Z`, caller: 'txn/util.go:93', ...fields })}\n`;
+  const apply = (second, took, prefix, request) =>
+    zap(second, { msg: 'apply request took too long', took, 'expected-duration': '100ms', prefix, request });
+  const stats = (second, type, content) =>
+    zap(second, {
+      msg: 'request stats',
+      'time spent': '2s',
+      'response type': `/etcdserverpb.KV/${type}`,
+      'request content': content,
+    });
+  const PUT =
+    'compare:<target:MOD key:"/registry/minions/b" mod_revision:7 > success:<request_put:<key:"/registry/minions/b" >>';
+  const LIST = 'key:"/registry/example.com/widgets/shop/" range_end:"/registry/example.com/widgets/shop0" ';
+  const etcd =
+    apply('05.010', '5s', 'read-only range ', 'key:"/registry/leases/kube-system/scheduler" limit:1 ') +
+    apply('08.000', '2s', 'read-only range ', LIST) +
+    stats('08.001', 'Range', LIST) +
+    apply('09.000', '200ms', '', `header:<ID:1 > txn:<${PUT}>`) +
+    stats('09.001', 'Txn', PUT);
+
+  test('has its timeouts and the slow calls of etcd as requests, each once', () => {
+    const { rows, counted } = readRequests(timeouts, etcd);
+    expect(rows.map((row) => [row.verb, row.resource, row.namespace, row.code, row.totalMs])).toEqual([
+      ['get', 'leases', 'kube-system', 504, 5000],
+      ['update', 'nodes', null, 504, null],
+      ['list', 'widgets', 'shop', null, 2000],
+      ['update', 'nodes', null, null, 2000],
+    ]);
+    expect(counted).toBe(4);
+    expect(rows[0]).toMatchObject({ auditId: 'a1', start: '2026-03-05T10:00:00.010' });
+    expect(rows[0].evidence.map(({ record, line }) => `${record} ${line}`)).toEqual(['timeout 1', 'etcd 1']);
+  });
+
+  test('says what suffered', () => {
+    const summaryOf = (kind) => readRequests(timeouts, etcd).report.incidents.find((one) => one.kind === kind).summary;
+    expect(summaryOf('request-timeout')).toContain('for leases and nodes');
+    expect(summaryOf('storage-stall')).toContain('for nodes and widgets');
+  });
+
+  test('counts neither beside an audit log, which has those requests already', () =>
+    expect(readRequests(timeouts, etcd, jsonLines(fast))).toMatchObject({ rows: { length: 600 }, counted: 600 }));
+});

@@ -93,6 +93,38 @@ describe('an overload', () => {
     expect(stall.clients.map(({ name }) => name)).not.toContain('scan');
   });
 
+  it('names its victims, cites them, and does not count the culprit among them', () => {
+    const overload = found(victims, storm).find(({ kind }) => kind === 'overload');
+    const hit = victims.filter(({ ms }) => ms === 450);
+    expect(overload.summary).toMatch(
+      new RegExp(`${hit.length} small requests of .*(ann|bob).* suffered, waiting up to 450 ms`),
+    );
+    expect(overload.clients.map(({ name }) => name).sort()).toEqual(['helm', 'kube-scheduler', 'kubelet', 'operator']);
+    expect(overload.evidenceCount).toBe(hit.length + storm.length);
+  });
+
+  const watchLists = (lists) =>
+    lists.flatMap((call, id) =>
+      [{ stage: 'ResponseStarted', ms: 3 }, {}].map((stage) => ({
+        ...call,
+        id: 100_000 + id,
+        verb: 'watch',
+        query: '?sendInitialEvents=true&watch=true',
+        ...stage,
+      })),
+    );
+
+  it('can be of WatchLists', () =>
+    expect(found(victims, watchLists(storm)).find(({ kind }) => kind === 'overload').summary).toMatch(
+      /tools\/scan listed all configmaps 72 times/,
+    ));
+
+  it('is not of informers that are soon stopped', () => {
+    const informers = watchLists(storm.map((call, at) => ({ ...call, resource: `kind${at}s`, ms: 9000 })));
+    expect(kindsOf(victims, informers)).toEqual(['storage-stall']);
+    expect(reportOn(auditLog(calls, watchLists(storm))).health).toBe('healthy');
+  });
+
   it('has a webhook as its effect only if that was slow at no other time', () => {
     const call = { verb: 'create', ms: 600, notes: latency({ 'validating-webhook': 590 }) };
     const causeOf = (...seconds) =>
@@ -177,6 +209,17 @@ describe('a pause', () => {
     expect(secondOf(pause.end)).toBeCloseTo(43, 1);
   });
 
+  it('cites the last record before the gap and the first after it', () => {
+    const lastBefore = letIn.filter(({ at }) => at < 40_000).length;
+    expect(found(letIn)[0].evidence.map(({ line }) => line)).toEqual([lastBefore, lastBefore + 1]);
+  });
+
+  it('is not the restart of an apiserver that fills its informers by WatchList', () => {
+    const query = '?resourceVersionMatch=NotOlderThan&sendInitialEvents=true&watch=true';
+    const own = ownLists.map((call) => ({ ...call, verb: 'watch', stage: 'ResponseStarted', query }));
+    expect(kindsOf(letIn, own)).toEqual([]);
+  });
+
   it('does not make a stall of the writes that it caught', () => {
     const caught = calls
       .filter(isWrite)
@@ -239,5 +282,19 @@ describe('webhooks in the audit log', () => {
       { kind: 'webhook-outage', subject: 'a.example.com', cause: null, failures: 3 },
     ]);
     expect(report.webhooks).toMatchObject([{ name: 'b.example.com', causes: { refused: 8 } }, { failedOpen: 3 }]);
+  });
+});
+
+describe('a few pasted requests', () => {
+  it('say who was denied what', () => {
+    const denied = [0, 40, 80, 120].map((second) => ({ ...scan, at: second * 1000, ms: 1, code: 403 }));
+    expect(reportOn(auditLog(denied)).headline).toMatch(/4 requests of tools\/scan were forbidden.*list configmaps/);
+    expect(reportOn(auditLog(calls, denied)).health).toBe('healthy');
+  });
+
+  it('say whose request was slow, and do not call it over as the log ends', () => {
+    const { headline, episodes } = reportOn(httpLog(calls.slice(0, 2), [{ ...scan, at: 0, ms: 60_000 }]));
+    expect(headline).toContain('60.0 s (list configmaps by scan)');
+    expect(episodes[0].state).not.toBe('over');
   });
 });

@@ -156,3 +156,20 @@ test.each([
 test('an audit log alone gives a report', () => {
   expect(report([audit]).files[0]).toMatchObject({ notices: [], sources: [{ format: 'audit', records: 103 }] });
 });
+
+test('the same events take no more than three times the memory as 2,000 rotated files', () => {
+  const events = Array.from({ length: 8000 }, (_, id) => event({ id, at: id * 1000 }));
+  for (let at = 0; at < events.length; at += 4)
+    file(
+      `rotated/audit-${events[at].stageTimestamp.slice(0, 23).replaceAll(':', '-')}.log`,
+      jsonLines(events.slice(at, at + 4)),
+    );
+  const printPeak =
+    '--import=data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+  const [one, many] = [file('whole.log', jsonLines(events)), 'rotated'].map((path) => {
+    const { stdout, stderr } = run(['report', '--format=json', path], '', [printPeak]);
+    expect(JSON.parse(stdout).files[0].counts.records).toBe(events.length);
+    return Number(stderr);
+  });
+  expect(many).toBeLessThan(3 * one);
+}, 120_000);

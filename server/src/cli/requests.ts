@@ -100,7 +100,8 @@ async function read(
   const { requests } = diagnosis.theCase;
   const { sentence, isWhole } = describeCoverage(requests);
   if (!isWhole && requests.listed.length > 0) tell(sentence);
-  else if (user !== undefined && !requests.servers.some(({ hasAudit }) => hasAudit)) tell('only an audit log names users; try --client');
+  else if (user !== undefined && !requests.servers.some(({ hasAudit }) => hasAudit))
+    tell('only an audit log names users; try --client');
   return diagnosis.theCase;
 }
 

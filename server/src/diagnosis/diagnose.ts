@@ -119,7 +119,7 @@ function exampleOf(
   { webhookLines, messages, requests }: EvidenceRows,
   anchor?: Evidence,
 ): string | null {
-  if (anchor?.table === 'messages') return theCase.exampleOf(anchor);
+  if (anchor?.table === 'messages' || anchor?.table === 'requests') return theCase.exampleOf(anchor);
   if (webhookLines?.length) return theCase.exampleOf({ table: 'webhookLines', row: webhookLines[0] });
   if (messages?.length) return theCase.exampleOf({ table: 'messages', row: messages[0] });
   return requests?.length ? theCase.exampleOf({ table: 'requests', row: requests[0] }) : null;

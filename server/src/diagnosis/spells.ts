@@ -1,5 +1,6 @@
 // When an episode was going on, and whether it is over.
 import type { Case } from '../case/case';
+import { requestsIn } from '../case/evidence';
 import { allRows, sortRows, sortRowsBy, splitAtGaps } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
 import { kindOf } from '../incidents/kinds';
@@ -48,7 +49,13 @@ export function* spellsOf(theCase: Case, incident: Incident): Work<(Spell & { sh
   if (timesMs.length === 0) return [{ startMs: incident.startMs, endMs: incident.endMs, pauseMs: 0, share: 1 }];
   return (yield* splitAtGaps(allRows(timesMs.length), timesMs, BACK_OFF_MS)).map((rows) => ({
     startMs: timesMs[rows[0]],
-    endMs: timesMs[rows[rows.length - 1]],
+    // A slow request's time is that of its arrival.
+    endMs:
+      rows.at(-1) === timesMs.length - 1 &&
+      requestsIn(theCase, incident.evidence).length > 0 &&
+      !incident.evidence.webhookLines
+        ? incident.endMs
+        : timesMs[rows[rows.length - 1]],
     pauseMs: rows.reduce((max, row, at) => (at === 0 ? 0 : Math.max(max, timesMs[row] - timesMs[row - 1])), 0),
     share: rows.length / timesMs.length,
   }));

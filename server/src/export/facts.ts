@@ -88,9 +88,11 @@ export function describeAffected(
       most,
       names.size,
     );
+  const hit = incidents.map(({ victims, evidence }) => victims ?? evidence);
   const { clients, resources } = affectedBy(theCase, {
-    traces: [...new Set(incidents.flatMap(({ evidence }) => evidence.traces))],
-    requests: [...new Set(incidents.flatMap(({ evidence }) => evidence.requests ?? []))],
+    traces: [...new Set(hit.flatMap(({ traces }) => traces))],
+    requests: [...new Set(hit.flatMap(({ requests = [] }) => requests))],
+    messages: hit.flatMap(({ messages = [] }) => messages),
   });
   return { clients: describe(clients), resources: describe(resources) };
 }

@@ -120,7 +120,7 @@ export function episodeFacts({ theCase }: Diagnosis, episode: Episode): Record<s
 export function incidentFacts({ theCase }: Diagnosis, found: Incident): Record<string, unknown> {
   const incident = withNames(found, theCase);
   const { index, calendar } = theCase;
-  const { clients, resources } = affectedBy(theCase, incident.evidence);
+  const { clients, resources } = affectedBy(theCase, incident.victims ?? incident.evidence);
   return {
     id: incident.id,
     kind: incident.kind,

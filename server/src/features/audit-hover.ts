@@ -51,7 +51,8 @@ function describeTime(event: LoggedRequest): string {
   if (stage === 'arrived') return '';
   if (traits & Trait.LongRunning) {
     if (code >= 400) return '';
-    const what = traits & Trait.WatchList ? 'a WatchList, a watch that first sends every object' : 'a watch or a stream';
+    const what =
+      traits & Trait.WatchList ? 'a WatchList, a watch that first sends every object' : 'a watch or a stream';
     if (stage === 'opened') return `It is ${what}, which opened here.`;
     return `It is ${what}${Number.isNaN(elapsedMs) ? '' : `, which stayed open for ${formatDuration(elapsedMs)}. That is no latency`}.`;
   }

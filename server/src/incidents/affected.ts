@@ -4,7 +4,7 @@ import { listOf } from '../common/words';
 import type { EvidenceRows } from '../model/incident';
 import { TraceRole } from '../model/trace';
 
-const MOST_NAMED = 3;
+export const MOST_NAMED = 3;
 
 export interface Tally {
   name: string;

@@ -1,8 +1,9 @@
 import type { Case } from '../case/case';
 import { countOf, formatDuration, formatPercent, listOf, times } from '../common/words';
 import type { Work } from '../common/work';
-import type { EvidenceRows, Incident } from '../model/incident';
-import { Trait } from '../model/request';
+import type { Incident } from '../model/incident';
+import { SLOW_REQUEST_MS, Trait } from '../model/request';
+import { type Leaders, listLeaders, MOST_NAMED } from './affected';
 import { duringAll, type Found, type IncidentKind, lengthOf } from './kind';
 import { GET_AUDIT_LOG } from './traffic/other-logs';
 import { rowsBetween } from './traffic/periods';
@@ -18,17 +19,25 @@ declare module '../model/incident' {
 /** A harmless surge that recurs more often than this is the sender's routine. */
 const MAX_HARMLESS = 3;
 
-type Load = Pick<Surge, 'sender' | 'requests' | 'share' | 'ask' | 'asked' | 'harmed' | 'isOfTraces'>;
+type Load = Pick<Surge, 'sender' | 'requests' | 'share' | 'ask' | 'asked' | 'harmed' | 'isOfTraces'> & {
+  /** Whose requests were harmed, the most first. */
+  victims: Leaders;
+  /** Of those requests. */
+  longestWaitMs: number;
+};
 
 export const OVERLOAD: IncidentKind<Load> = {
   name: 'overload',
   find: findOverloads,
   causes: () => ['busy-apiserver'],
-  harm: (overload) => (overload.severity === 'info' ? {} : { waitingMs: lengthOf(overload) }),
+  harm: (overload) =>
+    overload.severity === 'info' ? {} : { waitingMs: lengthOf(overload), longestWaitMs: overload.facts.longestWaitMs },
   title: ({ facts }) => `Overload by ${nameSender(facts.sender)}: ${countOf(facts.requests, 'request')}`,
   describe: (overload, calendar) => {
     const { startMs, facts } = overload;
-    const harm = facts.harmed > 0 ? `, and ${countOf(facts.harmed, 'small request')} of others suffered` : '';
+    const wait = facts.longestWaitMs >= SLOW_REQUEST_MS ? `, waiting up to ${formatDuration(facts.longestWaitMs)}` : '';
+    const whose = listLeaders(facts.victims) || 'others';
+    const harm = facts.harmed > 0 ? `, and ${countOf(facts.harmed, 'small request')} of ${whose} suffered${wait}` : '';
     return [
       `From ${calendar.timeOf(startMs, 's')}, ${describeAsk(overload)}; that was ${formatPercent(facts.share, 1)} of ` +
         `the time spent in ${facts.isOfTraces ? 'slow ' : ''}requests${harm}.`,
@@ -43,7 +52,7 @@ export const OVERLOAD: IncidentKind<Load> = {
     'Meanwhile, give it a FlowSchema that leads to a priority level with few seats.',
     ...(ask.user === '' ? [`The audit log would name its user. ${GET_AUDIT_LOG}`] : []),
   ],
-  details: ({ facts: { requests, share, ask, harmed } }) => ({
+  details: ({ facts: { requests, share, ask, harmed, victims } }) => ({
     requests,
     user: ask.user || null,
     client: ask.client || null,
@@ -51,6 +60,7 @@ export const OVERLOAD: IncidentKind<Load> = {
     resource: ask.resource,
     shareOfTime: Number(share.toFixed(3)),
     otherRequestsHarmed: harmed,
+    victims: victims.names,
   }),
   nameGroup: (count) => countOf(count, 'overload by one client', 'overloads by one client'),
   describeGroup: (group, { calendar }) =>
@@ -80,23 +90,32 @@ function* findOverloads(theCase: Case): Work<Found<Load>[]> {
     .filter((surge) => surge.harmed > 0 || !routine.has(surge.sender))
     .map((surge) => {
       const { sender, startMs, endMs, requests, share, ask, asked, harmed, isOfTraces, slow } = surge;
+      const table = theCase.requests;
+      const own = rowsOfSender(theCase, surge);
+      const names = rankBy(surge.victims, (row) => nameSender(senderOf(table.shapeOf(row)))).map(({ name }) => name);
+      const victims = { names: names.slice(0, MOST_NAMED), total: names.length };
+      const longestWaitMs = surge.victims.reduce((max, row) => Math.max(max, table.totalMs[row] || 0), 0);
       return {
         severity: matters(surge) ? 'warning' : 'info',
-        subject: ask.user || (slow.length > 0 && theCase.requests.nameOf(slow[0], 'userAgent')) || sender,
+        subject: ask.user || (slow.length > 0 && table.nameOf(slow[0], 'userAgent')) || sender,
         startMs,
         endMs,
-        evidence: evidenceOfSurge(theCase, surge),
-        facts: { sender, requests, share, ask, asked, harmed, isOfTraces },
+        evidence: table.cite(
+          [...new Set([...own, ...surge.victims])].sort((a, b) => table.timeMs[a] - table.timeMs[b]),
+        ),
+        victims: table.cite(surge.victims),
+        anchor: table.evidenceOf(own[0]),
+        facts: { sender, requests, share, ask, asked, harmed, isOfTraces, victims, longestWaitMs },
       };
     });
 }
 
-function evidenceOfSurge({ requests }: Case, { sender, startMs, endMs, slow }: Surge): EvidenceRows {
-  if (slow.length > 0) return requests.cite(slow);
+function rowsOfSender({ requests }: Case, { sender, startMs, endMs, slow }: Surge): number[] {
+  if (slow.length > 0) return slow;
   // Of fast requests only a sample is kept, and always a sender's first.
   const own = rowsBetween(requests, -Infinity, endMs + 1000).filter(
     (row) => senderOf(requests.shapeOf(row)) === sender,
   );
   const within = own.filter((row) => requests.timeMs[row] >= startMs);
-  return requests.cite(within.length > 0 ? within : own.slice(-1));
+  return within.length > 0 ? within : own.slice(-1);
 }

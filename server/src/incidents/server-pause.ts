@@ -1,9 +1,10 @@
 import type { Case } from '../case/case';
 import type { Requests } from '../case/requests/requests';
-import { partitionPoint, sumOf } from '../common/rows';
+import { sumOf } from '../common/rows';
 import { countOf, formatCount, formatDuration, times } from '../common/words';
 import type { Work } from '../common/work';
 import { duringAll, type Found, type IncidentKind, lengthOf } from './kind';
+import { rowsBetween } from './traffic/periods';
 import { findSilences, type Silence } from './traffic/silences';
 
 declare module '../model/incident' {
@@ -13,6 +14,8 @@ declare module '../model/incident' {
 }
 
 const LONG_PAUSE_MS = 5000;
+/** The apiserver's default --request-timeout: no request that ends beside a pause arrived further from it. */
+const NEAR_MS = 60_000;
 
 interface Pause {
   requestsPerSecond: number;
@@ -54,21 +57,32 @@ function* findPauses(theCase: Case): Work<Found<Pause>[]> {
   return (yield* findSilences(theCase)).map((silence) => {
     const { requests } = theCase;
     const { server, startMs, endMs, requestsPerSecond, held } = silence;
+    const around = rowsAround(requests, silence);
     return {
       severity: endMs - startMs >= LONG_PAUSE_MS ? 'error' : 'warning',
       subject: requests.servers[server].node || null,
       startMs,
       endMs,
-      evidence: requests.cite(held.length > 0 ? held : rowAfter(requests, silence)),
+      evidence: requests.cite(
+        [...new Set([...around, ...held])].sort((a, b) => requests.timeMs[a] - requests.timeMs[b]),
+      ),
+      victims: requests.cite(held),
+      anchor: requests.evidenceOf(around[0]),
+      example: theCase.exampleOf(requests.evidenceOf(around[around.length - 1])),
       facts: { requestsPerSecond, held: held.length },
     };
   });
 }
 
-/** A silence has no record of its own, so the first request after it stands for it. */
-function rowAfter(requests: Requests, { server, endMs }: Silence): number[] {
-  const { listed, timeMs } = requests;
-  const isOwn = (row: number): boolean => requests.serverOf(row) === server;
-  const next = partitionPoint(listed.length, (at) => timeMs[listed[at]] < endMs);
-  return [listed.subarray(next).find(isOwn) ?? listed.findLast(isOwn) ?? listed[0]];
+/** A silence has no record of its own, so the last before it and the first after it show it. */
+function rowsAround(requests: Requests, { server, startMs, endMs }: Silence): number[] {
+  const byEnd = rowsBetween(requests, startMs - NEAR_MS, endMs + NEAR_MS)
+    .filter((row) => requests.serverOf(row) === server)
+    .sort((a, b) => requests.endOf(a) - requests.endOf(b) || a - b);
+  const before = byEnd.findLast((row) => requests.endOf(row) < (startMs + endMs) / 2);
+  const after = byEnd.find((row) => requests.endOf(row) >= (startMs + endMs) / 2);
+  const isNear = before !== undefined && (after === undefined || requests.endOf(before) >= startMs - 1000);
+  const around = [isNear ? before : undefined, after].filter((row) => row !== undefined);
+  // A log that has run out of rows keeps none for a silence.
+  return around.length > 0 ? around : [requests.listed.find((row) => requests.serverOf(row) === server) ?? 0];
 }

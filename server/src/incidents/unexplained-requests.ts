@@ -94,7 +94,9 @@ function* findSlow(theCase: Case, others: readonly Incident[], period: ChosenPer
     ? `${count > 1 ? 'the slowest ' : ''}mostly ${PHASE_WORDS[phase]}`
     : 'for reasons that the log does not tie to an incident';
   const shape = requests.shapeOf(slowest);
-  const call = [shape.verb, shape.resource, senderOf(shape) && `by ${nameSender(senderOf(shape))}`].filter(Boolean).join(' ');
+  const call = [shape.verb, shape.resource, senderOf(shape) && `by ${nameSender(senderOf(shape))}`]
+    .filter(Boolean)
+    .join(' ');
   const which = shape.verb && ` (${printable(call, MAX_CALL_CHARS)})`;
   const cited = misses.length > 0 ? misses : [slowest];
   const missesObjective = logged > 0 && misses.length >= Math.max(MIN_MISSES, logged / 100);

@@ -26,6 +26,8 @@ export interface Incident<Facts = unknown> {
   startMs: number;
   endMs: number;
   evidence: EvidenceRows;
+  /** The part of its evidence that suffered, if the rest is the cause or only marks its time. */
+  victims?: EvidenceRows;
   /** Where it shows best, if that is not its first failed call, its first trace or else its first record. */
   anchor?: Evidence;
   /** One line of its evidence, clipped. It is the log's own text. Null if it has only traces. */

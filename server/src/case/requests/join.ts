@@ -126,7 +126,11 @@ class Joiner implements Join {
   /** A trace starts after the queue, so the ends agree better than the starts. Zero if either has no time. */
   private endsApartMs(row: number, other: number): number {
     const { timeMs, totalMs } = this.records;
-    return Math.abs(timeMs[row] - timeMs[other] + (totalMs[row] - totalMs[other] || 0)) || 0;
+    // The time of a timeout line is that of the end.
+    const longerMs = this.records.areMentions
+      ? (totalMs[row] || 0) - (totalMs[other] || 0)
+      : totalMs[row] - totalMs[other];
+    return Math.abs(timeMs[row] - timeMs[other] + (longerMs || 0)) || 0;
   }
 
   private rankOf(row: number): number {

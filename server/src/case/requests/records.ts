@@ -26,9 +26,13 @@ export class RequestRecords {
   readonly ids: AuditIdTable;
   readonly sources: readonly RequestSource[];
 
-  constructor(private readonly index: LogIndex, isForeign: readonly boolean[]) {
+  constructor(
+    private readonly index: LogIndex,
+    isForeign: readonly boolean[],
+  ) {
     const { traces, traffic } = index;
-    this.areMentions = index.mentions.length > 0 && traffic.sources.every((one) => isMention(one) || isForeign[one.writer]);
+    this.areMentions =
+      index.mentions.length > 0 && traffic.sources.every((one) => isMention(one) || isForeign[one.writer]);
     const requests = (this.logged = this.areMentions ? index.mentions : index.requests);
     const length = (this.length = requests.length + traces.length);
     this.firstTrace = requests.length;

@@ -64,7 +64,8 @@ export function* findServers(
 
   const members = new Map<number, number[]>();
   for (const [id, source] of sources.entries()) {
-    const isCounted = isMention(source) === records.areMentions && (source.basis === 'etcd' || !components.isForeign[source.writer]);
+    const isCounted =
+      isMention(source) === records.areMentions && (source.basis === 'etcd' || !components.isForeign[source.writer]);
     if (isCounted) members.set(groups.rootOf(id), [...(members.get(groups.rootOf(id)) ?? []), id]);
   }
   const roots = [...members.keys()];

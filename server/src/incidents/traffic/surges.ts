@@ -3,6 +3,7 @@
 import type { Case } from '../../case/case';
 import { filterRows, sumOf } from '../../common/rows';
 import type { Work } from '../../common/work';
+import { secondOf } from '../../index/requests/tally';
 import { type RequestShape, SLOW_REQUEST_MS, Trait } from '../../model/request';
 import { CATEGORIES } from '../../model/trace';
 import { type ClientLoad, clientLoadOf } from './client-load';
@@ -17,6 +18,8 @@ const MIN_CONCURRENCY = 3;
 /** So many of the same list at once matter even where no victim shows, if that is as many times the log's usual load. */
 const HEAVY = 10;
 const MIN_HARMED = 3;
+/** The apiserver's default --request-timeout. */
+const LONGEST_REQUEST_MS = 60_000;
 const IS_OWN_WORK = CATEGORIES.map((category) => ['response', 'encode', 'handler'].includes(category));
 
 export interface Surge {
@@ -36,6 +39,8 @@ export interface Surge {
   isOfTraces: boolean;
   /** Rows of the sender's slow requests. */
   slow: number[];
+  /** Rows of the requests that `harmed` counts, as far as they have one. */
+  victims: number[];
 }
 
 export const findSurges = oncePerCase(function* (theCase: Case): Work<Surge[]> {
@@ -87,10 +92,8 @@ function judgePeak(theCase: Case, load: ClientLoad, peak: Peak, usual: Usual, lo
   const [main] = rankBy(own, callOf, (at) => load.totalMsOf(at));
   const ask = shapes[sums.shape[main.first]];
   const asked = sumOf(own, (at) => (callOf(at) === main.name ? sums.count[at] : 0));
-  const othersHarmed = sumOf(meanwhile, (at) => {
-    const { user, client } = shapes[sums.shape[at]];
-    return user === ask.user && client === ask.client ? 0 : load.harmedOf(at);
-  });
+  const isOther = ({ user, client }: RequestShape): boolean => user !== ask.user || client !== ask.client;
+  const othersHarmed = sumOf(meanwhile, (at) => (isOther(shapes[sums.shape[at]]) ? load.harmedOf(at) : 0));
   const harmed = othersHarmed >= Math.max(MIN_HARMED, 3 * usual.harmed * seconds) ? othersHarmed : 0;
   const isBulk = ask.verb === 'list' || ask.verb === 'deletecollection';
   const others = allSlow.filter((row) => !isSenders(table.shape[row]) && needOf(table.shapeOf(row)) !== Need.Bulk);
@@ -102,7 +105,14 @@ function judgePeak(theCase: Case, load: ClientLoad, peak: Peak, usual: Usual, lo
   if (ask.traits & Trait.WatchList && (asked < MIN_REQUESTS || harmed === 0)) return undefined;
   const isHeavy = asked >= HEAVY && concurrency >= HEAVY && concurrency >= (HEAVY * usual.totalMs) / 1000;
   if (harmed === 0 && !isHeavy && slow.length < MIN_REQUESTS) return undefined;
-  return { sender, startMs, endMs, requests, share, ask, asked, harmed, isHeavy, isOfTraces, slow };
+  const isVictim = (row: number): boolean => {
+    const shape = table.shapeOf(row);
+    const isLate = totalMs[row] >= SLOW_REQUEST_MS && needOf(shape) !== Need.Bulk && needOf(shape) !== Need.Nothing;
+    const endedMeanwhile = secondOf(table.endOf(row)) >= secondOf(startMs) && secondOf(table.endOf(row)) <= endMs;
+    return isOther(shape) && endedMeanwhile && (isLate || (shape.traits & Trait.Throttled) !== 0);
+  };
+  const victims = harmed > 0 ? rowsBetween(table, startMs - LONGEST_REQUEST_MS, endMs + 1000).filter(isVictim) : [];
+  return { victims, sender, startMs, endMs, requests, share, ask, asked, harmed, isHeavy, isOfTraces, slow };
 }
 
 /** Whether these took longer than the others, or much of their time went to making and sending their own responses. */

@@ -29,7 +29,7 @@ import { Tally } from './tally';
 export const MAX_KEPT = 150_000;
 /** The most that a Map holds. */
 export const ANY_NUMBER_OF_NAMES = 2 ** 24;
-/** A pause has no record of its own, so the first after it stands for it. A quiet log must not fill the room with those. */
+/** A pause has no record of its own, so the last before it and the first after it are kept. A quiet log must not fill the room with those. */
 const SILENCE_MS = 1000;
 /** The rest of the room for examples is for messages. */
 const MAX_EXAMPLES = 5000;
@@ -46,6 +46,13 @@ export interface RequestOptions {
   withoutSums?: boolean;
 }
 
+interface Latest {
+  timeMs: number;
+  /** Unless it has a row. */
+  request?: LoggedRequest;
+  record?: () => LogRecord;
+}
+
 /** The requests of one log: sums of all, and rows for the slow, the failed and the rare. It only appends. */
 export class Traffic {
   readonly shapes: Shapes;
@@ -56,6 +63,8 @@ export class Traffic {
   private sourceIds: number[] = [];
   /** By shape: one more than a row of `requests` that has it, unless that was taken back. */
   private readonly firstOfShape: number[] = [];
+  /** By source: its latest request that is no watch. */
+  private latest: Latest[] = [];
   private readonly repeats = new Repeats();
 
   constructor(
@@ -141,10 +150,11 @@ export class Traffic {
     const tables = [this.tally.sums, this.tally.activity];
     const lengths = tables.map((table) => table.length);
     const [sources, sourceIds] = [this.sources.map((source) => ({ ...source })), this.sourceIds.slice()];
+    const latest = this.latest.map((one) => ({ ...one }));
     const unseal = this.tally.seal();
     return () => {
       tables.forEach((table, at) => table.truncate(lengths[at]));
-      Object.assign(this, { sources, sourceIds });
+      Object.assign(this, { sources, sourceIds, latest });
       unseal();
     };
   }
@@ -157,7 +167,6 @@ export class Traffic {
       source.arrivals++;
       return false;
     }
-    const endsSilence = timeMs - source.lastMs >= SILENCE_MS;
     source.requests++;
     if (timeMs < source.firstMs) source.firstMs = timeMs;
     if (timeMs > source.lastMs) source.lastMs = timeMs;
@@ -169,13 +178,30 @@ export class Traffic {
     const inSecond = this.options.withoutSums ? 0 : this.count(request, shape, id, timeMs);
 
     const { requests } = this.index;
+    // A watch's row does not say when it ended.
+    const latest = request.traits & Trait.LongRunning ? undefined : (this.latest[id] ??= { timeMs: -Infinity });
+    const marksSilence = latest !== undefined && timeMs - latest.timeMs >= SILENCE_MS && requests.length < MAX_KEPT / 2;
+    if (marksSilence) this.keepLate(latest, id);
     const first = (this.firstOfShape[shape] ?? 0) - 1;
     const isNew = first < 0 || first >= requests.length || requests.shape[first] !== shape;
-    const isWanted = isRemarkable(request) || (endsSilence && requests.length < MAX_KEPT / 2);
+    const isWanted = isRemarkable(request) || marksSilence;
     const isNotable = isNew || (isWanted && (this.hasRoom || (inSecond === 1 && requests.length < 2 * MAX_KEPT)));
     if (isNew) this.firstOfShape[shape] = requests.length + 1;
-    if (isNotable || this.options.everyRequest) this.keep(requests, request, shape, id, timeMs, record());
+    const isKept = isNotable || this.options.everyRequest !== undefined;
+    if (isKept) this.keep(requests, request, shape, id, timeMs, record());
+    if (latest) {
+      latest.timeMs = timeMs;
+      latest.request = isKept ? undefined : request;
+      latest.record = record;
+    }
     return isNotable;
+  }
+
+  /** Rows must stay in the order of the text. */
+  private keepLate({ request, record, timeMs }: Latest, source: number): void {
+    const { requests } = this.index;
+    if (request && record && footprintOf(record()).offset > requests.offset[requests.length - 1])
+      this.keep(requests, request, this.shapes.idOfRequest(request), source, timeMs, record());
   }
 
   private sourceOf(writer: number, basis: Basis): number {
@@ -199,7 +225,14 @@ export class Traffic {
     return inSecond;
   }
 
-  private keep(requests: Tables['requests'], request: LoggedRequest, shape: number, source: number, timeMs: number, record: LogRecord): void {
+  private keep(
+    requests: Tables['requests'],
+    request: LoggedRequest,
+    shape: number,
+    source: number,
+    timeMs: number,
+    record: LogRecord,
+  ): void {
     const { auditIds } = this.index;
     const startMs = timeMs - (request.elapsedMs || 0);
     const row = addRecordRow(requests, footprintOf(record), startMs, this.sources[source].writer);

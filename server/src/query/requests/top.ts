@@ -47,9 +47,13 @@ export function topRow(table: Requests, { values: given, rows, requests, errors,
 
 /** What the logs know of requests, in a sentence, and whether that is all of them. */
 export function describeCoverage({ servers, areMentions }: Requests): { sentence: string; isWhole: boolean } {
-  const whole = (sentence: string): { sentence: string; isWhole: boolean } => ({ sentence: `${sentence} A watch adds no time.`, isWhole: true });
+  const whole = (sentence: string): { sentence: string; isWhole: boolean } => ({
+    sentence: `${sentence} A watch adds no time.`,
+    isWhole: true,
+  });
   if (servers.some(({ hasAudit }) => hasAudit)) return whole('The requests that the audit policy logs.');
-  if (servers.some(({ hasHttpLines }) => hasHttpLines)) return whole('All requests, from HTTP lines, which name no user.');
+  if (servers.some(({ hasHttpLines }) => hasHttpLines))
+    return whole('All requests, from HTTP lines, which name no user.');
   const known = areMentions
     ? "Only the slow and the failed are known, from timeout lines and etcd's slow calls, which name no user or client."
     : 'Only slow requests are known, from traces, which have no user and no code.';
