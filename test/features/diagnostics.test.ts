@@ -58,17 +58,17 @@ it('names the request of a Txn that is printed in a block of its own', async () 
   expect((await diagnosticsOf([store, request]))[0].message).toContain('leases a/b from kubelet (10.0.0.3)');
 });
 
-it('gives one diagnostic for each failed call, graded by its consequence', async () => {
+it('grades a failed call by its consequence, and counts its two lines as one', async () => {
   const twinOf = (...args) => failure(...args).split('\n')[1];
   const canceled = [
-    klog('W', 4000, 'Context canceled when calling webhook a.example.com'),
-    twinOf(4000, { error: 'context canceled' }),
+    klog('W', 4000, 'Context canceled when calling webhook e.example.com'),
+    twinOf(4000, { webhook: 'e.example.com', error: 'context canceled' }),
   ];
   const found = await diagnosticsOf([
-    failure(0),
+    failure(0, { webhook: 'b.example.com' }),
     failure(1000, { policy: 'closed' }),
-    twinOf(2000),
-    failure(3000, { policy: 'closed', error: 'context canceled' }),
+    twinOf(2000, { webhook: 'c.example.com' }),
+    failure(3000, { webhook: 'd.example.com', policy: 'closed', error: 'context canceled' }),
     ...canceled,
   ]);
   expect(
@@ -87,6 +87,15 @@ it('gives one diagnostic for each failed call, graded by its consequence', async
   expect(found[1].message).toBe(
     'Call to webhook a.example.com failed: connection refused. It fails closed, so the request was rejected.',
   );
+});
+
+it('gives one diagnostic for a webhook and its cause, with its count and its other calls', async () => {
+  const found = await diagnosticsOf([failure(0), failure(2), failure(4, { error: 'EOF' }), failure(8)]);
+  expect(found.map(({ message }) => message)).toEqual([
+    '3 calls to webhook a.example.com failed at 10:00:00: connection refused. It fails open, so the requests went ahead without it.',
+    expect.stringMatching(/^Call to webhook a.example.com failed: it dropped/),
+  ]);
+  expect(found[0].relatedInformation.map(({ location }) => location.range.start.line)).toEqual([3, 7]);
 });
 
 it('keeps the most serious 500, and says how many are left out', async () => {

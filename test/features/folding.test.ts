@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { finish } from '../../server/src/common/work';
-import { codeLenses } from '../../server/src/features/code-lenses';
+import { incidentLenses } from '../../server/src/features/code-lenses';
 import { foldingRanges, routineFolds, traceFolds } from '../../server/src/features/folding';
 import { buildView } from '../../server/src/features/views';
 import { open, ROOT, URI } from '../support/analyse';
@@ -37,7 +37,7 @@ it('takes no line of an incident for routine', async () => {
   const { log } = await open(
     logOf([0, 60_000, 120_000].flatMap((atMs) => [...run(atMs), version(atMs), ...run(atMs)])),
   );
-  const labelled = codeLenses(log).map(({ range }) => range.start.line);
+  const labelled = incidentLenses(log).map(({ range }) => range.start.line);
   expect(labelled.length).toBeGreaterThan(0);
   const folds = routineFolds(log, log);
   expect(folds.length).toBeGreaterThan(0);

@@ -62,8 +62,9 @@ it("counts a webhook's failures by cause, and says what to check", async () => {
   expect(await hoverAt(text, 'Failed calling')).toMatch(/went ahead[^]*targetPort/);
 });
 
-it("stays quiet on a header's fields and on ordinary text", async () => {
-  expect(await hoverAt(logOf(write()), 'protocol:')).toBeUndefined();
+it("stays quiet on a header's fields, unless it is of an incident, and on ordinary text", async () => {
+  expect(await hoverAt(logOf(write({ txnMs: 20 })), 'protocol:')).toBeUndefined();
+  expect(await hoverAt(logOf(write()), 'protocol:')).toMatch(/Incident: Storage stall[^]*What to check/);
   expect(await hoverAt(logOf(klog('I', 0, 'hello there')), 'there')).toBeUndefined();
 });
 

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { finish } from '../../server/src/common/work';
-import { codeLenses } from '../../server/src/features/code-lenses';
+import { incidentLenses } from '../../server/src/features/code-lenses';
 import { foldingRanges } from '../../server/src/features/folding';
 import { inlayHints } from '../../server/src/features/inlay-hints';
 import { definition, findTrace, incidentEvidence, references } from '../../server/src/features/navigation';
@@ -105,7 +105,7 @@ it('puts a hint right after the ID, and a lens on the incident that opens its ev
     label: '700 ms · storage write 100%',
     position: { line: 1, character: text.split('\n')[1].indexOf(']: "') + 1 },
   });
-  const [{ range, command }] = codeLenses(log);
+  const [{ range, command }] = incidentLenses(log);
   expect([range.start.line, linesOf(incidentEvidence(log, command.arguments[2]))]).toEqual([1, [1, 5]]);
 });
 

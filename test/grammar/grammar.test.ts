@@ -153,7 +153,7 @@ test('JSON escapes for / and <', () =>
 test('the level of an etcd client record', () => check('{"level":"‹warning warn›"} {"level":"‹error error›"}'));
 
 test('the example log gets the same scopes when flattened', () => {
-  const log = read('docs/example/kube-apiserver.log');
+  const log = read('docs/example/case/cp-1/kube-apiserver.log');
   const runs = (text: string) => flatten(mark(text)).match(/‹[^›]*›/g);
   expect(runs(flatten(log))).toEqual(runs(log));
 });

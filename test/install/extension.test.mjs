@@ -29,7 +29,7 @@ test('the .vsix is small, and holds only what it needs', options, async () => {
   const { grammars, languages, walkthroughs } = manifest.contributes;
   const needed = [
     ...['LICENSE', 'package.json', 'docs/marketplace.md', 'docs/third-party-notices.md'],
-    ...['docs/diagnostics.md', 'docs/example/kube-apiserver.log'],
+    'docs/diagnostics.md',
     ...['kube-apiserver.log', 'audit.log.gz', 'etcd.log'].map((name) => `docs/example/case/cp-1/${name}`),
     ...['dist/server.js', 'dist/cli.js', 'dist/mcp.js', 'dist/overview.js', 'dist/overview.css'],
     ...[manifest.main, manifest.icon, grammars[0].path, languages[0].configuration],

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { finish } from '../../server/src/common/work';
-import { codeLenses } from '../../server/src/features/code-lenses';
+import { incidentLenses } from '../../server/src/features/code-lenses';
 import { incidentDetail } from '../../server/src/query/overview/incident-detail';
 import { incidentPage } from '../../server/src/query/overview/incident-page';
 import { lanesOf } from '../../server/src/query/overview/lanes';
@@ -67,7 +67,7 @@ const FAULTY_LOGS = ['recorded', 'failures'].flatMap((set) =>
 test.each(FAULTY_LOGS)('every incident of %s has a CodeLens and a mark, whatever its kind', async (path) => {
   const { log } = await openDocument(readFileSync(join(LOGS, path), 'utf8'));
   const { incidents } = log.diagnosis;
-  const lenses = codeLenses(log);
+  const lenses = incidentLenses(log);
   expect(lenses).toHaveLength(incidents.length);
   incidents.forEach(({ startMs, kind }, at) => {
     const key = lenses[at].command.arguments[2];

@@ -108,13 +108,13 @@ it('says why a folder gives no result', async () => {
 
 it('sums a case up with its files by node, and with effects under their causes', async () => {
   const files = { 'cp-1/kube-apiserver.log': APISERVER, 'cp-1/etcd.log': ETCD, 'cp-1/audit.log': AUDIT };
-  const { nodes, incidents } = finish(summaryOf(await open(layOut('summed', files)).analysis()));
+  const { nodes, episodes } = finish(summaryOf(await open(layOut('summed', files)).analysis()));
   expect(nodes.map(({ name, files }) => [name, files.map(({ label }) => label).sort()])).toEqual([
     ['cp-1', ['audit.log', 'etcd.log', 'kube-apiserver.log']],
   ]);
   // The recording stops etcd at 08:33:59.
-  const outage = incidents.find(({ when }) => when.startsWith('08:33:59'));
-  expect(outage.effects.map(({ title }) => title)).toContainEqual(expect.stringContaining('Storage stall'));
+  const outage = episodes.find(({ when }) => when.startsWith('08:33:59'));
+  expect(outage.effects.map(({ name }) => name)).toContainEqual(expect.stringContaining('storage stall'));
 });
 
 it("finds the audit and etcd logs beside a log, and not auditd's", async () => {

@@ -3,6 +3,7 @@ import { offerMcpServer } from './assistants';
 import { Cases } from './cases/cases';
 import { offerNeighbours } from './cases/neighbour-offer';
 import { registerCaseOpening } from './cases/open-case';
+import { offerParts } from './cases/parts-offer';
 import { restoreCaseTabs } from './cases/restore-tabs';
 import { SideBar } from './cases/side-bar';
 import { registerJumpsAcross } from './commands/across';
@@ -23,7 +24,7 @@ import { registerOverview } from './overview/register';
 import { Server } from './server';
 import { showStatus } from './status-bar';
 import { StreamedFiles } from './streamed-files';
-import { offerReadableView } from './views/readable-offer';
+import { leadToReadableViews } from './views/readable-opening';
 import { showSourceLines } from './views/source-lines';
 import { Views } from './views/views';
 import { watchOpenLogs } from './watching';
@@ -41,12 +42,13 @@ export function activate(context: ExtensionContext): void {
     cases,
     new SideBar({ server, cases }),
     offerNeighbours(context.globalState, server, cases),
+    offerParts(server, cases),
     views,
     ...showSourceLines(views),
-    offerReadableView(server),
+    leadToReadableViews(server, views),
     offerToAnalyzeGzip(),
     watchOpenLogs(),
-    ...showStatus(server),
+    showStatus(server),
     updateMenus(server),
     ...registerLogOpening(extensionUri, files),
     ...registerViewOpening(server, views),

@@ -3,7 +3,7 @@ import { latencyOf, type LoggedRequest, Trait } from '../model/request';
 import type { AnalysedLog } from '../sources/analysed-log';
 import type { Entry } from './entries';
 import { actionOf, listWebhooks, senderOfRequest, sharesOfRequest, statusOfRequest } from './request-words';
-import { breakdown, describeIncidentsAt, quote } from './trace-markdown';
+import { breakdown, quote } from './trace-markdown';
 
 /** The apiserver adds its latency annotations only past this. */
 const ANNOTATED_FROM_MS = 500;
@@ -18,7 +18,7 @@ const MEANINGS: Record<number, string> = {
 };
 
 /** Who did what, the result, and where the time went. */
-export function describeEvent(log: AnalysedLog, { offset, loggedMs }: Entry, event: LoggedRequest): string {
+export function describeEvent(log: AnalysedLog, { loggedMs }: Entry, event: LoggedRequest): string {
   const arrived = log.index.clock.format(loggedMs - event.elapsedMs)?.replace('T', ' ');
   const origin = [event.address && `From ${quote(event.address)}`, arrived && `arrived ${arrived}`].filter(Boolean);
   return [
@@ -27,7 +27,6 @@ export function describeEvent(log: AnalysedLog, { offset, loggedMs }: Entry, eve
     event.message && `It was told: ${quote(event.message, 300)}`,
     describeTime(event),
     ...remarksOn(event),
-    ...describeIncidentsAt(log, offset),
   ]
     .filter(Boolean)
     .join('\n\n');

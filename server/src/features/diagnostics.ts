@@ -2,13 +2,14 @@
 import { type Diagnostic, DiagnosticSeverity } from 'vscode-languageserver-types';
 import { countOf, formatCount } from '../common/words';
 import type { Work } from '../common/work';
+import { noticeOnTraces } from '../diagnosis/notices';
+import { changesMeaning } from '../model/finding';
 import type { AnalysedLog } from '../sources/analysed-log';
 import { MAX_DIAGNOSTICS, type OfferedProblem, selectProblems } from './problem-selection';
 import { describeNotice } from './problems';
 import type { Settings } from './settings';
 
 export interface DiagnosticsOptions {
-  uri: string;
   settings: Settings;
   /** The page that has a section for each code. */
   docsUri: string;
@@ -19,11 +20,16 @@ export interface DiagnosticsOptions {
 /** Their ranges are in the case's text. */
 export function* findDiagnostics(
   log: AnalysedLog,
-  { uri, settings, docsUri, shows = () => true }: DiagnosticsOptions,
+  { settings, docsUri, shows = () => true }: DiagnosticsOptions,
 ): Work<Diagnostic[]> {
   const selection = yield* selectProblems(log, settings, shows);
+  const { health } = log.diagnosis;
+  // Where no request was served, none can have been slow.
   const notices = log.diagnosis.notices.filter(
-    ({ code, at }) => settings.severities.get(code) !== 'off' && shows(at?.offset ?? 0),
+    (notice) =>
+      settings.severities.get(notice.code) !== 'off' &&
+      shows(notice.at?.offset ?? 0) &&
+      !(health === 'down' && noticeOnTraces([notice])),
   );
 
   const isOverfull = selection.count + notices.length > MAX_DIAGNOSTICS;
@@ -35,7 +41,7 @@ export function* findDiagnostics(
     const severity = settings.severities.get(notice.code) as DiagnosticSeverity | undefined;
     chosen.push({
       code: notice.code,
-      severity: severity ?? DiagnosticSeverity.Information,
+      severity: severity ?? (changesMeaning(notice) ? DiagnosticSeverity.Warning : DiagnosticSeverity.Information),
       describe: () => describeNotice(log, notice),
     });
   }
@@ -51,7 +57,7 @@ export function* findDiagnostics(
   const diagnostics: Diagnostic[] = [];
   for (const candidate of chosen) {
     const { code, severity } = candidate;
-    const problem = candidate.describe(log, uri);
+    const problem = candidate.describe();
     if (problem)
       diagnostics.push({
         ...problem,

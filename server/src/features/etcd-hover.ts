@@ -3,8 +3,10 @@ import { matchRecord } from '../components/recognize';
 import { rowAt } from '../index/tables';
 import type { LogRecord } from '../model/record';
 import { spanOf } from '../model/source';
-import type { AnalysedLog } from '../sources/analysed-log';
-import { describeIncidentsAt, quote } from './trace-markdown';
+import type { AnalysedCase } from '../sources/analysed-case';
+import { adviceOn } from './advice';
+import { incidentsAt } from './incidents-at';
+import { quote } from './trace-markdown';
 
 /** What a line is often taken for, where its rule's explanation does not say. */
 const LIMITS: Record<string, string> = {
@@ -24,7 +26,7 @@ const LIMITS: Record<string, string> = {
 };
 
 /** What a line of etcd's means, and what it does not prove. Nothing for one that no rule knows. */
-export function describeEtcdRecord(log: AnalysedLog, record: LogRecord): string | undefined {
+export function describeEtcdRecord(log: AnalysedCase, record: LogRecord): string | undefined {
   const match = matchRecord(record);
   if (!match) return undefined;
   const { rule, subject, durationMs } = match;
@@ -40,8 +42,7 @@ export function describeEtcdRecord(log: AnalysedLog, record: LogRecord): string 
     isExcused
       ? 'It came with a start, an orderly stop or a planned handover, so it does not show a fault.'
       : [meaning ?? rule.explanation, LIMITS[rule.code]].filter(Boolean).join(' '),
-    !isHarmless && rule.checks.length > 0 && `**What to check:** ${rule.checks.join(' ')}`,
-    ...describeIncidentsAt(log, offset),
+    ...adviceOn(log, incidentsAt(log, offset, log.diagnosis.found), isHarmless ? [] : rule.checks),
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -71,7 +71,9 @@ export function layoutOf(log: ParsedLog): Layout {
   const hasLostLineBreaks =
     firstLines.some((line, row) => line === firstLines[row - 1]) ||
     (block.length > 1 && block[0].line === block[block.length - 1].line);
-  return { hasLostLineBreaks, foldable: blocks.length, unfoldable };
+  const lastLine = log.text.positionAt(Math.max(0, log.text.length - 2)).line;
+  const isRunTogether = hasLostLineBreaks && 2 * lastLine < records.length + traces.length;
+  return { hasLostLineBreaks, isRunTogether, foldable: blocks.length, unfoldable };
 }
 
 function recordFolds(index: LogIndex): FoldingRange[] {

@@ -3,8 +3,9 @@ import { type Hover, MarkupKind, type Position } from 'vscode-languageserver-typ
 import { causeOfRow, countCauses, countOutcomes, outcomeOfRow, serviceOfRows } from '../case/webhook-failures';
 import { capitalize, countOf, formatCount, formatDuration, formatPercent, listOf } from '../common/words';
 import { finish } from '../common/work';
+import { incidentsOfTrace } from '../diagnosis/diagnose';
 import { flattenPhases, phasesOf } from '../formats/klog/traces/phases';
-import { errorOf } from '../formats/klog/traces/txn';
+import { errorOf, txnPhases } from '../formats/klog/traces/txn';
 import { describeIncident } from '../incidents/kinds';
 import { matchRecord } from '../components/recognize';
 import { placeAt } from '../index/files';
@@ -12,12 +13,13 @@ import type { LogRecord } from '../model/record';
 import { type Span, spanOf, touches } from '../model/source';
 import type { Phase, Trace } from '../model/trace';
 import type { AnalysedCase } from '../sources/analysed-case';
-import type { AnalysedLog } from '../sources/analysed-log';
 import type { CaseDocument } from '../sources/case-document';
+import { adviceOn } from './advice';
 import { describeEvent } from './audit-hover';
 import { denialsByWebhook } from './denials';
 import { entryAt, hasAuditEvents, recordOfEntry } from './entries';
 import { describeEtcdRecord } from './etcd-hover';
+import { incidentsAt } from './incidents-at';
 import {
   anchorSpan,
   type Hit,
@@ -66,7 +68,7 @@ export function hoverOnLabel(log: AnalysedCase, view: CaseDocument, { line, char
   return { contents: { kind: MarkupKind.Markdown, value }, range };
 }
 
-function hoverInHit(log: AnalysedLog, hit: Hit, offset: number): Answer | undefined {
+function hoverInHit(log: AnalysedCase, hit: Hit, offset: number): Answer | undefined {
   if (hit.kind === 'record' && hit.record.syntax === 'zap') return hoverInEtcdRecord(log, hit.record, offset);
   const webhook = webhookAt(hit, offset);
   if (webhook) return { markdown: describeWebhook(log, webhook.name), span: webhook.span };
@@ -74,43 +76,53 @@ function hoverInHit(log: AnalysedLog, hit: Hit, offset: number): Answer | undefi
 }
 
 /** The index keeps no place of most audit events, so the text around the cursor is read again. */
-function hoverInEvent(log: AnalysedLog, offset: number): Answer | undefined {
+function hoverInEvent(log: AnalysedCase, offset: number): Answer | undefined {
   const entry = hasAuditEvents(log) ? finish(entryAt(log, offset)) : undefined;
   if (!entry?.event) return undefined;
-  return { markdown: describeEvent(log, entry, entry.event), span: aroundCursor(log, recordOfEntry(entry), offset) };
+  const advice = adviceOn(log, incidentsAt(log, entry.offset, log.diagnosis.found));
+  return {
+    markdown: [describeEvent(log, entry, entry.event), ...advice].join('\n\n'),
+    span: aroundCursor(log, recordOfEntry(entry), offset),
+  };
 }
 
-function hoverInEtcdRecord(log: AnalysedLog, record: LogRecord, offset: number): Answer | undefined {
+function hoverInEtcdRecord(log: AnalysedCase, record: LogRecord, offset: number): Answer | undefined {
   const markdown = describeEtcdRecord(log, record);
   return markdown === undefined ? undefined : { markdown, span: aroundCursor(log, record, offset) };
 }
 
-/** The editor shows a hover only if its range holds the cursor, which can be in any of a JSON record's fields. */
-function aroundCursor({ text }: AnalysedLog, record: LogRecord, offset: number): Span {
-  const { start, end } = spanOf(record);
+/** The editor shows a hover only if its range holds the cursor, which can be in a prefix, or in any of a JSON record's fields. */
+function aroundCursor({ text }: AnalysedCase, record: LogRecord, offset: number): Span {
+  const { start, end } = wholeSpan(record);
   const lineStart = offset - text.positionAt(offset).character;
   return { start: Math.max(lineStart, Math.min(start, offset)), end: Math.max(end, offset) };
 }
 
 /** For the little Markdown that hovers use. In one pass, so that what was escaped is not taken for markup. */
 function withoutMarkup(markdown: string): string {
-  return markdown.replace(/\\(.)|&ensp;|\*\*|`|^\|[-:| ]+\|\n/gm, (markup, escaped?: string) =>
-    markup === '&ensp;' ? ' '.repeat(markup.length) : (escaped ?? ''),
+  return markdown.replace(
+    /\\(.)|\[(?=line \d)|\]\(<file:[^>]*>\)|&ensp;|\*\*|`|^\|[-:| ]+\|\n/gm,
+    (markup, escaped?: string) => (markup === '&ensp;' ? ' '.repeat(markup.length) : (escaped ?? '')),
   );
 }
 
-function hoverInTrace(log: AnalysedLog, { row, trace, line }: TraceHit, offset: number): Answer | undefined {
+/** A line that is underlined or part of an incident answers anywhere, and any other only on its ID and its words. */
+function hoverInTrace(log: AnalysedCase, { row, trace, line }: TraceHit, offset: number): Answer | undefined {
+  const incidents = incidentsOfTrace(log.diagnosis, row);
+  const answer = (markdown: string, span: Span): Answer => ({
+    markdown: [markdown, ...adviceOn(log, incidents)].join('\n\n'),
+    span,
+  });
   const anchor = anchorSpan(line);
-  const body = spanOf(line, line.bodyStart);
-  if (touches(anchor, offset)) return { markdown: describeTrace(log, row, trace), span: anchor };
-  if (!touches(body, offset)) return undefined;
-  if (line.kind === 'header' || line.kind === 'end') {
-    const span =
-      line.kind === 'end' ? body : spanOf(line, line.bodyStart, line.text.indexOf('"', line.bodyStart + 1) + 1);
-    return touches(span, offset) ? { markdown: describeTrace(log, row, trace), span } : undefined;
-  }
-  const phase = flattenPhases(phasesOf(trace)).find((candidate) => candidate.item.line === line);
-  return phase && { markdown: describePhase(phase, trace), span: body };
+  if (touches(anchor, offset)) return answer(describeTrace(log, row, trace), anchor);
+  const phases = phasesOf(trace);
+  const phase = flattenPhases(phases).find(({ item }) => item.line === line);
+  const wordsEnd = line.kind === 'header' ? line.text.indexOf('"', line.bodyStart + 1) + 1 : undefined;
+  const words = spanOf(line, line.bodyStart, wordsEnd);
+  const isMarked = incidents.length > 0 || txnPhases(phases).some(({ item }) => item.line === line);
+  if (!isMarked && !touches(words, offset)) return undefined;
+  const span = touches(words, offset) ? words : aroundCursor(log, line, offset);
+  return answer(phase ? describePhase(phase, trace) : describeTrace(log, row, trace), span);
 }
 
 function describePhase({ item, meaning, startMs, endMs, isUpperBound }: Phase, trace: Trace): string {
@@ -135,34 +147,44 @@ function describePhase({ item, meaning, startMs, endMs, isUpperBound }: Phase, t
     .join('\n\n');
 }
 
-function hoverInRecord(log: AnalysedLog, { record }: RecordHit, offset: number): Answer | undefined {
+/** A line of an incident or a finding answers anywhere, and a harmless one only on its message. */
+function hoverInRecord(log: AnalysedCase, { record }: RecordHit, offset: number): Answer | undefined {
   const { index, diagnosis } = log;
-  const span = { start: spanOf(record, record.messageStart).start, end: wholeSpan(record).end };
-  if (!touches(span, offset)) return undefined;
+  const answer = (...paragraphs: string[]): Answer => ({
+    markdown: paragraphs.join('\n\n'),
+    span: aroundCursor(log, record, offset),
+  });
+  const incidents = incidentsAt(log, spanOf(record).start, diagnosis.found);
   const line = rowOfRecord(index.webhookLines, record);
   if (line !== undefined) {
     const cause = causeOfRow(index, line);
     const name = index.subjects.nameOf(index.webhookLines.webhook[line]);
-    const markdown = `**Webhook ${quote(name)}**: ${cause.words}. ${CONSEQUENCES[outcomeOfRow(index, line)]}\n\n**What to check:** ${cause.check}`;
-    return { markdown, span };
+    // An incident cites only one of a call's two lines.
+    const twin = log.theCase.failures.twinOf(line);
+    const ofCall =
+      incidents.length > 0 || twin === undefined ? incidents : incidentsAt(log, index.webhookLines.offset[twin]);
+    return answer(
+      `**Webhook ${quote(name)}**: ${cause.words}. ${CONSEQUENCES[outcomeOfRow(index, line)]}`,
+      ...adviceOn(log, ofCall, [cause.check]),
+    );
   }
 
+  if (diagnosis.refusal) return undefined;
   const { rule } = matchRecord(record) ?? {};
+  if (incidents.length > 0)
+    return answer(...(rule ? [`**${rule.title}**`, rule.explanation] : []), ...adviceOn(log, incidents));
   const row = rowOfRecord(index.messages, record);
-  const isForeign = row !== undefined && !diagnosis.theCase.messagesOf(rule ?? 'routine').includes(row);
-  if (!rule || isForeign || diagnosis.refusal) return undefined;
-  const isFinding = diagnosis.findings.some(
-    ({ code, evidence }) => code === rule.code && evidence.messages?.includes(row ?? -1),
-  );
+  const isForeign = rule && row !== undefined && !diagnosis.theCase.messagesOf(rule).includes(row);
+  const span = { start: spanOf(record, record.messageStart).start, end: wholeSpan(record).end };
+  if (!rule || isForeign || !touches(span, offset)) return undefined;
   const title =
-    isFinding || rule.severity === 'marker'
+    rule.severity === 'marker'
       ? `**${rule.title}**`
       : `**Harmless${rule.severity === 'harmless' ? '' : ' here'}:** ${rule.title}`;
-  const checks = isFinding ? `\n\n**What to check:** ${rule.checks.join(' ')}` : '';
-  return { markdown: `${title}\n\n${rule.explanation}${checks}`, span };
+  return { markdown: `${title}\n\n${rule.explanation}`, span };
 }
 
-function describeWebhook(log: AnalysedLog, name: string): string {
+function describeWebhook(log: AnalysedCase, name: string): string {
   const { index, diagnosis } = log;
   const { theCase } = diagnosis;
   const rows = theCase.failures.byWebhook.get(name) ?? [];

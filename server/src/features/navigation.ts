@@ -1,6 +1,6 @@
 // Go to Definition, References and highlights, and the jumps between traces.
 import type { Position, Range } from 'vscode-languageserver-types';
-import { evidenceOf, offsetOf } from '../case/evidence';
+import { evidenceOf, firstEvidence, offsetOf } from '../case/evidence';
 import { serviceOfRows } from '../case/webhook-failures';
 import { finish } from '../common/work';
 import { findIncident, incidentsOfTrace } from '../diagnosis/diagnose';
@@ -18,7 +18,7 @@ import type { TraceTarget } from '../protocol/messages';
 import type { AnalysedLog, ParsedLog } from '../sources/analysed-log';
 import { denialsByWebhook } from './denials';
 import { entryAt } from './entries';
-import { incidentsAt } from './incidents-at';
+import { incidentsAt, rootOf } from './incidents-at';
 import { anchorSpan, evidenceSpan, type Hit, locate, webhookAt, webhookSpans } from './locate';
 import { spanOfWords } from './word-span';
 
@@ -32,6 +32,13 @@ export function definition(log: ParsedLog, position: Position): Range | null {
   const hit = locate(log, log.text.offsetAt(position));
   const trace = hit && (hit.kind === 'trace' ? hit.trace : tracesOf(log, hit, relatedRows(log, hit)).at(-1));
   return trace?.header ? log.rangeOf(anchorSpan(trace.header)) : null;
+}
+
+/** Where the root cause shows, if the record at `offset` is of an effect. */
+export function rootBehind(log: AnalysedLog, offset: number): Span | undefined {
+  const entry = finish(entryAt(log, offset));
+  const effect = entry && incidentsAt(log, entry.offset, log.diagnosis.found).find(({ causedBy }) => causedBy !== null);
+  return effect && evidenceSpan(log, firstEvidence(rootOf(log.diagnosis, effect)));
 }
 
 export function references(log: ParsedLog, position: Position, includeHeader = true): Range[] {

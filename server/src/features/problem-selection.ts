@@ -1,20 +1,33 @@
 // Chooses the most serious of a log's problems, from the index alone.
 import { DiagnosticSeverity } from 'vscode-languageserver-types';
-import type { Case } from '../case/case';
-import { outcomeOfRow, SEVERITY_OF_OUTCOME } from '../case/webhook-failures';
-import { groupBy } from '../common/rows';
+import { offsetOfIncident } from '../case/evidence';
+import { SEVERITY_OF_OUTCOME } from '../case/webhook-failures';
+import { filterRows, groupBy } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
 import { isTxnWait } from '../formats/klog/traces/txn';
 import { isMessage } from '../incidents/message';
 import type { Severity } from '../model/finding';
 import { WaitKind } from '../model/trace';
 import type { AnalysedLog } from '../sources/analysed-log';
-import { describeFinding, describeSlowTxn, describeWebhookFailure, type Problem } from './problems';
+import { EpisodeParts } from './episode-parts';
+import {
+  describeFinding,
+  describeRoot,
+  describeSlowTxn,
+  describeWebhookFailures,
+  type Problem,
+  relatedTo,
+  worstOutcome,
+} from './problems';
 import { describeRequestProblem, findRequestProblems } from './request-problems';
 import type { Settings } from './settings';
 
 /** VS Code draws no more than this in one file. */
 export const MAX_DIAGNOSTICS = 500;
+
+/** A Txn weighs its milliseconds, and so is left out before these. */
+const NEWS_WEIGHT = 1e9;
+const ROOT_WEIGHT = 2e9;
 
 const LSP_SEVERITY: Record<Severity, DiagnosticSeverity> = {
   error: DiagnosticSeverity.Error,
@@ -28,7 +41,18 @@ export interface OfferedProblem {
   /** Orders candidates of one severity: the higher is kept, and of equals the first in the file. */
   weight: number;
   offset: number;
-  describe(log: AnalysedLog, uri: string): Problem | undefined;
+  describe(): Problem | undefined;
+}
+
+/** Records that one problem stands for. They are oldest first, and of one episode or of none. */
+interface Repeats {
+  code: string;
+  severity: Severity;
+  weight: number;
+  table: 'messages' | 'webhookLines' | 'requests';
+  rows: readonly number[];
+  /** `at` is the row to underline. */
+  describe(at: number): Problem | undefined;
 }
 
 export function* selectProblems(
@@ -36,23 +60,59 @@ export function* selectProblems(
   settings: Settings,
   shows: (offset: number) => boolean,
 ): Work<Selection> {
-  const { diagnosis, index } = log;
   const selection = new Selection(settings, shows);
-  yield* offerSlowTxns(diagnosis.theCase, selection);
-  yield* offerWebhookFailures(diagnosis.theCase, selection);
-  yield* offerRequests(log, selection);
-  for (const finding of diagnosis.findings.filter(isMessage)) {
-    const { code, severity } = finding;
-    const { rows } = finding.facts;
-    selection.offer(code, severity, code === 'unknown-message' ? 0 : 1e9, index.messages.offset[rows[0]], (log, uri) =>
-      describeFinding(log, uri, finding),
-    );
+  const parts = yield* EpisodeParts.of(log.diagnosis);
+  yield* offerSlowTxns(log, selection);
+  for (const find of [repeatedWebhookFailures, repeatedMessages, repeatedRequests]) {
+    const all = yield* find(log, parts, shows);
+    yield* eachRow(all.length, (at) => offerRepeats(log, parts, selection, all[at]));
+  }
+  for (const episode of parts.rootless) {
+    const offset = offsetOfIncident(log.index, episode.root);
+    // Its slow Txns say as much, and are graded by the user's own thresholds.
+    const hasTxns =
+      episode.health !== 'down' && episode.root.evidence.traces.some((row) => selection.tracesWithTxn.has(row));
+    if (!hasTxns || episode.root.kind !== 'storage-stall')
+      selection.offer(episode.root.code ?? episode.root.kind, 'error', ROOT_WEIGHT, offset, () =>
+        describeRoot(log, episode),
+      );
   }
   return selection;
 }
 
-function offerSlowTxns({ index }: Case, selection: Selection): Work<void> {
-  const { waits, traces } = index;
+function offerRepeats(log: AnalysedLog, parts: EpisodeParts, selection: Selection, repeats: Repeats): void {
+  const { code, table, rows } = repeats;
+  const part = parts.at(table, rows[0]);
+  const root = parts.claimRoot(table, rows);
+  const at = root ?? rows[0];
+  // A request that a webhook's failure rejected is an error by itself.
+  const mayBeError = table === 'webhookLines' && !part?.isEffect;
+  const severity =
+    root !== undefined ? 'error' : repeats.severity === 'error' && !mayBeError ? 'warning' : repeats.severity;
+  selection.offer(
+    code,
+    severity,
+    root === undefined ? repeats.weight : ROOT_WEIGHT,
+    log.index[table].offset[at],
+    () => {
+      const problem = repeats.describe(at);
+      const cause = part?.isEffect && root === undefined ? part.episode.root : undefined;
+      const related = [
+        ...relatedTo(
+          log,
+          table,
+          rows.filter((row) => row !== at),
+          cause,
+        ),
+        ...(problem?.relatedInformation ?? []),
+      ];
+      return problem && related.length > 0 ? { ...problem, relatedInformation: related } : problem;
+    },
+  );
+}
+
+function offerSlowTxns(log: AnalysedLog, selection: Selection): Work<void> {
+  const { waits, traces } = log.index;
   const { slowTxn } = selection.settings;
   return eachRow(waits.length, (row) => {
     if (!isTxnWait(waits.kind[row])) return;
@@ -66,52 +126,83 @@ function offerSlowTxns({ index }: Case, selection: Selection): Work<void> {
           ? 'info'
           : undefined;
     if (!severity) return;
-    const describe = (log: AnalysedLog): Problem | undefined => describeSlowTxn(log, row);
+    selection.tracesWithTxn.add(waits.trace[row]);
+    const describe = (): Problem | undefined => describeSlowTxn(log, row);
     selection.offer('slow-txn', severity, durationMs, traces.offset[waits.trace[row]], describe);
   });
 }
 
-function* offerWebhookFailures({ index, failures }: Case, selection: Selection): Work<void> {
-  const { cause, offset } = index.webhookLines;
-  for (const rows of failures.byWebhook.values()) {
-    const seen = new Set<number>();
-    yield* eachRow(rows.length, (at) => {
-      const row = rows[at];
-      // The first failure of each webhook and cause is news. Its thousandth is worth less than a slow Txn.
-      const weight = seen.has(cause[row]) ? 5000 / at : 1e9;
-      seen.add(cause[row]);
-      selection.offer(
-        'webhook-failure',
-        SEVERITY_OF_OUTCOME[outcomeOfRow(index, row)],
-        weight,
-        offset[row],
-        (log, uri) => describeWebhookFailure(log, uri, row),
-      );
-    });
+type Shows = (offset: number) => boolean;
+
+function* repeatedWebhookFailures(log: AnalysedLog, parts: EpisodeParts, shows: Shows): Work<Repeats[]> {
+  const { cause, offset } = log.index.webhookLines;
+  const table = 'webhookLines';
+  const found: Repeats[] = [];
+  for (const all of log.theCase.failures.byWebhook.values()) {
+    const shown = yield* filterRows(all, (row) => shows(offset[row]));
+    for (const rows of (yield* groupBy(shown, (row) => `${cause[row]} ${parts.at(table, row)?.episode.id}`)).values()) {
+      const severity = SEVERITY_OF_OUTCOME[worstOutcome(log.index, rows)];
+      found.push({
+        code: 'webhook-failure',
+        severity,
+        weight: NEWS_WEIGHT,
+        table,
+        rows,
+        describe: () => describeWebhookFailures(log, rows),
+      });
+    }
   }
+  return found;
 }
 
-function* offerRequests(log: AnalysedLog, selection: Selection): Work<void> {
-  const { shape, totalMs, offset } = log.index.requests;
-  const problems = yield* findRequestProblems(log, log.diagnosis.incidents);
-  const sorts = yield* groupBy(problems, ({ code, severity, row }) => `${code} ${severity} ${shape[row]}`);
-  for (const alike of sorts.values()) {
-    // A client that is turned away asks again at once, so one diagnostic stands for all of those.
-    const isFlood = alike[0].code === 'request-throttled';
-    yield* eachRow(isFlood ? 1 : alike.length, (at) => {
-      const { row, code, severity } = alike[at];
-      // The first of each sort is news, however many others follow it.
-      const weight = (totalMs[row] || 0) + (at === 0 ? 1e6 : 0);
-      selection.offer(code, severity, weight, offset[row], (log) =>
-        describeRequestProblem(log, alike[at], isFlood ? alike.length - 1 : 0),
-      );
+function* repeatedMessages(log: AnalysedLog, parts: EpisodeParts, shows: Shows): Work<Repeats[]> {
+  const table = 'messages';
+  const found: Repeats[] = [];
+  for (const finding of log.diagnosis.findings.filter(isMessage)) {
+    const { code, severity, facts } = finding;
+    const shown = yield* filterRows(facts.rows, (row) => shows(log.index.messages.offset[row]));
+    const byEpisode = yield* groupBy(shown, (row) => {
+      const episode = parts.at(table, row)?.episode;
+      return episode?.health === 'healthy' ? undefined : episode;
     });
+    const weight = code === 'unknown-message' ? 0 : NEWS_WEIGHT;
+    for (const rows of byEpisode.values())
+      found.push({ code, severity, weight, table, rows, describe: (at) => describeFinding(log, finding, rows, at) });
   }
+  return found;
+}
+
+function* repeatedRequests(log: AnalysedLog, parts: EpisodeParts, shows: Shows): Work<Repeats[]> {
+  const { requests, traffic } = log.index;
+  const table = 'requests';
+  // Where the apiserver's log tells of a webhook, that row says more.
+  const isTold = (row: number): boolean =>
+    traffic.shapes.list[requests.shape[row]].failedOpen
+      .split(' ')
+      .every((name) =>
+        log.theCase.failures.byWebhook.get(name)?.some((line) => shows(log.index.webhookLines.offset[line])),
+      );
+  const problems = (yield* findRequestProblems(log, log.diagnosis.incidents)).filter(
+    ({ code, row }) => shows(requests.offset[row]) && !(code === 'webhook-failure' && isTold(row)),
+  );
+  const sorts = yield* groupBy(problems, ({ code, severity, row }) => {
+    const { code: status, failedOpen } = traffic.shapes.list[requests.shape[row]];
+    const episode = parts.at(table, row)?.episode.id;
+    return `${code} ${severity} ${episode ? `${episode} ${status >= 400 && status} ${failedOpen}` : requests.shape[row]}`;
+  });
+  return Array.from(sorts.values(), (alike) => {
+    const { code, severity } = alike[0];
+    const rows = alike.map(({ row }) => row);
+    const describe = (row: number): Problem | undefined =>
+      describeRequestProblem(log, { row, code, severity }, rows.length - 1);
+    return { code, severity, weight: (requests.totalMs[rows[0]] || 0) + NEWS_WEIGHT / 2, table, rows, describe };
+  });
 }
 
 /** The most serious of any number of candidates, in bounded memory. */
 export class Selection {
   count = 0;
+  readonly tracesWithTxn = new Set<number>();
   private candidates: OfferedProblem[] = [];
   private worstKept: OfferedProblem | undefined;
 

@@ -7,6 +7,7 @@ import type { Incident } from '../model/incident';
 import { type LoggedRequest, type RequestShape, Trait } from '../model/request';
 import type { ParsedLog } from '../sources/analysed-log';
 import { entryOf, recordOfEntry, spanOfEvent } from './entries';
+import { rowsOf } from './incidents-at';
 import { CONSEQUENCES, type Problem } from './problems';
 import {
   actionOf,
@@ -30,18 +31,21 @@ export interface RequestProblem {
 }
 
 export function* findRequestProblems(
-  { index }: ParsedLog,
+  { index, theCase }: ParsedLog,
   incidents: readonly Incident[] = [],
 ): Work<RequestProblem[]> {
   const { requests, traffic } = index;
   if (!traffic.sources.some(({ basis }) => basis === 'audit')) return [];
   const isInIncident = new Uint8Array(requests.length);
-  for (const { evidence, severity } of incidents)
-    if (severity !== 'info') for (const row of evidence.requests ?? []) isInIncident[row] = 1;
+  for (const incident of incidents)
+    if (incident.severity !== 'info') for (const row of rowsOf(theCase, incident, 'requests')) isInIncident[row] = 1;
   const problems: RequestProblem[] = [];
   yield* eachRow(requests.length, (row) => {
     const shape = traffic.shapes.list[requests.shape[row]];
-    const problem = shape.basis === 'audit' && judge(shape, requests.totalMs[row], isInIncident[row] === 1);
+    const problem =
+      shape.basis === 'audit' &&
+      theCase.requests.isRequest(row) &&
+      judge(shape, requests.totalMs[row], isInIncident[row] === 1);
     if (problem) problems.push({ row, ...problem });
   });
   return problems;

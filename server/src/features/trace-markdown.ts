@@ -9,7 +9,6 @@ import { incidentTitle } from '../incidents/kinds';
 import { hasAuditId } from '../index/audit-ids';
 import type { Phase, Share, Trace } from '../model/trace';
 import type { AnalysedLog } from '../sources/analysed-log';
-import { incidentsAt } from './incidents-at';
 import { readableLines } from './readable';
 
 const BAR_CELLS = 20;
@@ -38,13 +37,10 @@ export function traceAsMarkdown(log: AnalysedLog, row: number, trace: Trace): st
     .map((line) => printable(line.text))
     .join('\n');
   const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2) + 1);
-  return `${describeTrace(log, row, trace, '')}\n\n${fence}text\n${text}\n${fence}\n`;
-}
-
-export function describeIncidentsAt(log: AnalysedLog, offset: number): string[] {
-  return incidentsAt(log, offset)
+  const incidents = incidentsOfTrace(log.diagnosis, row)
     .slice(0, 2)
     .map((incident) => `Incident: ${quote(incidentTitle(incident))}`);
+  return [describeTrace(log, row, trace, ''), ...incidents, `${fence}text\n${text}\n${fence}\n`].join('\n\n');
 }
 
 function describeOrigin(log: AnalysedLog, row: number, trace: Trace): string {
@@ -119,7 +115,5 @@ function remarks(log: AnalysedLog, row: number, trace: Trace, phases: Phase[], s
     if (block) parts.push(`${quote(labelOf(block))} (line ${lineOf(part)})`);
   }
   if (parts.length > 0) lines.push(`Printed separately: ${listOf(parts)}.`);
-  for (const incident of incidentsOfTrace(log.diagnosis, row).slice(0, 2))
-    lines.push(`Incident: ${quote(incidentTitle(incident))}`);
   return lines;
 }

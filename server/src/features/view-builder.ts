@@ -40,6 +40,8 @@ interface Item {
 /** Collects records and blocks in any order, and makes the text of a view of them. */
 export class ViewBuilder {
   isFull = false;
+  /** They stand above the records. */
+  readonly notes: string[] = [];
   private entries: Item[] = [];
   /** By audit ID and arrival. */
   private readonly requests = new Map<string, Item>();
@@ -48,7 +50,6 @@ export class ViewBuilder {
   /** The part of the limits that may be used so far. */
   private allowance = 1;
   private skippedLines = 0;
-  private readonly notes: string[] = [];
 
   /** A merged view is of several logs. */
   constructor(
@@ -122,12 +123,13 @@ export class ViewBuilder {
     const inFileOrder = this.entries.sort((a, b) => a.offset - b.offset);
     const byLog = yield* groupBy(inFileOrder, ({ offset }) => logNumberAt(this.log, offset));
     const entries = [...byLog.values()].flatMap(oldestFirst);
+    // Audit events are written as their handlers finish, and have no order of their own to keep.
+    if (byLog.size > 1 || entries.some(({ stage }) => stage >= 0)) entries.sort((a, b) => a.timeMs - b.timeMs);
     if (byLog.size > 1) {
-      entries.sort((a, b) => a.timeMs - b.timeMs);
       this.notes.push(...[...byLog].flatMap(([number, [{ label }]]) => remarkOnClock(this.log, number, label) ?? []));
     }
     const width = this.isMerged ? entries.reduce((width, { label }) => Math.max(width, label.length + 2), 0) : 0;
-    if (entries.length === 0) this.notes.push('No record matches.');
+    if (entries.length === 0 && this.notes.length === 0) this.notes.push('No record matches.');
     else if (this.skippedLines > 0)
       this.notes.push(`${countOf(this.skippedLines, 'line')} of the source held no apiserver record.`);
 

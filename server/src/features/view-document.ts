@@ -2,7 +2,8 @@ import { partitionPoint } from '../common/rows';
 import { finish } from '../common/work';
 import type { LogRecord } from '../model/record';
 import { type Line, type Span, spanOf } from '../model/source';
-import type { AnalysedLog, TextPosition } from '../sources/analysed-log';
+import type { AnalysedCase } from '../sources/analysed-case';
+import type { TextPosition } from '../sources/analysed-log';
 import type { CaseDocument, TextRange } from '../sources/case-document';
 
 /** A line of a view, as the span of the case's text that it was made of. */
@@ -23,7 +24,7 @@ export class ViewDocument implements CaseDocument {
   /** `lines` are in the view's order, and `inTextOrder` the same in the case's. */
   constructor(
     readonly uri: string,
-    readonly log: AnalysedLog,
+    readonly log: AnalysedCase,
     private readonly lines: readonly ViewLine[],
     private readonly inTextOrder = lines.toSorted((a, b) => a.start - b.start),
   ) {}
@@ -33,7 +34,7 @@ export class ViewDocument implements CaseDocument {
   }
 
   /** The same view of a log that has grown. */
-  of(log: AnalysedLog): ViewDocument {
+  of(log: AnalysedCase): ViewDocument {
     return new ViewDocument(this.uri, log, this.lines, this.inTextOrder);
   }
 

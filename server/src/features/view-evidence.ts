@@ -2,7 +2,9 @@
 import { evidenceOf, requestsIn } from '../case/evidence';
 import { selectRows } from '../common/rows';
 import type { Work } from '../common/work';
+import { formatCount } from '../common/words';
 import { findIncident } from '../diagnosis/diagnose';
+import { kindOf, withNames } from '../incidents/kinds';
 import type { Evidence } from '../model/finding';
 import type { EvidenceRows } from '../model/incident';
 import type { ViewFilter } from '../protocol/view-filter';
@@ -65,6 +67,18 @@ export function* selectEvidence(
       ...(outage?.evidence.messages ?? []),
       ...(denialsByWebhook(theCase).get(filter.webhook) ?? []),
     ]),
+  ];
+}
+
+/** What a view of an incident lacks. */
+export function remarkOnIncident({ diagnosis, theCase }: AnalysedLog, key: string): string[] {
+  const incident = findIncident(diagnosis, key);
+  if (!incident) return ['The logs have changed, and no longer show this incident.'];
+  const { requests } = kindOf(incident).details(withNames(incident, theCase), theCase.calendar);
+  const cited = requestsIn(theCase, incident.evidence).length;
+  if (typeof requests !== 'number' || cited === 0 || cited >= requests) return [];
+  return [
+    `This shows ${formatCount(cited)} of its ${formatCount(requests)} requests. The rest were counted but not kept; a view of the time range has all.`,
   ];
 }
 

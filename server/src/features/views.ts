@@ -11,7 +11,7 @@ import { readPeriod } from './period';
 import { spanOfPeriod } from './period-span';
 import { evidenceTest } from './routine-lines';
 import { type View, ViewBuilder } from './view-builder';
-import { selectEvidence } from './view-evidence';
+import { remarkOnIncident, selectEvidence } from './view-evidence';
 
 /** Each side of the place. A view this size opens in about a second. */
 const AROUND_CHARS = 1_000_000;
@@ -50,6 +50,7 @@ export function* buildView(source: CaseDocument, filter: ViewFilter): Work<View>
       break;
     }
     default:
+      if (filter.kind === 'incident') view.notes.push(...remarkOnIncident(log, filter.key));
       for (const evidence of yield* selectEvidence(log, filter)) {
         const entry = entryOf(log, evidence);
         if (entry) view.add(entry);

@@ -17,7 +17,7 @@ const FIND_CLIENT =
 const CLOCKS = 'Compare the clocks of the control-plane nodes and of the issuer.';
 
 /** By cause: what completes "rejected: …", and what to check. */
-const REASONS: Record<string, { words: string; check?: string }> = {
+const REASONS: Record<string, { words: string; check?: string | string[] }> = {
   'token-expired': {
     words: 'a token has expired',
     check: 'Restart or upgrade the client: one that reads its token only once fails when that is rotated.',
@@ -40,8 +40,10 @@ const REASONS: Record<string, { words: string; check?: string }> = {
   'token-unknown': { words: 'no authenticator accepted the bearer token' },
   'certificate-date': {
     words: 'a client certificate has expired or is not yet valid',
-    check:
-      "Run `kubeadm certs check-expiration`, and check the kubelets' certificates in /var/lib/kubelet/pki and the clocks.",
+    check: [
+      "Find the client certificate with the line's serial number or dates: `kubeadm certs check-expiration` lists the control plane's, and `openssl x509 -noout -subject -serial -dates -in FILE` reads any other, such as /var/lib/kubelet/pki/kubelet-client-current.pem.",
+      'Renew it, with `kubeadm certs renew NAME` or from its issuer, and restart its client. If its dates are right, compare the clocks.',
+    ],
   },
   'certificate-trust': {
     words: 'a client certificate is from an unknown authority',
@@ -96,9 +98,9 @@ export const AUTHENTICATION_FAILURE: IncidentKind<Rejections> = {
     const issuer = /^https:\/\/[\w./:-]+$/.test(subject ?? '') ? subject : 'ISSUER';
     return [
       `Run \`curl ${issuer}/.well-known/openid-configuration\` on the apiserver's host, which does not use the cluster's DNS.`,
-      ...(facts.connection?.startsWith('certificate')
-        ? ["Check the issuer's certificate against --oidc-ca-file."]
-        : []),
+      facts.connection?.startsWith('certificate')
+        ? "Check the issuer's certificate against --oidc-ca-file, or certificateAuthority in --authentication-config."
+        : "Check that the issuer is up, and that --oidc-issuer-url or --authentication-config has its address right. The apiserver keeps trying, so the issuer's return needs no restart.",
     ];
   },
   details: ({ facts }) => ({ requests: facts.requests, connectionCause: facts.connection }),

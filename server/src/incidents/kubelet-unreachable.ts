@@ -52,6 +52,20 @@ function checks({ subject, cause }: Failure): string[] {
     ];
   if (cause === 'dns')
     return ["Put InternalIP first in --kubelet-preferred-address-types, or make the node's name resolve."];
+  if (cause === 'certificate-trust')
+    return [
+      `Check that the CA in --kubelet-certificate-authority signed the kubelet's serving certificate: ${showCertificate(address)}.`,
+      'A kubelet signs its own by default. Set `serverTLSBootstrap: true` in its configuration, and approve its request: `kubectl get csr`.',
+    ];
+  if (cause === 'certificate-date')
+    return [
+      `Read the dates of the kubelet's serving certificate, with ${showCertificate(address)}, and compare the node's clock.`,
+      'With serverTLSBootstrap, each renewal waits for approval: `kubectl get csr`.',
+    ];
+  if (cause === 'certificate-name')
+    return [
+      `Compare the names in ${showCertificate(address)} with the address that --kubelet-preferred-address-types picks.`,
+    ];
   if (cause === 'tls' || cause?.startsWith('certificate'))
     return [
       `Compare ${showCertificate(address)} with --kubelet-certificate-authority.`,

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { Connection } from 'vscode-languageserver/node';
 import { markdownReport } from '../export/markdown';
@@ -27,7 +28,11 @@ export function serveCommands(connection: Connection, answers: Answers): void {
     answers.inSlices(uri, (log) => answerQuery(log, query), token),
   );
 
-  connection.onRequest(CaseSummaryRequest, ({ uri }, token) => answers.inSlices(uri, summaryOf, token));
+  connection.onRequest(CaseSummaryRequest, async ({ uri }, token) => {
+    const summary = await answers.inSlices(uri, summaryOf, token);
+    // A folder inside an archive cannot be opened alone.
+    return summary && { ...summary, parts: summary.parts.every((path) => existsSync(path)) ? summary.parts : [] };
+  });
 
   connection.onRequest(NeighboursRequest, async ({ uri }) => {
     const isApiservers = await answers.fromCase(uri, ({ index }) => index.files[0].formats.apiserver !== undefined);

@@ -1,9 +1,9 @@
 import type { ClientCapabilities, Connection, DocumentSymbol, SymbolInformation } from 'vscode-languageserver/node';
-import { codeLenses } from '../features/code-lenses';
+import { codeLenses, lensOfStranger } from '../features/code-lenses';
 import { foldingRanges } from '../features/folding';
 import { hover, hoverOnLabel } from '../features/hover';
 import { inlayHints } from '../features/inlay-hints';
-import { definition, references } from '../features/navigation';
+import { definition, references, rootBehind } from '../features/navigation';
 import { outline } from '../features/outline';
 import { semanticTokens } from '../features/semantic-tokens';
 import { ViewDocument } from '../features/view-document';
@@ -42,7 +42,11 @@ export function serveLanguageFeatures(
     if (range && range.start.line !== position.line) return { uri, range };
     const answer = await findAcross(answers, { uri, position }, 'request', token);
     if (answer && 'destinations' in answer) return answer.destinations.map(({ location }) => location);
-    return range && { uri, range };
+    if (range) return { uri, range };
+    return answers.atCursor({ uri, position }, ({ log, document, offset }) => {
+      const root = rootBehind(log, offset);
+      return root ? log.locationOf(root, [document, ...logs.openFilesOf(log)]) : null;
+    });
   });
 
   connection.onReferences(async ({ textDocument: { uri }, position, context }, token) => {
@@ -73,7 +77,10 @@ export function serveLanguageFeatures(
   );
 
   connection.onCodeLens(({ textDocument: { uri } }) =>
-    answers.fromCase(uri, (_, document) => (document ? codeLenses(document) : [])),
+    answers.fromCase(uri, (log, document) => {
+      if (document) return codeLenses(document, logs.caseOf(uri)?.isOutOfDate);
+      return uri.startsWith('file:') ? [lensOfStranger(log, uri)] : [];
+    }),
   );
 
   connection.languages.inlayHint.on(({ textDocument: { uri }, range }) =>

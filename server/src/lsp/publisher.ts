@@ -48,16 +48,23 @@ export class Publisher {
   private progress:
     { startMs: number; percent: number; reporter?: Promise<WorkDoneProgressServerReporter> } | undefined;
   private isStopped = false;
-  private state: LogStatus['state'] = 'analysing';
+  private status: LogStatus;
 
   constructor(
     private readonly logs: Audience,
     readonly uri: string,
     createSource: (events: LogEvents) => LiveLog,
   ) {
-    this.sendStatus({ uri, state: 'analysing' });
+    this.status = { uri, state: 'analysing' };
+    this.sendStatus(this.status);
     this.source = createSource({
       progress: (fraction) => this.showProgress(fraction),
+      outdated: (isVoid) => {
+        if (isVoid) this.send(new Map());
+        if (isVoid || this.status.state !== 'ready') this.sendStatus({ uri, state: 'analysing' });
+        else this.sendStatus({ ...this.status, isAppend: true, isOutOfDate: true });
+        logs.refreshLenses();
+      },
       analysed: (log, isAppend) => {
         this.endProgress();
         this.sendStatus(statusOf(log, isAppend));
@@ -80,11 +87,15 @@ export class Publisher {
 
   /** False after a cancel or a failure. */
   get isWell(): boolean {
-    return this.state === 'analysing' || this.state === 'ready';
+    return this.status.state === 'analysing' || this.status.state === 'ready';
   }
 
   get isAnalysing(): boolean {
-    return this.state === 'analysing';
+    return this.status.state === 'analysing';
+  }
+
+  get isOutOfDate(): boolean {
+    return this.status.state === 'ready' && this.status.isOutOfDate === true;
   }
 
   /** A click that comes as the analysis ends must not undo it. */
@@ -135,7 +146,7 @@ export class Publisher {
       const place = ({ start, end }: Range): Location =>
         log.locationOf({ start: log.offsetAt(start), end: log.offsetAt(end) }, view ? [view, ...files] : files);
       const shows = view && ((offset: number) => view.shows(offset));
-      for (const diagnostic of yield* findDiagnostics(log, { uri: log.uri, settings, docsUri: DOCS_URI, shows })) {
+      for (const diagnostic of yield* findDiagnostics(log, { settings, docsUri: DOCS_URI, shows })) {
         const { uri, range } = place(diagnostic.range);
         for (const related of diagnostic.relatedInformation ?? []) related.location = place(related.location.range);
         const isOurs = view ? uri === view.uri : this.logs.caseOf(uri) === this;
@@ -162,12 +173,12 @@ export class Publisher {
   }
 
   private sendStatus(status: LogStatus): void {
-    this.state = status.state;
+    this.status = status;
     if (this.logs.isOwnClient) void this.logs.connection.sendNotification(StatusNotification, status);
   }
 
   private showProgress(fraction: number): void {
-    if (this.state === 'cancelled' || this.isStopped) return;
+    if (this.status.state === 'cancelled' || this.isStopped) return;
     const progress = (this.progress ??= { startMs: performance.now(), percent: -1 });
     const percent = Math.floor(fraction * 100);
     if (performance.now() - progress.startMs < PROGRESS_AFTER_MS || percent === progress.percent) return;

@@ -22,3 +22,8 @@ export interface Notice {
   /** The first place that it is about, if it is about any. */
   at?: { offset: number; line: number };
 }
+
+/** Whoever overlooks it would misread the whole result. */
+export function changesMeaning({ code, lost }: Notice): boolean {
+  return lost !== undefined || code === 'several-runs' || code === 'origin-uncertain';
+}

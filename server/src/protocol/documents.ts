@@ -37,6 +37,8 @@ export const ContentRequest = new RequestType<LogParams, DocumentContent | null,
 export interface Layout {
   /** Records share a line, so only the readable view can fold them. */
   hasLostLineBreaks: boolean;
+  /** Most of them do, so the log cannot be read as it stands. */
+  isRunTogether: boolean;
   /** Of the trace blocks on several lines. One that runs backwards, or through other records, folds only there too. */
   foldable: number;
   unfoldable: number;

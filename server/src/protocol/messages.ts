@@ -32,10 +32,14 @@ export type LogStatus =
       isAppend: boolean;
       refusal?: Refusal;
       health: Health;
+      headline: string;
       headlineMarkdown: string;
       traces: number;
-      incidents: { error: number; warning: number; info: number };
-      notices: { code: string; message: string }[];
+      /** Set if slow requests would have left no trace, and the logs could otherwise pass for healthy. */
+      mayLackTraces: boolean;
+      episodes: { harmful: number; minor: number };
+      /** Something was added to the case's files, and it has not been read yet. */
+      isOutOfDate?: boolean;
       verdictMarkdown: string[];
       /** The URIs of the case's files that an editor can open. */
       files: string[];

@@ -107,7 +107,9 @@ export class AnalysedLog extends ParsedLog {
     super(text, diagnosis.theCase);
     // What the rules make of another program's log is not true of any apiserver.
     const isForeign = diagnosis.refusal?.kind === 'other-component';
-    this.diagnosis = isForeign ? { ...diagnosis, incidents: [], findings: [], notices: [], verdict: [] } : diagnosis;
+    this.diagnosis = isForeign
+      ? { ...diagnosis, found: [], episodes: [], incidents: [], findings: [], notices: [], verdict: [] }
+      : diagnosis;
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Span } from '../model/source';
-import type { AnalysedLog, TextPosition } from './analysed-log';
+import type { AnalysedCase } from './analysed-case';
+import type { TextPosition } from './analysed-log';
 
 export interface TextRange {
   start: TextPosition;
@@ -9,7 +10,7 @@ export interface TextRange {
 /** A document of the editor as a window onto its case: one of the case's files, a part of one, or a view. */
 export interface CaseDocument {
   readonly uri: string;
-  readonly log: AnalysedLog;
+  readonly log: AnalysedCase;
   /** The stretch of the case's text that it was taken from. */
   readonly span: Span;
   shows(offset: number): boolean;

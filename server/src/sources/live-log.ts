@@ -7,6 +7,8 @@ export interface LogEvents<Log = AnalysedCase> {
   /** `fraction` of the text is read, from 0 to 1. */
   progress?(fraction: number): void;
   analysed?(log: Log, isAppend: boolean): void;
+  /** Its files have changed. `isVoid`: what was read is no longer there, and is being read anew. */
+  outdated?(isVoid: boolean): void;
   failed?(error: Error): void;
 }
 

@@ -13,9 +13,10 @@ import {
 import { CaseSummaryRequest } from '../../../../server/src/protocol/case-summary';
 import { CancelNotification, type LogStatus } from '../../../../server/src/protocol/messages';
 import type { Offset } from '../../../../server/src/protocol/overview';
-import { followActiveCase } from '../active-log';
+import { caseOfCommand, followActiveCase } from '../active-log';
 import { nameOfLog } from '../log-names';
 import { columnsOfOverviews } from '../overview/open-panels';
+import { asPlainMessage } from '../plain-text';
 import { revealPlace } from '../reveal';
 import type { Server } from '../server';
 import { isSameUri } from '../uris';
@@ -82,14 +83,30 @@ export class SideBar implements TreeDataProvider<Row>, Disposable {
     if (view.visible) cases.wake();
     const log = cases.current ?? (lastActive && server.statusOf(lastActive) ? lastActive : undefined);
     const status = log && server.statusOf(log);
-    if ((log ? isSameUri(log, shown.log) : !shown.log) && status === shown.status) return;
-    this.shown = { log, status };
-    const hasNoAnswer = status && status.state !== 'analysing' && (status.state !== 'ready' || status.refusal);
     // The only view of a side bar shows no description.
     view.title = log ? nameOfLog(log) : 'Case';
-    view.message = log && hasNoAnswer ? server.explainNoAnswer(log) : undefined;
+    view.message = log && status && asPlainMessage(this.messageOf(log, status));
+    if ((log ? isSameUri(log, shown.log) : !shown.log) && status === shown.status) return;
+    this.shown = { log, status };
     void commands.executeCommand('setContext', 'apiserverLog.caseState', cases.current && (status?.state ?? 'closed'));
     this.changed.fire();
+  }
+
+  /** Unlike a row, it wraps, and so has room for the headline. */
+  private messageOf(log: Uri, status: LogStatus): string {
+    const { server } = this.services;
+    if (status.state === 'analysing') return '';
+    if (status.state !== 'ready' || status.refusal) return server.explainNoAnswer(log);
+    const active = caseOfCommand(server);
+    return [
+      active &&
+        !isSameUri(active, log) &&
+        `This is ${nameOfLog(log)}; the editor and the status bar show ${nameOfLog(active)}.`,
+      status.isOutOfDate && 'Out of date: its files have changed, and will be read again.',
+      status.headline,
+    ]
+      .filter(Boolean)
+      .join('\n');
   }
 }
 

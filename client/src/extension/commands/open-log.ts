@@ -5,7 +5,7 @@ import { say } from '../plain-text';
 import type { StreamedFiles } from '../streamed-files';
 
 export function registerLogOpening(extensionUri: Uri, files: StreamedFiles): Disposable[] {
-  const example = Uri.joinPath(extensionUri, 'docs', 'example', 'kube-apiserver.log');
+  const example = Uri.joinPath(extensionUri, 'docs', 'example', 'case', 'cp-1', 'kube-apiserver.log');
   return [
     commands.registerCommand('apiserverLog.openExample', () => openExample(example)),
     commands.registerCommand('apiserverLog.analyzeFile', (given?: Uri) => analyzeFile(files, given)),

@@ -1,4 +1,12 @@
-import { commands, type Disposable, Selection, TextEditorRevealType, Uri, window } from 'vscode';
+import {
+  commands,
+  type Disposable,
+  Selection,
+  type TextDocumentShowOptions,
+  TextEditorRevealType,
+  Uri,
+  window,
+} from 'vscode';
 import { isCaseUri } from '../../../../server/src/protocol/case-uris';
 import { SameRecordRequest } from '../../../../server/src/protocol/documents';
 import { CheckPeriodRequest, ViewChoicesRequest } from '../../../../server/src/protocol/messages';
@@ -38,7 +46,12 @@ export function registerViewOpening(server: Server, views: Views): Disposable[] 
 }
 
 /** Of the whole file if it is small enough to fold, and otherwise of the part around the cursor. */
-async function openReadableView(server: Server, views: Views, shown: Uri): Promise<void> {
+export async function openReadableView(
+  server: Server,
+  views: Views,
+  shown: Uri,
+  options?: TextDocumentShowOptions,
+): Promise<void> {
   const source = sourceOf(shown);
   const document = documentOf(source);
   const isWhole = document ? !isInLargeFileMode(document) : source.scheme !== 'file';
@@ -49,7 +62,7 @@ async function openReadableView(server: Server, views: Views, shown: Uri): Promi
       ? { line: 0, character: 0 }
       : await askForLine();
   if (!position) return;
-  const view = await views.open(source, isWhole ? { kind: 'readable' } : { kind: 'around', ...position });
+  const view = await views.open(source, isWhole ? { kind: 'readable' } : { kind: 'around', ...position }, options);
   const into = view.document.uri.toString();
   const isAtStart = position.line + position.character === 0;
   const found = !isAtStart && (await server.ask(SameRecordRequest, { uri: source.toString(), position, into }));

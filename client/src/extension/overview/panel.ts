@@ -129,7 +129,8 @@ export class OverviewPanel implements Disposable {
   }
 
   private rename(): void {
-    const name = nameOfLog(this.log);
+    const status = this.services.server.statusOf(this.log);
+    const name = nameOfLog(this.log) + (status?.state === 'ready' && status.isOutOfDate ? ' (out of date)' : '');
     if (this.isDisposed || name === this.name) return;
     this.name = name;
     this.panel.title = titleOf(name);
@@ -137,6 +138,7 @@ export class OverviewPanel implements Disposable {
   }
 
   private useStatus(status: LogStatus): void {
+    this.rename();
     this.wasReplaced ||= status.state === 'ready' && !status.isAppend;
     this.setStatus(status.state === 'ready' ? { state: 'ready', refusal: status.refusal } : status);
   }

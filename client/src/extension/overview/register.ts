@@ -19,8 +19,9 @@ export function registerOverview(services: Services): Disposable[] {
     await overview.isHolding;
   }
 
+  /** A CodeLens gives its document as text. */
   async function show(given: unknown): Promise<void> {
-    const log = caseOnScreen(services.server, given);
+    const log = caseOnScreen(services.server, typeof given === 'string' ? Uri.parse(given) : given);
     if (!log) return say(NO_LOG_MESSAGE);
     const known = overviews.get(keyOf(log));
     if (known) known.reveal();

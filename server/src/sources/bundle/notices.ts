@@ -99,7 +99,7 @@ function describeMissing(sources: Source[]): string {
 
 function describeRuns(theCase: Case, sources: Source[], runs: string[]): string {
   const advice =
-    'They were read as one case, which can join what does not belong together. Name each as an input to compare them.';
+    'They were read as one case, which can join what does not belong together. Analyse each on its own to compare them.';
   if (runs.length > 0)
     return `This holds ${runs.length} clusters or runs, not one: ${listOf(runs, MOST_NAMED)}. ${advice}`;
   const why = areVersionsApart(theCase)
