@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { ROOT } from '../support/analyse';
 import { event, jsonLines } from '../support/audit';
 import { CLI, commandInFolder, objectsOf } from '../support/cli';
-import { failure, logOf, routine, version, write } from '../support/lines';
+import { DAY, failure, klog, logOf, routine, version, write } from '../support/lines';
 
 const { folder, run, file, report } = commandInFolder();
 const outage = (webhook, calls, error) =>
@@ -38,17 +38,21 @@ cpSync(join(ROOT, 'test', 'logs', 'cases', '1.34.3-default'), join(folder, 'serv
 describe('mcp', { timeout: 60_000 }, () => {
   const { client, call } = connected();
 
-  it('offers four tools that only read', async () => {
+  it('offers five tools that only read', async () => {
     const { tools } = await client.listTools();
     expect(tools.map(({ name, annotations }) => [name, annotations.readOnlyHint])).toEqual(
-      ['diagnose', 'evidence', 'top', 'requests'].map((name) => [name, true]),
+      ['diagnose', 'evidence', 'search', 'top', 'requests'].map((name) => [name, true]),
     );
   });
 
   it('diagnoses a folder as the report does, and reads it only once', async () => {
     const [progress, again] = [[], []];
     const { data } = await call('diagnose', { path: 'case' }, { onprogress: (step) => progress.push(step) });
-    const [{ health, headline, incidents }] = report(['served/case']).files;
+    const [{ health, headline, incidents, episodes }] = report(['served/case']).files;
+    expect(Object.keys(data).slice(0, 3)).toEqual(['health', 'headline', 'episodes']);
+    expect(data.episodes.items[0]).toMatchObject({ id: 'episode-1', headline, rootCause: { id: episodes[0].rootCause } });
+    const ofEpisode = (await call('evidence', { path: 'case', incident: 'episode-1' })).data.incidents;
+    expect([ofEpisode.total, ofEpisode.items[0].id]).toEqual([episodes[0].incidents.length, episodes[0].rootCause]);
     expect(data).toMatchObject({ health, headline, incidents: { total: incidents.length } });
     expect(data.incidents.items[0]).toMatchObject({
       id: incidents[0].id,
@@ -106,6 +110,40 @@ describe('mcp', { timeout: 60_000 }, () => {
     file('served/stall.log', logOf(blocks).replaceAll('\n', '\r\n'));
     const { evidence } = (await call('evidence', { path: 'stall.log', incident: 'storage-stall-1' })).data;
     expect(evidence.items.map(({ logText }) => logText)).toEqual(blocks);
+  });
+
+  it('searches all files by words and period, on one clock', async () => {
+    // This node's clock is two hours ahead of UTC, as its collector's prefix shows.
+    const ahead = (atMs, level, message) => `${new Date(DAY + atMs).toISOString()} stderr F ${klog(level, atMs + 7_200_000, message)}`;
+    const lines = [ahead(0, 'I', 'Version: v1.29.4'), ahead(60_000, 'W', 'the Payroll lease is odd'), ahead(180_000, 'I', 'payroll again')];
+    file('served/hunch/kube-apiserver.log', logOf(lines));
+    const body = { kind: 'Secret', data: { key: 'c2VjcmV0' } };
+    const events = [30_000, 120_000].map((at, id) => ({ ...event({ id, at, namespace: 'payroll' }), responseObject: body }));
+    file('served/hunch/audit.log.gz', gzipSync(jsonLines(events)));
+    const search = async (input) => (await call('search', { path: 'hunch', ...input })).data;
+    const places = async (input) =>
+      (await search(input)).records.items.map(({ file, line, time }) => `${time.slice(11, 19)} ${file}:${line}`);
+    expect(await places({ text: 'payroll' })).toEqual([
+      '10:00:30 hunch/audit.log.gz:1',
+      '10:01:00 hunch/kube-apiserver.log:2',
+      '10:02:00 hunch/audit.log.gz:2',
+      '10:03:00 hunch/kube-apiserver.log:3',
+    ]);
+    expect(await places({ since: '10:00:45', until: '10:02:30', offset: 1 })).toEqual(['10:02:00 hunch/audit.log.gz:2']);
+    for (const input of [{ text: 'odd PAYROLL' }, { levels: ['W', 'E'] }])
+      expect(await places(input)).toEqual(['10:01:00 hunch/kube-apiserver.log:2']);
+    expect(await search({ text: 'payroll', file: 'audit', limit: 1 })).toMatchObject({
+      files: [{ path: 'hunch/audit.log.gz', matches: 2 }],
+      records: { total: 2, nextOffset: 1 },
+    });
+    expect(await places({ text: 'c2VjcmV0' })).toEqual([]);
+  });
+
+  it('neither quotes a credential nor finds it', async () => {
+    file('served/leak.log', logOf(version(0), klog('E', 1000, 'cannot reach postgres://kine:hunter2pass@db:5432/k3s')));
+    const search = async (text) => (await call('search', { path: 'leak.log', text })).data.records;
+    expect((await search('postgres')).items[0].logText).toMatch(/^E0305 (?!.*hunter2).*@db:5432/);
+    expect((await search('hunter2')).total).toBe(0);
   });
 
   it('keeps an answer small, and log text within its data', async () => {
@@ -170,7 +208,7 @@ describe('mcp', { timeout: 60_000 }, () => {
 
   it.each([
     ['diagnose', { path: file('served/notes.txt', 'password: hunter2\n').slice(7) }, /no apiserver/i],
-    ['evidence', { path: 'outage.log', incident: 'restart-1' }, /No incident is called restart-1/],
+    ['evidence', { path: 'outage.log', incident: 'restart-1' }, /No incident or episode is called restart-1/],
     ['requests', { path: 'outage.log', since: 'noon' }, /Give a time/],
   ])('%s says what is wrong with %j', async (tool, input, message) => {
     expect((await call(tool, input)).error).toMatch(message);
@@ -193,7 +231,9 @@ describe('mcp --redact', { timeout: 60_000 }, () => {
       25,
     ]);
     expect(evidence.data.evidence.items[0].logText).toContain('connection refused');
-    expect(JSON.stringify([top, requests, diagnosis, evidence])).not.toMatch(
+    const found = await call('search', input);
+    expect(found.data.records.total).toBeGreaterThan(25);
+    expect(JSON.stringify([top, requests, diagnosis, evidence, found])).not.toMatch(
       /maria|acme|payroll|10\.0\.0\.[79]\b|shop/,
     );
   });

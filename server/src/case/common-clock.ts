@@ -23,6 +23,8 @@ export type ClockBasis =
 
 export interface Alignment {
   basis: ClockBasis;
+  /** The log's own. */
+  clock: Clock;
   /** How far its own clock is taken to be ahead of the case's. */
   zoneMs: number;
   /** Added to a time on its own timeline, gives that on the case's. */
@@ -46,7 +48,7 @@ export function alignClocks(logs: readonly LogIndex[]): CommonClock {
     const zoneMs = clock.zone?.aheadMs ?? 0;
     // A clock that stepped back is taken to have been right from then on.
     const shiftMs = clock.shiftToCalendarMs(nearMs) - zoneMs - clock.steps.aheadAtEndMs(clock.zone !== undefined);
-    return { basis: clock.zone ? 'stated' : 'as-written', zoneMs, shiftMs };
+    return { basis: clock.zone ? 'stated' : 'as-written', clock, zoneMs, shiftMs };
   });
 
   const periodOf = (log: number): Period => ({
@@ -62,7 +64,7 @@ export function alignClocks(logs: readonly LogIndex[]): CommonClock {
     const byIds = zoneByAuditIds({ index: logs[log], shiftMs: alignment.shiftMs }, stated);
     const zoneMs = byIds ?? zoneByPeriod(periodOf(log), zoned);
     const basis = byIds === undefined ? 'period' : 'audit-ids';
-    if (zoneMs !== undefined) alignments[log] = { basis, zoneMs, shiftMs: alignment.shiftMs - zoneMs };
+    if (zoneMs !== undefined) alignments[log] = { ...alignment, basis, zoneMs, shiftMs: alignment.shiftMs - zoneMs };
   }
   return {
     clock: Clock.common(

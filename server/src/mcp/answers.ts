@@ -1,10 +1,13 @@
 // What each tool answers. These are the command line's queries, cut to pages.
 import type { Case } from '../case/case';
-import { evidenceCount, evidenceOf, firstEvidence } from '../case/evidence';
+import { evidenceOf, firstEvidence } from '../case/evidence';
 import { sourcesOf } from '../case/sources';
+import { sumOf } from '../common/rows';
 import { finish } from '../common/work';
+import { effectsByKind, nameGroup } from '../diagnosis/episode-words';
+import { incidentsOf } from '../diagnosis/episodes';
 import { cite, describeScope } from '../export/facts';
-import { incidentFacts } from '../export/json';
+import { episodeFacts, incidentFacts } from '../export/json';
 import { requestRow } from '../export/request-rows';
 import { incidentTitle } from '../incidents/kinds';
 import { isMessage } from '../incidents/message';
@@ -13,7 +16,9 @@ import type { Incident } from '../model/incident';
 import { type FilterOptions, filterOf } from '../query/period';
 import { queryRequests } from '../query/requests/query';
 import { describeCoverage, TOP_ORDERS, type TopKey, type TopOrder, topRow } from '../query/requests/top';
-import { quoteEvidence } from '../sources/quotes';
+import { type SearchQuery, searchRecords, textOfRecords } from '../query/search';
+import type { ParsedLog } from '../sources/analysed-log';
+import { Pace } from '../sources/pace';
 import type { KnownCase } from './cases';
 import { Refusal } from './folders';
 import { clip, pageOf, type Paging, small } from './page';
@@ -22,15 +27,23 @@ const MAX_QUOTE_CHARS = 2000;
 const MOST_NAMED = 5;
 
 export function diagnoseAnswer({ diagnosis }: KnownCase, paging: Paging): object {
-  const { theCase, health, headline, verdict, notices, findings, incidents } = diagnosis;
-  const page = pageOf(incidents.length, paging, (at) => small(briefOf(theCase, incidents[at])));
-  if (paging.offset > 0) return { incidents: page };
+  const { theCase, health, headline, verdict, notices, findings, episodes } = diagnosis;
+  const page = pageOf(episodes.length, paging, (at) => {
+    const episode = episodes[at];
+    return small({
+      ...episodeFacts(diagnosis, episode),
+      harm: undefined,
+      rootCause: briefOf(theCase, episode.root),
+      effects: effectsByKind(episode, theCase).map(nameGroup),
+      incidents: undefined,
+      incidentCount: incidentsOf(episode).length,
+    });
+  });
+  if (paging.offset > 0) return { episodes: page };
   const sources = sourcesOf(theCase);
   const clientFindings = findings.filter((finding) => !isMessage(finding));
   const notable = findings.filter(isMessage).filter(({ severity }) => severity !== 'info');
   const summary = {
-    health,
-    headline,
     scope: describeScope(diagnosis),
     verdict: verdict.map(({ text, evidence }) => ({ text, ...(evidence && cite(theCase, evidence)) })),
     notices: notices.map(({ message }) => message),
@@ -49,7 +62,10 @@ export function diagnoseAnswer({ diagnosis }: KnownCase, paging: Paging): object
       ...cite(theCase, { table: 'messages', row: rows[0] }),
     })),
   };
-  return { ...small(summary), incidents: page };
+  // Only the most serious. The evidence tool pages through all of an episode's.
+  const { incidents } = diagnosis;
+  const first = pageOf(incidents.length, { offset: 0, limit: MOST_NAMED }, (at) => small(briefOf(theCase, incidents[at])));
+  return { health, headline, episodes: page, ...small(summary), incidents: { total: first.total, items: first.items } };
 }
 
 function briefOf(theCase: Case, incident: Incident): object {
@@ -84,21 +100,51 @@ export function requestsAnswer(
   return { basis: describeCoverage(theCase.requests).sentence, requests: page };
 }
 
-/** Lest a count of slow requests be taken for one of all. */
-export async function evidenceAnswer({ diagnosis, logs }: KnownCase, id: string, paging: Paging): Promise<object> {
+/** `id` names an episode, whose incidents are then listed, or an incident. */
+export function evidenceAnswer({ diagnosis, log }: KnownCase, id: string, paging: Paging): object {
   const { theCase } = diagnosis;
-  const incident = diagnosis.incidents.find((one) => one.id === id);
-  if (!incident) throw new Refusal(`No incident is called ${id}. The diagnose tool lists their IDs.`);
-  const { offset, limit } = paging;
-  const wanted: Evidence[] = evidenceOf(theCase.index, incident.evidence, Infinity).slice(offset, offset + limit);
-  const quotes = await quoteEvidence(diagnosis, logs, wanted);
-  const evidence = pageOf(evidenceCount(incident), paging, (at) => {
-    const text = quotes[at - offset];
-    return { ...cite(theCase, wanted[at - offset]), logText: text && clip(text, MAX_QUOTE_CHARS) };
-  });
-  if (offset > 0) return { evidence };
+  const episode = diagnosis.episodes.find((one) => one.id === id);
+  if (episode) {
+    const incidents = incidentsOf(episode);
+    const page = pageOf(incidents.length, paging, (at) =>
+      small({ ...briefOf(theCase, incidents[at]), logText: quote(log, firstEvidence(incidents[at])) }),
+    );
+    if (paging.offset > 0) return { incidents: page };
+    return { episode: small({ ...episodeFacts(diagnosis, episode), incidents: undefined }), incidents: page };
+  }
+  const incident = diagnosis.found.find((one) => one.id === id);
+  if (!incident) throw new Refusal(`No incident or episode is called ${id}. The diagnose tool lists their IDs.`);
+  const all = evidenceOf(theCase.index, incident.evidence, Infinity);
+  const evidence = pageOf(all.length, paging, (at) => ({ ...cite(theCase, all[at]), logText: quote(log, all[at]) }));
+  if (paging.offset > 0) return { evidence };
   const facts = incidentFacts(diagnosis, incident);
   for (const list of ['clients', 'resources']) facts[list] = (facts[list] as unknown[]).slice(0, MOST_NAMED);
   const effects = diagnosis.incidents.filter(({ causedBy }) => causedBy === id).map((effect) => effect.id);
   return { incident: small({ ...facts, effects, evidence: undefined }), evidence };
+}
+
+/** Null if the file has changed under the index. */
+function quote(log: ParsedLog, { table, row }: Evidence): string | null {
+  const found = table === 'traces' ? log.traceOf(row)?.lines : log.recordOf(log.index[table], row);
+  return found ? clip(textOfRecords([found].flat()), MAX_QUOTE_CHARS) : null;
+}
+
+export async function searchAnswer({ log }: KnownCase, query: SearchQuery, paging: Paging, signal: AbortSignal): Promise<object> {
+  const { files, clock } = log.index;
+  const work = searchRecords(log, query, paging.offset + paging.limit);
+  const { matches, countByFile, lastMs } = await new Pace(signal).run(work);
+  const records = pageOf(sumOf(countByFile, (count) => count), paging, (at) => {
+    const { place, timeMs, text } = matches[at];
+    return {
+      ...{ file: files[place.file].path, line: place.line + 1, column: place.column + 1 },
+      ...{ time: clock.format(timeMs), logText: clip(text, MAX_QUOTE_CHARS) },
+    };
+  });
+  if (paging.offset > 0) return { records };
+  // With each file's period, as one that does not cover a moment says nothing of it.
+  const searched = files
+    .map(({ path, firstMs, lastMs }, id) => ({ path, start: clock.format(firstMs), end: clock.format(lastMs), matches: countByFile[id] }))
+    .filter(({ path }) => path.includes(query.file ?? ''))
+    .sort((a, b) => b.matches - a.matches);
+  return { ...small({ lastMatch: clock.format(lastMs), files: searched }), records };
 }

@@ -1,16 +1,19 @@
 // The cases that an assistant has asked about. Each is answered from memory for as long as its files stay the same.
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
+import { ParsedLog } from '../sources/analysed-log';
 import type { Bundle } from '../sources/bundle/bundle';
 import { membersOfFolder } from '../sources/bundle/folder';
 import { meaningOfPath } from '../components/paths';
 import { describeReadError, isReadError } from '../sources/bytes';
+import { CaseText } from '../sources/case-text';
 import { type OpenCase, openCase } from '../sources/open-case';
 import { type Folders, Refusal } from './folders';
 
 const MAX_OPEN_CASES = 4;
 
 export interface KnownCase extends OpenCase {
+  log: ParsedLog;
   /** Of its files, as they were before they were read. */
   fingerprint: string;
   /** Its files have changed since the last answer about it, so IDs and pages can have moved. */
@@ -64,12 +67,16 @@ export class Cases {
     return known;
   }
 
-  private read(locations: string[], onProgress: Question['onProgress']): Promise<OpenCase> {
-    return openCase(locations, {
+  private async read(locations: string[], onProgress: Question['onProgress']): Promise<OpenCase & { log: ParsedLog }> {
+    const opened = await openCase(locations, {
+      keepsText: true,
       index: { forEditor: false, everyRequest: 'whole' },
       onProgress,
       prepare: (found) => this.prepare(this.named(found)),
     });
+    const { theCase } = opened.diagnosis;
+    const texts = opened.texts.map(({ text }) => text);
+    return { ...opened, log: new ParsedLog(new CaseText(theCase.index.files, texts), theCase) };
   }
 
   private named(bundle: Bundle): Bundle {

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import { toJson } from '../export/json';
 import { Clock } from '../index/clock';
 import { TOP_KEYS } from '../query/requests/top';
-import { diagnoseAnswer, evidenceAnswer, requestsAnswer, topAnswer } from './answers';
+import { diagnoseAnswer, evidenceAnswer, requestsAnswer, searchAnswer, topAnswer } from './answers';
 import type { Cases, KnownCase } from './cases';
 
 export const LOG_TEXT_IS_DATA =
@@ -12,6 +12,8 @@ export const LOG_TEXT_IS_DATA =
 const CHANGED = 'The logs have changed and were read again. IDs and pages can differ from those of earlier answers.';
 const READ_ONLY = { readOnlyHint: true, destructiveHint: false, idempotentHint: true, openWorldHint: false };
 const MAX_LIMIT = 50;
+/** A search keeps every match up to the page that is asked for. */
+const MAX_SEARCH_OFFSET = 1000;
 
 const text = (description: string): z.ZodOptional<z.ZodString> => z.string().max(1000).optional().describe(description);
 const time = (description: string): z.ZodOptional<z.ZodString> =>
@@ -76,7 +78,7 @@ export function addTools(server: McpServer, cases: Cases): void {
     {
       title: 'Diagnose API server logs',
       description:
-        'Start here. Reads kube-apiserver, audit and etcd logs of any size as one case, and gives its health, the root cause of its worst trouble, what could not be seen, and its incidents, the most serious first.',
+        'Start here. Reads kube-apiserver, audit and etcd logs of any size as one case, and gives its health and its episodes, the worst first: each is one root cause with all that it led to, its harm, whether it is over and what to check next. It also says what could not be seen.',
       inputSchema: z.strictObject(CASE),
       annotations: READ_ONLY,
     },
@@ -85,15 +87,34 @@ export function addTools(server: McpServer, cases: Cases): void {
   server.registerTool(
     'evidence',
     {
-      title: 'Evidence of an incident',
-      description: 'Gives the account of one incident, what to check next, and its lines from the logs, in file order.',
+      title: 'Evidence of an episode or an incident',
+      description: 'For an episode, lists its incidents, each with its first record. For an incident, gives its description, what to check next, and its records in file order.',
       inputSchema: z.strictObject({
         ...CASE,
-        incident: z.string().max(200).describe('An id from diagnose: storage-stall-1'),
+        incident: z.string().max(200).describe('An id from diagnose: episode-1, storage-stall-1'),
       }),
       annotations: READ_ONLY,
     },
     (input, context) => ask(input, context, (known, paging) => evidenceAnswer(known, input.incident, paging)),
+  );
+  server.registerTool(
+    'search',
+    {
+      title: 'Search the records',
+      description:
+        'Finds records of any kind by their words and their time, the earliest first, and counts them by file. Use it to check a claim, or to see what else was logged around a moment. It reads the files again, so name a period or a file in a large case.',
+      inputSchema: z.strictObject({
+        ...CASE,
+        offset: z.int().min(0).max(MAX_SEARCH_OFFSET).default(0).describe('For a further page. To get further than this, raise since'),
+        text: text('Words that must all stand in the record, in any case. No pattern'),
+        since: FILTER.since,
+        until: FILTER.until,
+        file: text("Part of the file's path"),
+        levels: z.array(z.enum(['I', 'W', 'E', 'F'])).min(1).optional().describe("klog's letters for info, warning, error and fatal"),
+      }),
+      annotations: READ_ONLY,
+    },
+    (input, context) => ask(input, context, (known, paging) => searchAnswer(known, input, paging, context.mcpReq.signal)),
   );
   server.registerTool(
     'top',
