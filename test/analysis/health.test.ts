@@ -72,7 +72,7 @@ describe("a process's run", () => {
     'reads a wrong flag behind %s',
     (prefix) => {
       expect(read(`${prefix}Error: unknown flag: --a-b`).verdict).toEqual([
-        'The apiserver failed to start: unknown flag: --a-b.',
+        expect.stringMatching(/^The apiserver failed to start(?: at .*10:00:01)?: unknown flag: --a-b\.$/),
       ]);
     },
   );

@@ -150,6 +150,16 @@ describe('what can be read is read', () => {
     }
   });
 
+  it('of a tar whose last block of zeros is short, which is no damage', async () => {
+    const tar = Buffer.concat([await tarOf({ 'kube-apiserver.log': QUIET }), Buffer.alloc(494)]);
+    expect((await caseOf(file('short.tar', tar))).health).toBe('healthy');
+  });
+
+  it('of a folder whose one file has any name', async () => {
+    const root = layOut('one-file', { 'issue.md': `${'prose\n'.repeat(60_000)}${OUTAGE}` });
+    expect(failuresOf(await caseOf(root))).toBe(200);
+  });
+
   it.each([0, 1, 100, 600])('of a tar that is cut %i bytes into its second member', async (bytes) => {
     const tar = await tarOf({ 'cp-1/kube-apiserver.log': QUIET, 'cp-2/kube-apiserver.log': OUTAGE });
     const entry = await caseOf(file('cut.tar', tar.subarray(0, 1024 + bytes)));

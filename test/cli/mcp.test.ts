@@ -50,7 +50,11 @@ describe('mcp', { timeout: 60_000 }, () => {
     const { data } = await call('diagnose', { path: 'case' }, { onprogress: (step) => progress.push(step) });
     const [{ health, headline, incidents, episodes }] = report(['served/case']).files;
     expect(Object.keys(data).slice(0, 3)).toEqual(['health', 'headline', 'episodes']);
-    expect(data.episodes.items[0]).toMatchObject({ id: 'episode-1', headline, rootCause: { id: episodes[0].rootCause } });
+    expect(data.episodes.items[0]).toMatchObject({
+      id: 'episode-1',
+      headline,
+      rootCause: { id: episodes[0].rootCause },
+    });
     const ofEpisode = (await call('evidence', { path: 'case', incident: 'episode-1' })).data.incidents;
     expect([ofEpisode.total, ofEpisode.items[0].id]).toEqual([episodes[0].incidents.length, episodes[0].rootCause]);
     expect(data).toMatchObject({ health, headline, incidents: { total: incidents.length } });
@@ -114,11 +118,19 @@ describe('mcp', { timeout: 60_000 }, () => {
 
   it('searches all files by words and period, on one clock', async () => {
     // This node's clock is two hours ahead of UTC, as its collector's prefix shows.
-    const ahead = (atMs, level, message) => `${new Date(DAY + atMs).toISOString()} stderr F ${klog(level, atMs + 7_200_000, message)}`;
-    const lines = [ahead(0, 'I', 'Version: v1.29.4'), ahead(60_000, 'W', 'the Payroll lease is odd'), ahead(180_000, 'I', 'payroll again')];
+    const ahead = (atMs, level, message) =>
+      `${new Date(DAY + atMs).toISOString()} stderr F ${klog(level, atMs + 7_200_000, message)}`;
+    const lines = [
+      ahead(0, 'I', 'Version: v1.29.4'),
+      ahead(60_000, 'W', 'the Payroll lease is odd'),
+      ahead(180_000, 'I', 'payroll again'),
+    ];
     file('served/hunch/kube-apiserver.log', logOf(lines));
     const body = { kind: 'Secret', data: { key: 'c2VjcmV0' } };
-    const events = [30_000, 120_000].map((at, id) => ({ ...event({ id, at, namespace: 'payroll' }), responseObject: body }));
+    const events = [30_000, 120_000].map((at, id) => ({
+      ...event({ id, at, namespace: 'payroll' }),
+      responseObject: body,
+    }));
     file('served/hunch/audit.log.gz', gzipSync(jsonLines(events)));
     const search = async (input) => (await call('search', { path: 'hunch', ...input })).data;
     const places = async (input) =>
@@ -129,7 +141,9 @@ describe('mcp', { timeout: 60_000 }, () => {
       '10:02:00 hunch/audit.log.gz:2',
       '10:03:00 hunch/kube-apiserver.log:3',
     ]);
-    expect(await places({ since: '10:00:45', until: '10:02:30', offset: 1 })).toEqual(['10:02:00 hunch/audit.log.gz:2']);
+    expect(await places({ since: '10:00:45', until: '10:02:30', offset: 1 })).toEqual([
+      '10:02:00 hunch/audit.log.gz:2',
+    ]);
     for (const input of [{ text: 'odd PAYROLL' }, { levels: ['W', 'E'] }])
       expect(await places(input)).toEqual(['10:01:00 hunch/kube-apiserver.log:2']);
     expect(await search({ text: 'payroll', file: 'audit', limit: 1 })).toMatchObject({

@@ -90,6 +90,8 @@ export const APISERVER = defineComponent({
     source: /kube-apiserver|(?:^|[\s[/_])apiserver/,
     message: new RegExp(`^"?(?:${MESSAGES.join('|')})`),
     trace: new RegExp(`^(?:${TRACE_WORDS})`),
+    frame:
+      /^k8s\.io\/kubernetes\/(?:cmd\/kube-apiserver|pkg\/(?:registry|controlplane|kubeapiserver)|plugin\/pkg\/(?:admission|auth))\b/,
     // An aggregated API server shares most of these.
     caller:
       /(?:^|[\s/])(?:status|writers|wrap|timeout|finisher|dispatcher|cacher|watcher|oidc|httplog|hooks|handler_proxy|upgradeaware|repair\w*|storage_\w+|\w*available_controller|customresource_\w+|apf_\w+|genericapiserver|instance|master|transformer|compact|cidrallocator|ipallocator|lease)\.go:/,

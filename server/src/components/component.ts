@@ -28,6 +28,8 @@ export interface Component<Code extends string = string> {
     /** The start of a message that no other program prints, or the name of such a trace. */
     message: RegExp;
     trace?: RegExp;
+    /** A frame of a panic's stack that only its own code has. */
+    frame?: RegExp;
     /** Its source files. Other programs have files of some of these names. */
     caller: RegExp;
   };

@@ -57,7 +57,8 @@ export function proofOf(record: LogRecord, { rule, detail }: RuleMatch): Proof |
 export function noteRecord(writer: Recognition, record: LogRecord, proof: Proof | undefined): void {
   const { marks } = COMPONENTS[writer.component];
   const message = record.text.slice(record.messageStart, record.messageStart + MAX_MARK_CHARS);
-  if (proof === 'sure' || marks?.message.test(message)) writer.isSure = true;
+  const hasOwnFrame = record.continuation?.some(({ text }) => marks?.frame?.test(text)) ?? false;
+  if (proof === 'sure' || hasOwnFrame || marks?.message.test(message)) writer.isSure = true;
   // etcdctl's last words. An apiserver has said much more before it prints the same.
   else if (record.text === 'Error: context deadline exceeded' && record.pid === 0) writer.unlikely = Infinity;
   else if (hasOtherCaller(record) || OTHER_MESSAGE.test(message) || OTHER_SOURCE.test(record.source)) writer.unlikely++;

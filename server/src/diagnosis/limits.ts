@@ -1,14 +1,10 @@
 // What could not be seen, and so keeps a case from being called healthy, or must be said beside it.
 import type { Case } from '../case/case';
-import { sumOf } from '../common/rows';
 import type { Notice } from '../model/finding';
 import type { ChosenPeriod } from '../model/incident';
 import { noticeOnTraces } from './notices';
 
-/** A shell prompt in a paste is no gap. Unread lines are one once there are this many for each record. */
-const MAX_UNREAD_SHARE = 0.25;
 const MAX_START_UP_MS = 60_000;
-const LOSSES = ['files-unreadable', 'input-truncated', 'events-damaged', 'record-too-long', 'nesting-too-deep'];
 
 export interface Limits {
   /** Why the case cannot be called healthy, as a clause. */
@@ -19,7 +15,8 @@ export interface Limits {
   traces: string | undefined;
   /** The audit log does not say how long requests took. */
   lacksLatency: boolean;
-  isPartial: boolean;
+  /** Which logs or records were lost, as clauses. */
+  losses: string[];
   /** " from T until U", if only part of the case was asked about. */
   period: string;
 }
@@ -27,10 +24,6 @@ export interface Limits {
 export function limitsOf(theCase: Case, notices: readonly Notice[], span: ChosenPeriod): Limits {
   const has = (...codes: string[]): boolean => notices.some(({ code }) => codes.includes(code));
   const { counts, runs, index } = theCase;
-  const unread = sumOf(
-    theCase.components.writersOf(),
-    ({ skipped }) => (skipped['not-understood']?.count ?? 0) + (skipped['cut-off']?.count ?? 0),
-  );
   const last = runs.of('apiserver').at(-1);
   const isStarting =
     last?.ended === null &&
@@ -41,15 +34,13 @@ export function limitsOf(theCase: Case, notices: readonly Notice[], span: Chosen
   const mayHaveServed = last === undefined || runs.of('apiserver').some((run) => !run.wasNeverReady);
   const hasNoOutcome = has('no-latency') && !last && index.traffic.sources.every(({ requests }) => requests === 0);
   const lost = notices.find((notice) => notice.lost)?.lost;
+  const largeGap = notices.find(({ gap }) => gap?.isLarge)?.gap;
   const doubts: [boolean, string][] = [
     [lost !== undefined, lost ?? ''],
     [counts.records === 0, 'no apiserver record was found'],
     [!span.includes(theCase.firstMs, theCase.lastMs - theCase.firstMs), 'the log does not cover that period'],
     [has('origin-uncertain'), "this may not be an apiserver's log"],
-    [
-      has(...LOSSES) || unread > Math.max(1, MAX_UNREAD_SHARE * counts.records),
-      'part of the log is missing or could not be read',
-    ],
+    [largeGap !== undefined, largeGap?.clause ?? ''],
     [hasNoOutcome, 'the audit log does not say how any request ended'],
     [isStarting, 'the log ends while the apiserver is still starting'],
   ];
@@ -61,6 +52,6 @@ export function limitsOf(theCase: Case, notices: readonly Notice[], span: Chosen
       : undefined,
     lacksLatency: has('no-latency'),
     period: span.words,
-    isPartial: has(...LOSSES, 'text-not-understood', 'blocks-cut-off'),
+    losses: notices.flatMap((notice) => notice.lost ?? notice.gap?.clause ?? []),
   };
 }

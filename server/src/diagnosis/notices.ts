@@ -1,72 +1,17 @@
 import type { Case } from '../case/case';
-import { countOf, formatCount } from '../common/words';
-import { placeAt } from '../index/files';
+import { formatCount } from '../common/words';
 import { OVERFLOW_NAME } from '../index/names';
 import type { Writer } from '../index/writers';
 import type { Notice } from '../model/finding';
-import { LIMITS } from '../model/sink';
 import { findRequestNotices, seesEveryLatency } from './request-notices';
+import { findSkippedText } from './skipped-text';
 
 const HOW_TO_TURN_ON = 'Start kube-apiserver with --vmodule=trace=2, or -v=2, to log them.';
 
 export function findNotices(theCase: Case): Notice[] {
   const { index } = theCase;
   const notices = [...(seesEveryLatency(theCase) ? [] : findTraceNotices(theCase)), ...findRequestNotices(theCase)];
-  const add = (
-    code: string,
-    reason: keyof Writer['skipped'],
-    words: (count: number, where: string) => string,
-  ): void => {
-    const all = theCase.components.writersOf().flatMap((writer) => writer.skipped[reason] ?? []);
-    if (all.length === 0) return;
-    const first = all.reduce((a, b) => (b.offset < a.offset ? b : a));
-    const count = all.reduce((sum, skipped) => sum + skipped.count, 0);
-    notices.push({ code, message: words(count, where(count, first)), at: { offset: first.offset, line: first.line } });
-  };
-  const where = (count: number, at: { offset: number; line: number }): string => {
-    const { file, line } = placeAt(index.files, at.offset, at.line);
-    const name = index.files.length > 1 ? ` of ${index.files[file].path}` : '';
-    return `${count > 1 ? 'first ' : ''}on line ${formatCount(line + 1)}${name}`;
-  };
-
-  add(
-    'blocks-cut-off',
-    'cut-off',
-    (count, where) =>
-      `${countOf(count, 'trace block is', 'trace blocks are')} cut off (${where}), so steps or totals may be missing.`,
-  );
-  add(
-    'text-not-understood',
-    'not-understood',
-    (count, where) =>
-      `${countOf(count, 'line was', 'lines were')} not understood as part of an apiserver log and not analysed (${where}).`,
-  );
-  add(
-    'events-damaged',
-    'damaged-event',
-    (count, where) =>
-      `${countOf(count, 'audit event was', 'audit events were')} damaged or cut off, and ${count === 1 ? 'is' : 'are'} not counted (${where}).`,
-  );
-  add(
-    'record-too-long',
-    'too-long',
-    (count, where) =>
-      `${countOf(count, 'record was', 'records were')} skipped for being longer than ${formatCount(LIMITS.recordChars)} characters ` +
-      `or ${formatCount(LIMITS.recordLines)} lines (${where}).`,
-  );
-  add(
-    'nesting-too-deep',
-    'too-deep',
-    (count, where) =>
-      `${countOf(count, 'trace block was', 'trace blocks were')} skipped for nesting more than ${LIMITS.nesting} deep (${where}).`,
-  );
-
-  add(
-    'input-truncated',
-    'truncated',
-    (_, where) => `The gzip data breaks off (${where}), so whatever the log held after that is missing.`,
-  );
-
+  notices.push(...findSkippedText(theCase));
   const full = Object.entries({
     clients: index.clients,
     'resources and namespaces': index.words,

@@ -84,20 +84,20 @@ function* tell(episode: Episode, theCase: Case, isInFull: boolean): Work<Sentenc
 
 /** Only what could change the answer: requests that may have been slow unseen add nothing to a case that is degraded. */
 function describeLimits(limits: Limits, isQuiet: boolean, isHealthy: boolean): Sentence[] {
-  const { traces, lacksLatency, isPartial, isOriginUncertain } = limits;
+  const { traces, lacksLatency, losses, doubt, isOriginUncertain } = limits;
   const clauses = [
     isOriginUncertain && !isQuiet && "this may not be an apiserver's log",
     isHealthy &&
       traces !== undefined &&
       `${traces.toLowerCase()}, or nothing took 500 ms, so stalls cannot be ruled out without --vmodule=trace=2`,
     isHealthy && lacksLatency && 'the audit log gives no latency, so slowness cannot be ruled out',
-    isPartial && 'part of the log was cut off or could not be read',
+    ...losses.filter((loss) => !isQuiet || loss !== doubt).slice(0, 2),
   ].filter((clause) => clause !== false);
   return clauses.length === 0 ? [] : [plain(`${capitalize(clauses.join(', and '))}.`)];
 }
 
 function describeQuiet(theCase: Case, limits: Limits): Sentence {
-  const { doubt, traces, isPartial } = limits;
+  const { doubt, traces, losses } = limits;
   const { components, runs, calendar, firstMs, lastMs } = theCase;
   if (theCase.counts.records === 0) return plain('No apiserver record was found, so nothing can be said of this log.');
   if (doubt !== undefined) return plain(`Nothing here shows trouble, but ${doubt}.`);
@@ -115,7 +115,7 @@ function describeQuiet(theCase: Case, limits: Limits): Sentence {
   // Two processes that nothing ties to one host can be a restart as well as two apiservers.
   const processes = theCase.messagesOf('process-start').length;
   const sought = [
-    ...(traces === undefined && !isPartial
+    ...(traces === undefined && losses.length === 0
       ? ['storage stall', 'failing or slow webhook']
       : ['etcd timeout', 'failing webhook']),
     ...(processes > 1 ? [] : ['restart']),

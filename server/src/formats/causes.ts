@@ -53,9 +53,15 @@ export const CAUSES: readonly Cause[] = [
   },
   {
     code: 'refused',
-    pattern: /connection refused|dial unix \S+ connect: no such file/,
+    pattern: /connection refused/,
     words: 'connection refused',
     check: "Check whether the webhook's pod was starting or down, and the Service's targetPort.",
+  },
+  {
+    code: 'socket-missing',
+    pattern: /dial unix \S+ connect: no such file/,
+    words: 'its socket does not exist (no such file or directory)',
+    check: 'Check that the process behind the socket runs, and that the socket is mounted into the apiserver.',
   },
   {
     code: 'unreachable',

@@ -83,16 +83,22 @@ function* findUnavailable(theCase: Case): Work<Found<Errors>[]> {
   const all = yield* failuresOf(theCase, ['apiservice-failure']);
   const serviceOf = (row: number): string => theCase.detailOf(row).split(' ')[2] ?? '';
   const named = yield* filterRows(all, (row) => theCase.subjectOf(row) !== '');
-  const byName = yield* groupBy(all, (row) => {
+  const nameNear = (row: number): string | undefined => {
     const after = partitionPoint(named.length, (at) => timeMs[named[at]] < timeMs[row]);
-    const near = [row, named[after], named[after - 1]].find(
-      (other) =>
-        other !== undefined &&
-        theCase.subjectOf(other) !== '' &&
-        !(Math.abs(timeMs[other] - timeMs[row]) > SAME_ATTEMPT_MS),
-    );
-    return near === undefined ? serviceOf(row) : theCase.subjectOf(near);
-  });
+    const distanceTo = (other: number): number => Math.abs(timeMs[other] - timeMs[row]);
+    const near = [named[after], named[after - 1]]
+      .filter((other) => other !== undefined && !(distanceTo(other) > SAME_ATTEMPT_MS))
+      .sort((a, b) => distanceTo(a) - distanceTo(b));
+    return near.length === 0 ? undefined : theCase.subjectOf(near[0]);
+  };
+  // A Service stays behind the same APIService, so its lines that stand alone go with the most of those that do not.
+  const nameOfService = new Map<string, string>();
+  const unnamed = yield* filterRows(all, (row) => theCase.subjectOf(row) === '');
+  for (const [service, rows] of yield* groupBy(unnamed, serviceOf)) {
+    const votes = [...(yield* groupBy(rows, nameNear))].sort((a, b) => b[1].length - a[1].length);
+    nameOfService.set(service, votes.find(([name]) => name !== undefined)?.[0] ?? service);
+  }
+  const byName = yield* groupBy(all, (row) => theCase.subjectOf(row) || (nameOfService.get(serviceOf(row)) ?? ''));
   const found: Found<Errors>[] = [];
   for (const [subject, rows] of byName) {
     const window = windowOf(theCase, rows);

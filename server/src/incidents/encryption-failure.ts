@@ -68,8 +68,7 @@ const MISFITS: Record<string, string> = {
 function describe({ cause, subject, facts: { reason } }: Failure, when: string): string {
   if (cause === 'cannot-decrypt')
     return `Stored ${subject ?? 'objects'} could not be decrypted${when}: ${MISFITS[reason ?? 'key']}`;
-  const why = reason === 'refused' ? ': nothing listens on its socket' : because(reason);
-  return `The KMS plugin${subject === null ? '' : ` at ${subject}`} could not be used${when}${why}`;
+  return `The KMS plugin${subject === null ? '' : ` at ${subject}`} could not be used${when}${because(reason)}`;
 }
 
 function* findFailures(theCase: Case): Work<Found<EncryptionErrors>[]> {

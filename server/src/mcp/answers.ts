@@ -64,7 +64,9 @@ export function diagnoseAnswer({ diagnosis }: KnownCase, paging: Paging): object
   };
   // Only the most serious. The evidence tool pages through all of an episode's.
   const { incidents } = diagnosis;
-  const first = pageOf(incidents.length, { offset: 0, limit: MOST_NAMED }, (at) => small(briefOf(theCase, incidents[at])));
+  const first = pageOf(incidents.length, { offset: 0, limit: MOST_NAMED }, (at) =>
+    small(briefOf(theCase, incidents[at])),
+  );
   return { health, headline, episodes: page, ...small(summary), incidents: { total: first.total, items: first.items } };
 }
 
@@ -129,21 +131,35 @@ function quote(log: ParsedLog, { table, row }: Evidence): string | null {
   return found ? clip(textOfRecords([found].flat()), MAX_QUOTE_CHARS) : null;
 }
 
-export async function searchAnswer({ log }: KnownCase, query: SearchQuery, paging: Paging, signal: AbortSignal): Promise<object> {
+export async function searchAnswer(
+  { log }: KnownCase,
+  query: SearchQuery,
+  paging: Paging,
+  signal: AbortSignal,
+): Promise<object> {
   const { files, clock } = log.index;
   const work = searchRecords(log, query, paging.offset + paging.limit);
   const { matches, countByFile, lastMs } = await new Pace(signal).run(work);
-  const records = pageOf(sumOf(countByFile, (count) => count), paging, (at) => {
-    const { place, timeMs, text } = matches[at];
-    return {
-      ...{ file: files[place.file].path, line: place.line + 1, column: place.column + 1 },
-      ...{ time: clock.format(timeMs), logText: clip(text, MAX_QUOTE_CHARS) },
-    };
-  });
+  const records = pageOf(
+    sumOf(countByFile, (count) => count),
+    paging,
+    (at) => {
+      const { place, timeMs, text } = matches[at];
+      return {
+        ...{ file: files[place.file].path, line: place.line + 1, column: place.column + 1 },
+        ...{ time: clock.format(timeMs), logText: clip(text, MAX_QUOTE_CHARS) },
+      };
+    },
+  );
   if (paging.offset > 0) return { records };
   // With each file's period, as one that does not cover a moment says nothing of it.
   const searched = files
-    .map(({ path, firstMs, lastMs }, id) => ({ path, start: clock.format(firstMs), end: clock.format(lastMs), matches: countByFile[id] }))
+    .map(({ path, firstMs, lastMs }, id) => ({
+      path,
+      start: clock.format(firstMs),
+      end: clock.format(lastMs),
+      matches: countByFile[id],
+    }))
     .filter(({ path }) => path.includes(query.file ?? ''))
     .sort((a, b) => b.matches - a.matches);
   return { ...small({ lastMatch: clock.format(lastMs), files: searched }), records };

@@ -88,7 +88,8 @@ export function addTools(server: McpServer, cases: Cases): void {
     'evidence',
     {
       title: 'Evidence of an episode or an incident',
-      description: 'For an episode, lists its incidents, each with its first record. For an incident, gives its description, what to check next, and its records in file order.',
+      description:
+        'For an episode, lists its incidents, each with its first record. For an incident, gives its description, what to check next, and its records in file order.',
       inputSchema: z.strictObject({
         ...CASE,
         incident: z.string().max(200).describe('An id from diagnose: episode-1, storage-stall-1'),
@@ -105,16 +106,26 @@ export function addTools(server: McpServer, cases: Cases): void {
         'Finds records of any kind by their words and their time, the earliest first, and counts them by file. Use it to check a claim, or to see what else was logged around a moment. It reads the files again, so name a period or a file in a large case.',
       inputSchema: z.strictObject({
         ...CASE,
-        offset: z.int().min(0).max(MAX_SEARCH_OFFSET).default(0).describe('For a further page. To get further than this, raise since'),
+        offset: z
+          .int()
+          .min(0)
+          .max(MAX_SEARCH_OFFSET)
+          .default(0)
+          .describe('For a further page. To get further than this, raise since'),
         text: text('Words that must all stand in the record, in any case. No pattern'),
         since: FILTER.since,
         until: FILTER.until,
         file: text("Part of the file's path"),
-        levels: z.array(z.enum(['I', 'W', 'E', 'F'])).min(1).optional().describe("klog's letters for info, warning, error and fatal"),
+        levels: z
+          .array(z.enum(['I', 'W', 'E', 'F']))
+          .min(1)
+          .optional()
+          .describe("klog's letters for info, warning, error and fatal"),
       }),
       annotations: READ_ONLY,
     },
-    (input, context) => ask(input, context, (known, paging) => searchAnswer(known, input, paging, context.mcpReq.signal)),
+    (input, context) =>
+      ask(input, context, (known, paging) => searchAnswer(known, input, paging, context.mcpReq.signal)),
   );
   server.registerTool(
     'top',

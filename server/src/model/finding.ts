@@ -19,6 +19,8 @@ export interface Notice {
   message: string;
   /** Set if a log that matters was lost: which and why, as a clause. The case then cannot be called healthy. */
   lost?: string;
+  /** Set if records of a log that was read were lost: which, as a clause. A large gap rules out `healthy` too. */
+  gap?: { clause: string; isLarge: boolean };
   /** The first place that it is about, if it is about any. */
   at?: { offset: number; line: number };
 }

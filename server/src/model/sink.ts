@@ -6,7 +6,8 @@ import type { Trace } from './trace';
 
 /** Text that the parser could make nothing of. */
 export interface Skipped {
-  reason: 'not-understood' | 'too-long' | 'too-deep' | 'damaged-event' | 'truncated';
+  /** `not-understood` may be a record of some format, and `other-text` is none: a heading, a table, a script's output. */
+  reason: 'other-text' | 'not-understood' | 'damaged-record' | 'too-long' | 'too-deep' | 'damaged-event' | 'truncated';
   offset: number;
   line: number;
   source: string;

@@ -80,7 +80,12 @@ export function* searchRecords(log: ParsedLog, query: SearchQuery, most: number)
               ? clock.place(record.stamp + (clock.zone?.aheadMs ?? 0)) + shiftMs
               : onTimeline(record, clock.place(record.stamp)),
           ),
-        trace: (trace) => offer(trace.lines, onTimeline(trace.lines[0], clock.placeTrace(trace), trace.totalMs ?? 0), trace.totalMs ?? 0),
+        trace: (trace) =>
+          offer(
+            trace.lines,
+            onTimeline(trace.lines[0], clock.placeTrace(trace), trace.totalMs ?? 0),
+            trace.totalMs ?? 0,
+          ),
         skipped: () => {},
       },
     );

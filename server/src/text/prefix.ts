@@ -1,6 +1,7 @@
 // What can be said of a collector's prefix without knowing the collector.
 
-import { isDigit } from './numbers';
+import { type Stamp, yearlessStamp } from '../model/time';
+import { isDigit, readIsoStamp, readTimeOfDayMs } from './numbers';
 
 /** A shorter match with the end of some other text could be chance. */
 const MIN_TRAILING_PREFIX_CHARS = 12;
@@ -10,6 +11,10 @@ const IP_ADDRESS = /^\d{1,3}(?:\.\d{1,3}){3}$/;
 const VARYING =
   /^(?:[\d+.-].*|[\da-f-]{8,}|.|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec|Mon|Tue|Wed|Thu|Fri|Sat|Sun|AM|PM|UTC|std(?:out|err)|time|level|msg|stream|component|debug|info|warn(?:ing)?|error|fatal)$/i;
 const MAX_PREFIX_CHARS = 400;
+/** As journalctl prints it, by default or with `-o short-iso`: time, host, tag and pid. */
+const JOURNAL_PREFIX =
+  /^(?:(Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec) ([ \d]\d) \S+|\d{4}-\S+) \S+ \S+\[(\d+)\]: $/;
+const MONTHS = 'JanFebMarAprMayJunJulAugSepOctNovDec';
 
 let lastPrefix = '';
 let lastSource = '';
@@ -26,6 +31,15 @@ export function sourceOfPrefix(prefix: string): string {
   lastPrefix = prefix;
   lastSource = tokens.filter((token) => !VARYING.test(token) || IP_ADDRESS.test(token)).join(' ');
   return lastSource;
+}
+
+export function readJournalPrefix(prefix: string): { stamp: Stamp; pid: number } | undefined {
+  const [, month, day, pid] = JOURNAL_PREFIX.exec(prefix) ?? [];
+  if (pid === undefined) return undefined;
+  const stamp = month
+    ? yearlessStamp(MONTHS.indexOf(month) / 3 + 1, Number(day), readTimeOfDayMs(prefix, 'Jan 02 '.length))
+    : readIsoStamp(prefix, 0);
+  return { stamp, pid: Number(pid) };
 }
 
 /** How long the prefix at the start of `text` is, if it is `model` but for its numbers. Otherwise -1. */

@@ -20,7 +20,8 @@ const MIN_GROWTH = { count: 5, incidents: 2, longestMs: 500, waitedMs: 3000 };
 /** A shorter run counts as this long. */
 const MIN_PERIOD_MS = 60_000;
 /** A backend that is not up gives any of these, depending on the moment. */
-const CAUSES_OF_ABSENCE = /^(?:service-.*|no-endpoints|dns|refused|unreachable|timeout|caller-left|dropped)$/;
+const CAUSES_OF_ABSENCE =
+  /^(?:service-.*|no-endpoints|dns|refused|socket-missing|unreachable|timeout|caller-left|dropped)$/;
 /** Version 0.1 could find these, so one that its report lacks is new. */
 const KINDS_OF_FIRST_VERSION =
   /^(?:storage-stall|.*webhook.*|apiservice-unavailable|restart|slow-response|request-timeout|unexplained-requests)$/;

@@ -2,11 +2,11 @@ import type { LogRecord } from '../../model/record';
 import { LIMITS, type LogSink, type Skipped } from '../../model/sink';
 import type { Line } from '../../model/source';
 import type { TraceLine } from '../../model/trace';
-import { matchPrefix, sourceOfPrefix } from '../../text/prefix';
+import { matchPrefix, readJournalPrefix, sourceOfPrefix } from '../../text/prefix';
 import { sliceLine } from '../../text/source-map';
 import { joinSources } from '../../text/wrappers/wrapper';
 import { BlockWindow } from './blocks';
-import { findFlagError, readSectionHeading, roleOfLooseLine } from './loose-lines';
+import { findLastWords, readSectionHeading, reasonToSkip, roleOfLooseLine } from './loose-lines';
 import { hasFixedTail, tailEnd } from './trace-line';
 
 /** An error's text can hold line breaks, but not this many. */
@@ -68,9 +68,10 @@ export class Assembler {
       return;
     }
     const { last, lastKind } = this;
-    const start = Math.max(matchPrefix(this.lastPrefix, line.text), findFlagError(line.text));
+    const lastWords = findLastWords(line.text);
+    const start = Math.max(matchPrefix(this.lastPrefix, line.text), lastWords);
     const rest = start > 0 ? sliceLine(line, start) : line;
-    const role = roleOfLooseLine(rest.text, line.line, last?.text);
+    const role = lastWords >= 0 ? 'crash' : roleOfLooseLine(rest.text, line.line, last?.text);
     if (role === 'filler') return;
     const source = joinSources(
       this.section,
@@ -79,6 +80,10 @@ export class Assembler {
 
     if (role === 'crash') {
       const { text, map, index, lineOffset } = rest;
+      const prefix = line.text.slice(0, Math.max(0, start));
+      const journal = readJournalPrefix(prefix);
+      // The journal's clock need not be klog's, so it counts only for a process that has logged nothing else.
+      const own = journal && last && readJournalPrefix(this.lastPrefix)?.pid === journal.pid ? undefined : journal;
       const crash: LogRecord = {
         text,
         map,
@@ -86,15 +91,15 @@ export class Assembler {
         line: rest.line,
         lineOffset,
         messageStart: 0,
-        prefixLength: Math.max(0, start),
+        prefixLength: prefix.length,
         level: 'F',
-        stamp: NaN,
-        pid: last?.pid ?? 0,
+        stamp: own?.stamp ?? NaN,
+        pid: own?.pid ?? last?.pid ?? 0,
         caller: undefined,
         source,
         continuation: undefined,
       };
-      this.record(crash, line.text.slice(0, Math.max(0, start)));
+      this.record(crash, prefix);
       crash.source = source;
       return;
     }
@@ -102,7 +107,7 @@ export class Assembler {
       if (lastKind && isUnfinished(last, lastKind) && this.extend(last, rest)) return;
       if (!lastKind && this.extend(last, rest) && role === 'continuation') return;
     } else this.release();
-    if (role !== 'continuation' || lastKind) this.skip('not-understood', line, source);
+    if (role !== 'continuation' || lastKind) this.skip(reasonToSkip(rest.text, line.line), line, source);
   }
 
   /** Notes that a record starts, for the skimmer. Returns whether no block is left waiting. */

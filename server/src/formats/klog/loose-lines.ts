@@ -1,5 +1,7 @@
 // Lines without an anchor: the rest of a record, the frame of a bundle, or somebody else's log.
 
+import type { Skipped } from '../../model/sink';
+
 const SECTION_START = /^(?:\* )?==> (.{1,300}) <==\s*$|^==== START logs for (?:container )?(.{1,300}) ====\s*$/;
 const SECTION_END = /^==== END logs for /;
 
@@ -14,6 +16,8 @@ export type LooseRole = 'filler' | 'crash' | 'continuation' | 'foreign' | 'unkno
 
 /** Blank lines, grep's and journalctl's separators, Markdown fences, and pflag's warnings before klog is set up. */
 const FILLER = /^(?:[\s*]*|--|-- .* --|(?:```|~~~)\w*|Flag --[\w-]+ has been deprecated.*)$/;
+/** As bash, zsh and PowerShell print it, with any command after it. */
+const PROMPT = /^(?:\(\S+\) )?(?:\[?[\w.-]+@[\w.-]+[: ][^$#%]{0,100}[$#%]|[$#%❯➜]|PS [A-Z]:\\[^>]*>)(?: |$)/;
 /** What Go's own packages print through its standard logger, which the apiserver does not lead into klog. None of it is a fault. */
 const GO_LOG =
   /^(?:\[restful\] |\d{4}\/\d\d\/\d\d \d\d:\d\d:\d\d (?:(?:httputil|http2?|proto): (?!panic|Accept error)|Unsolicited response received))/;
@@ -32,22 +36,41 @@ const CONTINUATION =
 const FOREIGN =
   /^(?:\[?\d{4}[-/]\d\d[-/]\d\d|\[?\d\d:\d\d:\d\d|[A-Z][a-z]{2} [ \d]\d |time=|level=|\[[A-Z]{4,7}\] |\{")/;
 
-const FLAG_ERROR = /(?<=\s)Error: (?:unknown (?:shorthand )?flag: |invalid argument "[^"]*" for "--)/;
+/** A wrong flag's error behind any prefix, and any last words behind one that names the apiserver, as a journal's tag does. */
+const LAST_WORDS =
+  /(?<=\s)Error: (?:unknown (?:shorthand )?flag: |invalid argument "[^"]*" for "--)|(?<=(?:^|[\s[/])(?:kube-)?apiserver[\w./-]*(?:\[\d+\]:|:|\]) )(?:Error|error|panic|fatal error): (?!\S+ from server)/;
+/** A piece of a klog header, or of one of zap's. */
+const HEADER_REMAINS = /[IWEF][01]\d[0-3]\d \d\d:\d\d|:\d\d\.\d{6} +\d+ \w|"(?:ts|caller)":/;
+/** A date or a time, other than the one that `kubectl logs --timestamps` puts before any line, or a word for trouble. */
+const MAY_BE_RECORD =
+  /(?<!^\d{4}-\d\d-\d\dT)\d\d:\d\d:\d\d|^\d{4}-\d\d-\d\d |error|fail|fatal|panic|warn|time(?:d )?out|refused|unable/i;
 /** One test for the lines that are none of these, as most of another program's are. */
 const ANY_ROLE = new RegExp(
-  [FILLER, GO_LOG, CRASH, ERROR, CONTINUATION, FOREIGN].map(({ source }) => source).join('|'),
+  [FILLER, PROMPT, GO_LOG, CRASH, ERROR, CONTINUATION, FOREIGN].map(({ source }) => source).join('|'),
 );
 
-/** Where a wrong flag's error starts behind a prefix. It is all that its process prints, so no record has shown that prefix. */
-export function findFlagError(text: string): number {
-  return text.includes('Error: ') ? text.slice(0, 400).search(FLAG_ERROR) : -1;
+/** Where last words start behind a prefix. They can be all that a process prints, so no record need have shown that prefix. */
+export function findLastWords(text: string): number {
+  return text.includes('rror: ') || text.includes('panic: ') ? text.slice(0, 400).search(LAST_WORDS) : -1;
+}
+
+/** Only what may have been a record is a loss. A tail that is cut by size starts in the middle of one. */
+export function reasonToSkip(text: string, line: number): Skipped['reason'] {
+  const start = text.slice(0, 1000);
+  if (line > 0 && HEADER_REMAINS.test(start)) return 'damaged-record';
+  return line > 0 && MAY_BE_RECORD.test(start) ? 'not-understood' : 'other-text';
 }
 
 /** `previous` is the first line of the record before it. */
 export function roleOfLooseLine(text: string, line: number, previous = ''): LooseRole {
   const start = text.slice(0, 1000);
   if (line > 0 && !ANY_ROLE.test(start)) return 'unknown';
-  if (FILLER.test(start) || GO_LOG.test(start) || (line === 0 && /message|log/i.test(start) && CSV_HEADING.test(start)))
+  if (
+    FILLER.test(start) ||
+    PROMPT.test(start) ||
+    GO_LOG.test(start) ||
+    (line === 0 && /message|log/i.test(start) && CSV_HEADING.test(start))
+  )
     return 'filler';
   if (CRASH.test(start) || (ERROR.test(start) && EARLY_IN_START.test(previous))) return 'crash';
   return CONTINUATION.test(start) ? 'continuation' : FOREIGN.test(start) ? 'foreign' : 'unknown';

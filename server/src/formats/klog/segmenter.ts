@@ -23,13 +23,17 @@ const MAX_TIME_CHARS = 400;
 /** A record of etcd's client, which has no klog header to be found by. */
 const JSON_RECORD = ' {"level":"';
 
-/** In a CSV row a message without quotes holds no comma, so what follows one is further cells, which can name its writer. */
-const LAST_CELLS = /(?:,[\w.@/-]*)+$/;
+/** In a CSV row a message without quotes holds no delimiter, so what follows one is further cells, which can name its writer. */
+const LAST_CELLS: Partial<Record<string, RegExp>> = {
+  ',': /(?:,[\w.@/:+-]*)+$/,
+  ';': /(?:;[\w.,@/:+-]*)+$/,
+  '\t': /(?:\t[\w.,@/:+-]*)+$/,
+};
 const MAX_CELLS_CHARS = 300;
 
-/** Consoles drop the klog header. These words are the dispatcher's alone, where the error after them is quoted widely. */
-const BARE_WEBHOOK_FAILURE =
-  /Failed calling webhook, failing (?:open|closed) \S+ failed calling (?:admission )?webhook "/;
+/** Consoles and pastes drop the klog header. A webhook's error is quoted widely, but not with the dispatcher's words. */
+const BARE_MESSAGE =
+  /Failed calling webhook, failing (?:open|closed) \S+ failed calling (?:admission )?webhook "|http2?: panic serving |"?Observed a panic[:"]/;
 
 /** Cuts an unwrapped line into its prefix and its records: usually one, but all of them if the line breaks were lost. */
 export class Segmenter implements RecordReader {
@@ -53,7 +57,7 @@ export class Segmenter implements RecordReader {
     const start = findFirstAnchor(whole.text);
     if (start < 0) return this.readWithoutAnchor(whole, source);
     const prefix = whole.text.slice(0, start);
-    const cells = prefix.endsWith(',') ? (LAST_CELLS.exec(whole.text.slice(-MAX_CELLS_CHARS))?.[0] ?? '') : '';
+    const cells = LAST_CELLS[prefix.slice(-1)]?.exec(whole.text.slice(-MAX_CELLS_CHARS))?.[0] ?? '';
     const line = cells === '' ? whole : sliceLine(whole, 0, whole.text.length - cells.length);
     this.readTime(prefix, sliceLine(line, start));
     const writer = joinSources(source, sourceOfPrefix(prefix + cells));
@@ -105,7 +109,7 @@ export class Segmenter implements RecordReader {
       this.assembler.record(record, prefix);
     }
     if (records.length > 0) return;
-    const start = line.text.search(BARE_WEBHOOK_FAILURE);
+    const start = line.text.search(BARE_MESSAGE);
     if (start < 0) return this.readLoose(line, source);
     const entry = createEntry(line, start, start, source);
     entry.prefixLength = start;

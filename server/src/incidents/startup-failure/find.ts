@@ -35,7 +35,9 @@ function causeOfEnd(theCase: Case, { rows: { exit, serving } }: Run): string | n
   if (error.includes('address already in use')) return 'port-in-use';
   if (how === 'hook') return 'hook';
   if (STORAGE_ERROR.test(error)) return null;
-  const isConnection = ['refused', 'timeout', 'unreachable', 'dns', 'caller-left'].includes(causeOf(error).code);
+  const isConnection = ['refused', 'socket-missing', 'timeout', 'unreachable', 'dns', 'caller-left'].includes(
+    causeOf(error).code,
+  );
   return CONFIG_PANIC.test(error) || (how === 'command' && serving === undefined && !isConnection) ? 'config' : null;
 }
 

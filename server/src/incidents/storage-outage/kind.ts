@@ -134,7 +134,7 @@ function checks({ cause, subject, facts: { nuance, isKine, hasEtcdLog, etcdStart
           "Find out why etcd was not running: `crictl ps -a --name etcd` on its host gives its last container's exit code.",
         ];
       return [
-        cause === 'refused' || cause === 'dropped'
+        cause === 'refused' || cause === 'socket-missing' || cause === 'dropped'
           ? `Check whether etcd is running, with \`crictl ps -a --name etcd\` on its host${hasEtcdLog ? '' : ', and read its log with `crictl logs ID`'}.`
           : "Check the route and any firewall to etcd's host, and whether that host is overloaded.",
         cause === 'dropped' &&

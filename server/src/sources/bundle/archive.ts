@@ -89,7 +89,8 @@ async function* membersOfTar(
     if (length < last.endByte + TAR_HEADER_BYTES) damage ??= new Error('The archive is cut off.');
     isCut = length < last.endByte;
     if (isCut) last.end();
-    else input.end();
+    // tar itself does not mind if the last of those blocks is short.
+    else input.end(Buffer.alloc((TAR_HEADER_BYTES - (length % TAR_HEADER_BYTES)) % TAR_HEADER_BYTES));
   })();
   for await (const entry of entries) {
     const { name, size, type } = entry.header;

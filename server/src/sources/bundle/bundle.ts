@@ -1,9 +1,10 @@
 // Finds the logs among folders, archives and files, and says which node wrote each.
 import { stat } from 'node:fs/promises';
-import { basename, dirname, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve, sep } from 'node:path';
 import type { LogFile } from '../input';
 import { TemporaryFolder } from '../temporary';
 import { archiveKindOf } from './archive';
+import { membersOfFolder } from './folder';
 import { placeLogs } from './nodes';
 import { type Candidate, type PassedOver, Search, type SearchOptions } from './search';
 
@@ -48,7 +49,10 @@ export async function findLogs(inputs: readonly string[], options: SearchOptions
       if (!(await isBundle(input))) files.push(input);
       else {
         const onProgress = (fraction: number): void => options.onProgress?.((at + fraction) / inputs.length);
-        searches.push(await new Search(input, temporary, { ...options, onProgress }).bundle());
+        const search = await new Search(input, temporary, { ...options, onProgress }).bundle();
+        const only = await onlyFileOf(input, search);
+        if (only) files.push(only);
+        else searches.push(search);
       }
     }
     if (files.length > 0)
@@ -67,6 +71,15 @@ export async function findLogs(inputs: readonly string[], options: SearchOptions
     isOneFile: inputs.length === 1 && files.length === 1,
     close: temporary.remove,
   };
+}
+
+/** A folder of one file is read as that file is: whatever its name, and however far into it the log begins. */
+async function onlyFileOf(input: string, { found, passedOver, allowance }: Search): Promise<string | undefined> {
+  if (found.length + passedOver.length > 0 || allowance.members !== 1 || !(await stat(input)).isDirectory())
+    return undefined;
+  for await (const member of membersOfFolder(input, () => {}))
+    if (await member.locate()) return join(input, member.path);
+  return undefined;
 }
 
 function place({ location, found, passedOver }: Search): Pick<Bundle, 'logs' | 'passedOver' | 'runs'> {

@@ -6,9 +6,10 @@ import { extentOf } from '../source-map';
 import { undoubleQuotes } from './escapes';
 import type { Unwrapped, Wrapper } from './wrapper';
 
-const SEVERITY_CELL = /(?:^|,)"?(INFO|WARNING|ERROR|CRITICAL)"?(?:,|$)/;
+const SEVERITY_CELL = /(?:^|([,;\t]))"?(INFO|WARNING|ERROR|CRITICAL)"?(?:([,;\t])|$)/;
 const LEVELS: Record<string, Level> = { INFO: 'I', WARNING: 'W', ERROR: 'E', CRITICAL: 'F' };
-const CELL = /"(?:[^"]|"")*"|[^,]+/g;
+/** By delimiter. */
+const CELL = Object.fromEntries([',', ';', '\t'].map((mark) => [mark, new RegExp(`"(?:[^"]|"")*"|[^${mark}]+`, 'g')]));
 const MAX_ROW_CHARS = 65_536;
 
 /**
@@ -22,10 +23,11 @@ export class CloudLoggingCsvWrapper implements Wrapper {
 
   read(line: Line, source: string, out: Unwrapped): boolean {
     const { text } = line;
-    const severity = text.length < MAX_ROW_CHARS && text.includes(',') ? SEVERITY_CELL.exec(text) : null;
+    const severity = text.length < MAX_ROW_CHARS ? SEVERITY_CELL.exec(text) : null;
+    const delimiter = severity?.[1] ?? severity?.[3];
     // An open quote is a cell that goes on in the next line.
-    if (!severity || text.split('"').length % 2 === 0) return false;
-    const cells = Array.from(text.matchAll(CELL), ({ 0: cell, index }) => {
+    if (!severity || !delimiter || text.split('"').length % 2 === 0) return false;
+    const cells = Array.from(text.matchAll(CELL[delimiter]), ({ 0: cell, index }) => {
       const margin = Number(cell.length > 1 && cell.startsWith('"') && cell.endsWith('"'));
       return {
         start: index + margin,
@@ -46,7 +48,7 @@ export class CloudLoggingCsvWrapper implements Wrapper {
     )
       return false;
     // The other time is when the entry was received.
-    const header = { level: LEVELS[severity[1]], stamp: Math.min(...stamps), pid: 0, caller: undefined };
+    const header = { level: LEVELS[severity[2]], stamp: Math.min(...stamps), pid: 0, caller: undefined };
     out(undoubleQuotes(line, message.start, message.end, extentOf(line)), {
       source,
       header,

@@ -75,7 +75,7 @@ export class EntryReader {
     // Under a key that is not a known one, log text is told by its anchor.
     const isKnownKey = roles.text && (roles.time?.key === 'ts' || roles.stream || holdsAnchor(roles.text, anchors));
     const member = isKnownKey ? roles.text : (entry.members.find((other) => holdsAnchor(other, anchors)) ?? roles.text);
-    if (!member) return;
+    if (!member || (!isKnownKey && isApiObject(entry) && !holdsAnchor(member, anchors))) return;
     this.count++;
     const text = contentOf(member, entry.extent);
     const source = sourceOf(entry.source, roles);
@@ -182,6 +182,11 @@ function usualOf(
     envelope: { source },
     isPiece,
   };
+}
+
+/** An Event or a condition in `cluster-info dump` has a message too. */
+function isApiObject({ members }: JsonEntry): boolean {
+  return members.some(({ key }) => key === 'resourceVersion' || key === 'lastTransitionTime');
 }
 
 function rolesOf(entry: JsonEntry): Roles {

@@ -1,12 +1,17 @@
-import { firstLineOf } from '../../../common/strings';
 import type { Rule } from '../../../model/rule';
 
 const MAX_ERROR_CHARS = 320;
+/** It goes on after a colon or a comma, and in a line that is indented by spaces. Go indents its stack with tabs. */
+const UNQUOTED_ERROR = /^.*(?:(?:(?<=[:,[] *)\n(?!goroutine |Usage:)|\n(?= +\S)).+)*/;
 
 /** The error of a last line, without the words and the quoting around it. */
 function lastWordsOf(message: string): string {
   const quoted = /^"command failed" err=(?:"((?:[^"\\]|\\.)*)|<\s*([^]*?)(?:\n >|$))/.exec(message);
-  const error = quoted?.[1]?.replace(/\\[nt]/g, ' ').replace(/\\(.)/g, '$1') ?? quoted?.[2] ?? firstLineOf(message);
+  const error =
+    quoted?.[1]?.replace(/\\[nt]/g, ' ').replace(/\\(.)/g, '$1') ??
+    quoted?.[2] ??
+    UNQUOTED_ERROR.exec(message)?.[0] ??
+    '';
   return error
     .replace(/^[Ee]rror: /, '')
     .replace(/\s{2,}|[^\S ]/g, ' ')

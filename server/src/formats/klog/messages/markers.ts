@@ -22,7 +22,7 @@ export const MARKER_RULES = defineRules([
     infoStart: /Version: v1\./,
     // Old kubelets and proxies have a server.go too, and print their version several hundred lines down it.
     notFrom: /controllermanager\.go|server\.go:[3-9]\d\d/,
-    pattern: /^Version: (?<subject>v1\.\d+\S*)/,
+    pattern: /^Version: (?<subject>v1\.\d+[\w.+-]*)/,
     samples: ['I Version: v1.29.4'],
   },
   {
