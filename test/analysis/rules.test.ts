@@ -118,3 +118,42 @@ it.each([
     ).findings,
   ).toMatchObject([{ code, severity }]);
 });
+
+it.each([
+  'E failed to register adds metric admission_quota_controller: duplicate metrics collector registration attempted',
+  'W Failed to dial 127.0.0.1:2379: context canceled; please retry.',
+  'E watch chan error: rpc error: code = Canceled desc = context canceled',
+  'W x509: subject with cn=system:kube-proxy is not in the allowed list: [front-proxy-client]',
+  'W Auditing failed of  request: encoding failed: v1.Scale is not suitable for converting to "apps/v1"',
+  'E "Overflow" err="queueset::currentR overflow" QS="workload-high"',
+  'E "Unhandled Error" err="context canceled" logger="UnhandledError"',
+  'E "Failed to encode watch event" err="http2: stream closed" logger="UnhandledError"',
+  'E "Failed to watch" err="context canceled" logger="UnhandledError" type="*v1.Pod"',
+])('stays healthy through a quarter of an hour of %s', (sample) => {
+  const lines = Array.from({ length: 90 }, (_, at) => lineOf(sample, 300_000 + at * 10_000));
+  const { health, verdict } = analyse(logOf(version(0), routine(2000), lines));
+  expect([health, verdict.join(' ').includes('no rule knows')]).toEqual(['healthy', false]);
+});
+
+it('tells of audit events that lack their body, though that does no harm', () => {
+  const line = klog('W', 60_000, 'Auditing failed of  request: encoding failed: v1.Scale is not suitable');
+  expect(analyse(logOf(routine(0), line, routine(120_000))).verdict[0]).toMatch(/^Audit events lack a body/);
+});
+
+it.each([
+  [
+    '"Unable to authenticate the request" err="[invalid bearer token, oidc: email not verified]"',
+    'oidc: email not verified',
+  ],
+  [
+    '"Unable to authenticate the request" err="[claim \\"team\\" is missing, invalid bearer token]" a="b"',
+    'claim "team" is missing',
+  ],
+  [
+    'Unable to authenticate the request due to an error: [invalid bearer token, [user "a" is locked]]',
+    'user "a" is locked',
+  ],
+])("gives an authenticator's own reason for %s", (message, reason) => {
+  const lines = [1, 2, 3, 4].map((at) => klog('E', at * 30_000, message));
+  expect(analyse(logOf(routine(0), lines)).headline).toContain(`authenticated: ${reason} (`);
+});

@@ -64,6 +64,7 @@ export const WITHOUT_CREDENTIALS = [
   'failed to list *core.Secret: x509: certificate signed by unknown authority; secrets "db" not found; secret "tls" is empty',
   'unable to transform key "/registry/secrets/a/admin-token": no matching prefix; failed calling webhook "pods.auth": EOF',
   'FLAG: --requestheader-username-headers="[x-remote-user]"',
+  'rules[0].level: Unsupported value: "Everything": supported values: "None", "Metadata"',
   'Post "https://vault-secret:8200/mutate-v1-pod-of-team-2?timeout=10s": context deadline exceeded',
   'GET https://[::1]:6443/api/v1/namespaces/a/pods/web-7d9f8b6c5d-x2x4z?labelSelector=app%3Dweb&limit=500&watch=true',
   'User "system:serviceaccount:external-secret:operator-2" and ann@example.com and https://id.example.com#CiQwOGE4Njg0Yi1kYjg4LTRiNzM',

@@ -6,8 +6,10 @@ import { CONTROLLER_RULES } from '../formats/klog/messages/controllers';
 import { ENCRYPTION_RULES } from '../formats/klog/messages/encryption';
 import { FATAL_RULE, NEIGHBOUR_FATAL_RULE, neighbourOf } from '../formats/klog/messages/exits';
 import { HARMLESS_RULES } from '../formats/klog/messages/harmless';
+import { LEFTOVER_RULES } from '../formats/klog/messages/leftovers';
 import { MARKER_RULES } from '../formats/klog/messages/markers';
 import { callerOf, plainMessageOf } from '../formats/klog/messages/message';
+import { REMARK_RULES } from '../formats/klog/messages/remarks';
 import { REQUEST_RULES } from '../formats/klog/messages/requests';
 import { SERVER_RULES, UNKNOWN_RULE } from '../formats/klog/messages/server';
 import { STORAGE_RULES } from '../formats/klog/messages/storage';
@@ -73,6 +75,8 @@ const RULES = [
   ...STORAGE_RULES,
   ...CACHE_RULES,
   ...CONTROLLER_RULES,
+  ...REMARK_RULES,
+  ...LEFTOVER_RULES,
   UNKNOWN_RULE,
 ];
 const matchRule = matcherOf(RULES);

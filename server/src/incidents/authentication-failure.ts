@@ -1,6 +1,6 @@
 import type { Case } from '../case/case';
 import { groupBy } from '../common/rows';
-import { countOf } from '../common/words';
+import { countOf, printable } from '../common/words';
 import type { Work } from '../common/work';
 import type { Incident } from '../model/incident';
 import { because, failuresOf, isRepeated, mainCauseOf } from './failures';
@@ -64,6 +64,7 @@ const REASONS: Record<string, { words: string; check?: string | string[] }> = {
 const EVERYDAY = ['token-revoked', 'token-unknown'];
 const MIN_LINES = { usual: 3, everyday: 5 };
 const MIN_EVERYDAY_MS = 60_000;
+const MAX_REASON_CHARS = 100;
 
 export interface Rejections {
   requests: number;
@@ -110,10 +111,20 @@ export const AUTHENTICATION_FAILURE: IncidentKind<Rejections> = {
       : countOf(facts.requests, 'rejected login'),
 };
 
-function describe({ cause, subject, facts: { requests, connection } }: Failure, when: string): string {
+function describe({ cause, subject, example, facts: { requests, connection } }: Failure, when: string): string {
   const rejected = `${countOf(requests, 'request')} could not be authenticated`;
-  if (cause !== 'issuer-unreachable') return `${rejected}${when}${cause === null ? '' : `: ${REASONS[cause].words}`}`;
+  if (cause !== 'issuer-unreachable') {
+    const reason = cause === null ? errorIn(example ?? '') : REASONS[cause].words;
+    return `${rejected}${when}${reason && `: ${reason}`}`;
+  }
   return `The OIDC issuer${subject === null ? '' : ` ${subject}`} could not be used${when}${because(connection)}${requests > 0 ? `, so ${rejected}` : ''}`;
+}
+
+/** The authenticators' own words, less those of the ones that the token was not meant for. */
+function errorIn(line: string): string {
+  const error = /(?:err="|due to an error: )((?:[^"\\]|\\.|"(?! \w+=|$))*)/.exec(line)?.[1] ?? '';
+  const reason = error.replace(/invalid bearer token(?:, )?/g, '').replace(/^\[+|(?:, )?\]+$/g, '');
+  return printable(reason.replaceAll('\\"', '"'), MAX_REASON_CHARS);
 }
 
 function* findFailures(theCase: Case): Work<Found<Rejections>[]> {

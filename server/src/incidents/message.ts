@@ -51,7 +51,7 @@ export const MESSAGE: IncidentKind<Lines> = {
   follows: ({ example, facts: { rule, isOfEtcd } }) =>
     isOfEtcd ? OF_ETCD : rule.isEcho || isUnknown(rule) || STORAGE_ERROR.test(example ?? '') ? OF_STORAGE : [],
   harm: ({ severity, facts: { rule, errors } }) => ({
-    errors,
+    errors: severity === 'info' && !isUnknown(rule) ? 0 : errors,
     failures: severity === 'error' ? errors : 0,
     isUnexplained: isUnknown(rule),
   }),
@@ -150,7 +150,9 @@ function* findMessages(theCase: Case, others: readonly Incident[], period: Chose
       const rows = period.words === '' ? whole : whole.filter((row) => period.includes(timeMs[row], 0));
       if (rows.length === 0 || (!isFrequent && isNormalAtStartUp)) continue;
       const isInformation = isMild || !isFrequent || severity === 'info';
-      const isBackground = (isInformation && !isUnknown(rule)) || 2 * sumOf(rows, (row) => +isTold(row)) > rows.length;
+      const isBackground =
+        (isInformation && !isUnknown(rule) && !rule.isWorthTelling) ||
+        2 * sumOf(rows, (row) => +isTold(row)) > rows.length;
       const errors = isBackground ? 0 : sumOf(rows, (row) => +!HARMLESS_DETAIL.test(theCase.detailOf(row)));
       found.push({
         ...windowOf(theCase, rows),

@@ -11,6 +11,8 @@ export interface Rule<Code extends string = string> {
   isNormalAtStartUp?: boolean;
   /** Only information if there are a few of them, all while the apiserver starts. */
   isMildAtStartUp?: boolean;
+  /** Information that the verdict mentions, though it does no harm. */
+  isWorthTelling?: boolean;
   /** During a fault of storage, or in a run that never became ready, it only passes that on. */
   isEcho?: boolean;
   /** Logged less often than this within ten minutes, it is information, or nothing if it is normal at start-up. */

@@ -72,11 +72,11 @@ export const PLACES: readonly Place[] = [
   place(/-h /, 'group', / -H ["'](?!Accept|User-Agent|Content-Type)[\w-]+: ([^\n"']+)/),
   place(/command|cmd/, 'value', /\b(?:[Cc]ommand|cmd)(?:=|"?: ?(?=\[))/),
 
-  // What a validator or a decoder quotes of an object.
+  // What a validator or a decoder quotes of an object, but for a misspelt choice of an enumeration.
   place(
     /value/,
     'value',
-    /(?:(?:Invalid|Unsupported|Duplicate) value: |\b[Ii]nvalid value (?=")|\bValue"?:\s*(?!\s)|\bvalue:(?="))/,
+    /(?:(?:Invalid|Duplicate) value: |Unsupported value: (?!"(?:[A-Z][a-z]{1,12}){1,3}": supported)|\b[Ii]nvalid value (?=")|\bValue"?:\s*(?!\s)|\bvalue:(?="))/,
   ),
   place(
     /parsing|parse|unmarshal|convert/,

@@ -23,7 +23,7 @@ const REASONS: [cause: string, subject: string, pattern: RegExp][] = [
   ['certificate-usage', 'not a client certificate', /incompatible key usage/],
   ['token-issuer', 'wrong issuer', /issued by a different provider|invalid issuer claim/],
   ['other', 'oidc', /oidc: /],
-  ['token-unknown', 'invalid bearer token', /invalid bearer token(?!,)/],
+  ['token-unknown', 'invalid bearer token', /(?:["[]|: |bearer token, )invalid bearer token(?!,)/],
 ];
 
 /** Messages about who a client is, and whether it may. */

@@ -36,7 +36,7 @@ export const BACKEND_RULES = defineRules([
     checks: ['Run `kubectl get apiservices`, and check the Service and pods of any that is not available.'],
     infoStart: /"changing APIService availability/,
     pattern:
-      /^(?<subject>v\w+\.[\w.-]+) failed with: (?:failing or missing response|bad status)|^(?:loading OpenAPI spec for|Error updating APIService) "(?<subject2>[^"]+)" (?:failed with|with err)|^"changing APIService availability" name="(?<subject3>[^"]+)".* newStatus="False"|^error resolving (?<service>[\w-]+\/[\w-]+):/,
+      /^(?<subject>v\w+\.[\w.-]+) failed with: (?:failing or missing response|bad status)|^(?:loading OpenAPI spec for "|Error updating APIService "|failed to download (?=v\d))(?<subject2>[\w.-]+)(?:" failed with|" with err|: )|^"changing APIService availability" name="(?<subject3>[^"]+)".* newStatus="False"|^error resolving (?<service>[\w-]+\/[\w-]+):/,
     // The aggregator answers its own OpenAPI download with 503 once it has marked the API unavailable, for any cause.
     read: ({ subject2, service = '' }, message) => {
       const isEcho = subject2 !== undefined && /Body: service unavailable|list of group versions/.test(message);
@@ -44,6 +44,7 @@ export const BACKEND_RULES = defineRules([
     },
     samples: [
       'E v1beta1.metrics.k8s.io failed with: failing or missing response from https://10.0.0.9:443/apis/metrics.k8s.io/v1beta1: EOF',
+      'W failed to download v1beta1.metrics.k8s.io: failed to retrieve openAPI spec, http error: ResponseCode: 503, Body: service unavailable',
       'E error resolving kube-system/metrics-server: service "metrics-server" not found',
     ],
   },
@@ -82,7 +83,8 @@ export const BACKEND_RULES = defineRules([
     explanation:
       'During an upgrade, a request for a resource that this apiserver does not serve goes to one that does.',
     checks: ['Check --peer-ca-file and --peer-advertise-ip on each apiserver.'],
-    pattern: /^"?(?:Error while proxying request to destination apiserver|error finding serviceable-by apiservers)/,
+    pattern:
+      /^"?(?:Error while proxying request to destination apiserver|error finding serviceable-by apiservers|(?:gvr|GVR) .* is not served by anything|error fetching ip and port of remote server|failed to (?:get peer ip from storage lease|build proxy round tripper)|invalid address found for server)/,
     samples: ['E "Error while proxying request to destination apiserver" err="EOF"'],
   },
   {
@@ -91,7 +93,7 @@ export const BACKEND_RULES = defineRules([
     title: 'Audit events were lost',
     explanation: 'The audit backend could not write or send them. In blocking-strict mode their requests fail too.',
     checks: ["Check the audit log's disk, or the server in --audit-webhook-config-file."],
-    pattern: /^Error in audit plugin '(?<subject>[^']*)'/,
+    pattern: /^Error in audit plugin '(?<subject>[^']*)'|^failed to create audit event/,
     samples: ["E Error in audit plugin 'buffered' affecting 1 audit events: audit buffer queue blocked"],
   },
   {

@@ -34,7 +34,8 @@ export const CONTROLLER_RULES = defineRules([
     title: 'Controllers gave up waiting for their caches',
     explanation: 'They were stopped, or their informers could not list, before start-up was complete.',
     checks: ['Look for a shutdown, or for storage errors, just before.'],
-    pattern: /^"?(?:[Uu]nable to sync caches|timed out waiting for (?:caches to sync|initial discovery|proxy handler))/,
+    pattern:
+      /^"?(?:[Uu]nable to sync caches|timed out waiting for (?:caches to sync|initial discovery|discovery endpoint|proxy handler))/,
     samples: ['E "Unable to sync caches" logger="UnhandledError" controller="crd-autoregister"'],
   },
   {
@@ -46,7 +47,7 @@ export const CONTROLLER_RULES = defineRules([
     explanation: 'It keeps its lease, the kubernetes Service and the default roles up to date, and tries again.',
     checks: ['Read the error in the line. It is usually storage, or a webhook that covers system objects.'],
     pattern:
-      /^"?(?:[Ff]ailed to (?:update lease|ensure lease exists|update node lease)|Will retry updating lease|unable to (?:sync kubernetes service|create required kubernetes system [Nn]amespace|(?:reconcile|initialize) (?:cluster)?role|get PriorityClass|refresh the (?:port|service IP)|update peer endpoint)|(?:Unable to remove|Error removing)(?: old)? endpoints|APF bootstrap ensurer ran into error|while syncing ConfigMap|(?:retry \d+, )?failed to update storage version)/,
+      /^"?(?:[Ff]ailed to (?:update lease|ensure lease exists|update node lease)|Will retry updating lease|unable to (?:sync kubernetes service|create required kubernetes system [Nn]amespace|(?:reconcile|initialize) (?:cluster)?role|get PriorityClass|refresh the (?:port|service IP|IPAddress)|update peer endpoint|get parent Service|allocate ClusterIP)|going to retry, unable to create PriorityClass|error (?:initializing|trying to sync) the default ServiceCIDR|Error (?:while listing (?:apiserver leases|lease candidates)|releasing service)|Unable to list (?:FlowSchema|PriorityLevelConfiguration) objects|kube-system\/extension-apiserver-authentication failed with|(?:Unable to remove|Error removing)(?: old)? endpoints|APF bootstrap ensurer ran into error|while syncing ConfigMap|(?:retry \d+, )?failed to update storage version)/,
     samples: ['E "Failed to update lease" err="Timeout: request did not complete"'],
   },
   {
@@ -60,9 +61,9 @@ export const CONTROLLER_RULES = defineRules([
     isCommon: true,
     pattern:
       /^(?:(?!storage\/cacher)\S+\.go:\d+: |"Failed to watch" err=")[Ff]ailed to (?:list|watch) (?<subject>\*?[\w./]+)|^"Failed to watch"/,
-    // A CRD was deleted, or a neighbour in the same process asked before its role was there.
+    // A CRD was deleted, the informer was stopped, or a neighbour in the same process asked before its role was there.
     read: (_, message) => ({
-      detail: /could not find the requested resource|is forbidden/.test(message) ? 'mild' : '',
+      detail: /could not find the requested resource|is forbidden|context canceled/.test(message) ? 'mild' : '',
     }),
     samples: [
       'E k8s.io/client-go/informers/factory.go:160: Failed to watch *v1.Secret: failed to list *v1.Secret: Timeout',
@@ -88,7 +89,7 @@ export const CONTROLLER_RULES = defineRules([
       'An address or port was in use but not recorded, or the reverse. The repair loop mends that by itself.',
     checks: ['If the same one comes back every few minutes, check that storage takes writes.'],
     pattern:
-      /^(?:the (?:cluster ?IP|node port|IPAddress)|IPAddress)\b.*(?:; repairing|[:;] cleaning up|for later clean up)/i,
+      /^(?:the (?:cluster ?IP|node port|IPAddress)|IPAddress)\b.*(?:; repairing|[:;] cleaning up|for later clean up|may have leaked)/i,
     samples: ['E the node port 30080 may have leaked: flagging for later clean up'],
   },
   {
@@ -99,7 +100,7 @@ export const CONTROLLER_RULES = defineRules([
     explanation: 'The apiserver goes on with what it loaded before, and may not start with the file as it is now.',
     checks: ['Mend the file that the error names before the next restart.'],
     pattern:
-      /^"?(?:failed to (?:load|read|update|validate) authentication config|reloading authorization config|error processing encryption config file|Failed to watch (?:CA|cert and key) file|Initial population of .*? failed|key failed with : )/,
+      /^"?(?:failed to (?:load|read|update|validate) authentication config|reloading authorization config|error processing encryption config file|Failed to watch (?:CA|cert and key|encryption config) file|watching manifest directory|(?:reloading|compiling) (?:admission )?manifest config|manifest webhook accessor validation failed|Initial population of .*? failed|key failed with : )/,
     samples: ['E "failed to load authentication config" err="strict decoding error: unknown field"'],
   },
   {
@@ -128,12 +129,24 @@ export const CONTROLLER_RULES = defineRules([
     ],
   },
   {
+    code: 'admission-failure',
+    severity: 'warning',
+    minCount: 3,
+    title: 'An admission plugin could not use its configuration',
+    explanation:
+      'A ResourceQuota could not be matched against an object, or a webhook configuration could not be read.',
+    checks: ['Read the error in the line, and look at recent changes to quotas and webhook configurations.'],
+    pattern:
+      /^"?(?:Error (?:occurred )?while matching (?:limited Scopes|resource quota)|error (?:getting webhook|updating) configuration)/,
+    samples: ['E "Error occurred while matching resource quota against input object" err="invalid selector"'],
+  },
+  {
     code: 'managed-fields',
     severity: 'info',
     title: "An object's managedFields could not be updated",
     explanation: 'Usually the object repeats a key in a list, such as an env name. The write itself went through.',
     checks: ['Remove the duplicate that the error names.'],
-    pattern: /^"?\[SHOULD NOT HAPPEN\] failed to update managedFields/,
+    pattern: /^"?\[SHOULD NOT HAPPEN\] failed to (?:update managedFields|create (?:typed|manager))/,
     samples: [
       'E "[SHOULD NOT HAPPEN] failed to update managedFields" err="duplicate entries for key [name=\\"MODE\\"]"',
     ],
@@ -146,8 +159,12 @@ export const CONTROLLER_RULES = defineRules([
     explanation: 'The apiserver starts all the same, and says so once.',
     checks: ['Change the option before the next upgrade.'],
     pattern:
-      /^(?:\S+ admission controller is deprecated|Use of insecure cipher|--requestheader-[\w-]+ is set without|AnonymousAuth is not allowed with|No CIDR for service cluster IPs|Dropping watch-cache-size|Audit policy contains errors|service-account-extend-token-expiration is true|the webhook cache ttl of|(?:duplicate|empty) token has been found|Setting (?:GA|deprecated) feature gate|(?:WARNING: )?\S+ built-in cloud provider is now deprecated|alpha api enabled with emulated|Deprecation warning|cannot exclude some health checks)/,
-    samples: ["W Use of insecure cipher 'TLS_RSA_WITH_3DES_EDE_CBC_SHA' detected."],
+      /^(?:\S+ admission controller is deprecated|(?:"[^"]*"|\S+|EgressSelection name \S+) is deprecated(?: and will|, use)|unrecognized feature gate|ignoring invalid key|Auth(?:entic|oriz)ation is disabled|priority and fairness support not found|duplicate username|Use of insecure cipher|--requestheader-[\w-]+ is set without|AnonymousAuth is not allowed with|No CIDR for service cluster IPs|Dropping watch-cache-size|Audit policy contains errors|service-account-extend-token-expiration is true|the webhook cache ttl of|(?:duplicate|empty) token has been found|Setting (?:GA|deprecated) feature gate|(?:WARNING: )?\S+ built-in cloud provider is now deprecated|alpha api enabled with emulated|Deprecation warning|cannot exclude some health checks)/,
+    samples: [
+      'W unrecognized feature gate: NodeDisruptionExclusion',
+      'W "audit.k8s.io/v1beta1" is deprecated and will be removed in a future release, use "audit.k8s.io/v1" instead',
+      "W Use of insecure cipher 'TLS_RSA_WITH_3DES_EDE_CBC_SHA' detected.",
+    ],
   },
   {
     code: 'endpoints-reset',

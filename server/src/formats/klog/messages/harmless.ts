@@ -3,7 +3,7 @@ import { defineRules } from '../../../model/rule';
 const harmless = { severity: 'harmless', checks: [] as string[] } as const;
 
 /** How Go reports a client that closed its connection or its stream. */
-const CLIENT_GONE = String.raw`(?:http2: stream closed|client disconnected|stream error: stream ID \d+; CANCEL|write tcp \S+ write: (?:broken pipe|connection reset by peer))`;
+export const CLIENT_GONE = String.raw`(?:http2: (?:stream closed|request body closed due to handler exiting)|client disconnected|stream error: stream ID \d+; CANCEL|write tcp \S+ (?:write: (?:broken pipe|connection reset by peer)|use of closed network connection)|tls: use of closed connection)`;
 const NOT_A_STATUS = String.raw`apiserver received an error that is not an metav1\.Status: `;
 
 /** Messages that look alarming and are not. Each pattern is anchored, since a real fault can quote the same words. */
@@ -21,10 +21,10 @@ export const HARMLESS_RULES = defineRules([
     code: 'etcd-dial-canceled',
     title: 'A spare connection to etcd was given up',
     explanation: 'The client dials more than it needs and cancels the rest. A healthy apiserver prints dozens.',
-    needle: 'createTransport failed',
     pattern:
-      /(?:operation was canceled|use of closed network connection|handshake failed: context canceled)"?(?:\. Reconnecting\.\.\.)?\s*$/,
+      /^(?:.{0,100}addrConn\.(?:create|reset)Transport failed[^]*(?:operation was canceled|use of closed network connection|(?:handshake failed: |Err ?: ?)context canceled)"?(?:\. Reconnecting\.\.\.)?\s*$|Failed to dial \S+ (?:context canceled|grpc: the connection is closing); please retry)/,
     samples: [
+      'W Failed to dial 127.0.0.1:2379: grpc: the connection is closing; please retry.',
       'W [core] [Channel #1 SubChannel #2]grpc: addrConn.createTransport failed to connect to {Addr: "127.0.0.1:2379"}. Err: connection error: desc = "transport: Error while dialing: dial tcp 127.0.0.1:2379: operation was canceled"',
       'W [core] grpc: addrConn.createTransport failed to connect to {Addr: "127.0.0.1:2379"}. Err: write tcp 127.0.0.1:35926->127.0.0.1:2379: use of closed network connection',
       'W grpc: addrConn.createTransport failed to connect to {https://127.0.0.1:2379 0  <nil>}. Err :connection error: desc = "transport: authentication handshake failed: context canceled". Reconnecting...',
@@ -40,8 +40,10 @@ export const HARMLESS_RULES = defineRules([
       [
         '^"?retrying of unary invoker failed.*code = Canceled desc = (?:context canceled|grpc: the client connection is closing)',
         String.raw`^${NOT_A_STATUS}(?:&errors\.errorString\{s:"(?:context canceled|${CLIENT_GONE})"|.*\}: (?:rpc error: code = Canceled desc = )?(?:context canceled|${CLIENT_GONE})$)`,
-        '^"?(?:httputil: ReverseProxy read error during body copy|http: proxy error|Error while proxying request): context canceled',
+        '^"?(?:httputil: ReverseProxy read error during body copy|http: proxy error|Error while proxying request|watch chan error): (?:rpc error: code = Canceled desc = )?context canceled',
         `^(?:apiserver was unable to (?:write a (?:fallback )?JSON response|close cleanly the response writer): |unable to encode watch object [^:]*: )?${CLIENT_GONE}`,
+        // A watch that its client has left can fail to be written in any way.
+        '^(?:"Failed to encode watch event" err="|unable to encode watch object [^:]*: )(?:write tcp |http2?: |stream error: |client disconnected)',
       ].join('|'),
     ),
     samples: [
@@ -51,6 +53,8 @@ export const HARMLESS_RULES = defineRules([
       'E apiserver received an error that is not an metav1.Status: &status.Error{s:(*status.Status)(0xc0)}: rpc error: code = Canceled desc = context canceled',
       'E apiserver was unable to write a JSON response: client disconnected',
       'E unable to encode watch object *v1.WatchEvent: write tcp 10.0.0.1:6443->10.0.0.9:51234: write: broken pipe',
+      'E "Failed to encode watch event" err="client disconnected" logger="UnhandledError"',
+      'E unable to encode watch object *v1.WatchEvent: write tcp 10.0.0.1:6443->10.0.0.9:51234: write: connection timed out (&streaming.encoder{})',
       'E http2: stream closed',
       'E httputil: ReverseProxy read error during body copy: context canceled',
     ],
@@ -73,11 +77,12 @@ export const HARMLESS_RULES = defineRules([
     title: 'A streaming client disconnected',
     explanation: 'The client of an exec, attach or port-forward session closed its connection.',
     pattern:
-      /^"?Error (?:proxying data from (?:backend to client|client to backend)|on socket receive).*(?:broken pipe|connection reset by peer|use of closed (?:network )?connection|websocket: close 100[016])/,
+      /^"?(?:Error (?:proxying data from (?:backend to client|client to backend)|on socket receive)|Copying std(?:in|out|err) failed|Waiting for server to close stdin failed|(?:Websocket|SPDY) Ping failed|Unable to write frame|next reader: |(?=io: read\/write on closed pipe)).*(?:broken pipe|closed pipe|connection reset by peer|use of closed (?:network )?connection|websocket: close (?:100[0156]|sent)|EOF|read: connection timed out)/,
     samples: [
       'E Error proxying data from backend to client: write tcp 10.0.0.1:6443->10.0.0.9:51234: write: broken pipe',
       'E Error proxying data from client to backend: read tcp 10.0.0.1:6443->10.0.0.9:51234: read: connection reset by peer',
       'E Error proxying data from client to backend: next reader: websocket: close 1006 (abnormal closure): unexpected EOF',
+      'E "Copying stdout failed" err="io: read/write on closed pipe"',
       'E Error on socket receive: read tcp 10.0.0.1:6443->10.0.0.9:51234: use of closed network connection',
     ],
   },
@@ -88,7 +93,7 @@ export const HARMLESS_RULES = defineRules([
     title: 'A watch or page token was too old',
     explanation: 'etcd compacts old revisions. The client lists again and carries on.',
     pattern:
-      /^(?:"?watch chan error|"?retrying of unary invoker failed|\S+ watch of .*? ended with: |"(?:Warning: )?watch ended with error"|etcd: endpoint \S+ compact failed).*(?:required revision has been compacted|too old resource version|resourceVersion for the provided watch is too old)/,
+      /^(?:"?watch chan error|apiserver received an error that is not|"?retrying of unary invoker failed|\S+ watch of .*? ended with: |"(?:Warning: )?watch ended with error"|etcd: endpoint \S+ compact failed).*(?:required revision has been compacted|too old resource version|resourceVersion for the provided watch is too old)/,
     samples: [
       'W watch chan error: etcdserver: mvcc: required revision has been compacted',
       'W "retrying of unary invoker failed" error="rpc error: code = OutOfRange desc = etcdserver: mvcc: required revision has been compacted"',
@@ -137,7 +142,7 @@ export const HARMLESS_RULES = defineRules([
     explanation:
       'Its server answered, but publishes no spec. Only `kubectl explain` and client-side validation miss it.',
     pattern:
-      /^(?:loading OpenAPI spec for|Error updating APIService) "[^"]*" (?:failed with|with err): (?:failed to download \S+ )?(?:OpenAPI spec does not exist|resource not found|failed to retrieve openAPI spec, http error: ResponseCode: 404|APIService \S+ does not exist for update)/,
+      /^(?:(?:loading OpenAPI spec for|Error updating APIService) "[^"]*" (?:failed with|with err): |(?=failed to download ))(?:failed to download \S+ )?(?:OpenAPI spec does not exist|resource not found|failed to retrieve openAPI spec, http error: ResponseCode: 404|APIService \S+ does not exist for update)/,
     samples: [
       'E loading OpenAPI spec for "v1beta1.metrics.k8s.io" failed with: OpenAPI spec does not exist',
       'E loading OpenAPI spec for "v1.example.com" failed with: failed to retrieve openAPI spec, http error: ResponseCode: 404, Body: 404 page not found',
@@ -160,26 +165,14 @@ export const HARMLESS_RULES = defineRules([
     title: 'A client inside the process got a warning',
     explanation: 'Its request worked. The API or the field is deprecated, or is not known and was dropped.',
     pattern:
-      /^"?(?:Warning: )?[\w./-]+ \w+ is deprecated in v1\.\d+\+|^"?(?:Warning: )?(?:unknown field \\?"|would violate PodSecurity|Use tokens from the TokenRequest API)/,
+      /^"?(?:Warning: )?[\w./-]+ \w+ is deprecated in v1\.\d+\+|^"?(?:Warning: )?(?:unknown field \\?"|(?:spec|metadata)[.[]\S*: |would violate PodSecurity|Use tokens from the TokenRequest API)/,
     samples: [
       'W unknown field "spec.template.metadata.creationTimestamp"',
       'W would violate PodSecurity "restricted:latest": runAsNonRoot != true',
       'W Use tokens from the TokenRequest API or manually created secret-based tokens instead of auto-generated secret-based tokens.',
+      'W spec.template.spec.nodeSelector[beta.kubernetes.io/os]: deprecated since v1.14; use "kubernetes.io/os" instead',
       'W v1 ComponentStatus is deprecated in v1.19+',
       'W "Warning: v1 Endpoints is deprecated in v1.33+; use discovery.k8s.io/v1 EndpointSlice"',
-    ],
-  },
-  {
-    ...harmless,
-    code: 'internal-remark',
-    isCommon: true,
-    title: "A remark for Kubernetes' developers",
-    explanation: 'It is about how the code calls itself. No request is the worse for it, and there is nothing to do.',
-    pattern:
-      /^(?:http: superfluous response\.WriteHeader call|calling componentGlobalsRegistry\.AddFlags more than once)/,
-    samples: [
-      'E http: superfluous response.WriteHeader call from k8s.io/apiserver/pkg/server/httplog.(*respLogger).WriteHeader (httplog.go:242)',
-      'W calling componentGlobalsRegistry.AddFlags more than once, the registry will be set by the latest flags',
     ],
   },
   {

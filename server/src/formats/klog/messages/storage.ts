@@ -199,7 +199,7 @@ export const STORAGE_RULES = defineRules([
     title: 'Compaction of etcd failed',
     explanation: 'Without compaction, old revisions pile up until the quota is reached.',
     checks: [ETCD_HEALTH],
-    pattern: /(?:compact|^Compact) failed: /,
+    pattern: /(?:compact|^Compact) failed: |^etcd: endpoint \(/,
     samples: ['E etcd: endpoint ([https://127.0.0.1:2379]) compact failed: context deadline exceeded'],
   },
 ]);
