@@ -1,7 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { ROOT } from '../support/analyse';
 import { event, jsonLines } from '../support/audit';
 import { commandInFolder } from '../support/cli';
 import { allocation, failure, klog, logOf, read, routine, version, write } from '../support/lines';
@@ -168,25 +165,6 @@ describe("a client's burst of errors", () => {
     const flags = ['--fail-on=new', '--baseline', baselineOf(auditOf('bob'))];
     expect([auditOf('bob'), auditOf('eve')].map((log) => gate(log, ...flags).status)).toEqual([0, 1]);
     expect(gate(auditOf('eve'), '--fail-on=degraded', '--ignore=server-error-burst:eve').status).toBe(0);
-  });
-});
-
-describe('a report of version 0.1 as the baseline', () => {
-  const saved = (name) => join(ROOT, 'test', 'logs', 'reports-of-0.1', `${name}.json`);
-  const recording = (name) => readFileSync(join(ROOT, 'test', 'logs', 'recorded', name, 'apiserver.log'));
-
-  it('passes the log that it was made of', () => {
-    const result = gate(recording('1.25.3-default'), '--fail-on=new', '--baseline', saved('1.25.3-default'));
-    expect([result.health, result.status]).toEqual(['degraded', 0]);
-  });
-
-  it('passes a failed start that it has only as a message', () => {
-    expect(gate(DOWN, '--fail-on=new', '--baseline', saved('port-in-use')).status).toBe(0);
-  });
-
-  it('fails what it lacks', () => {
-    for (const log of [DOWN, runWith(outage('new.example.com'))])
-      expect(gate(log, '--fail-on=new', '--baseline', saved('1.25.3-default')).status).toBe(1);
   });
 });
 

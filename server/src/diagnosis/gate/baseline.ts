@@ -1,7 +1,9 @@
 // Reads a saved JSON report, of this version or an earlier one.
+import { version as ownVersion } from '../../../../package.json';
 import { KINDS } from '../../incidents/kinds';
 import { Clock } from '../../index/clock';
 import { SEVERITIES, type Severity } from '../../model/finding';
+import { type EarlierRelease, fingerprintOf, wordsOf } from './earlier-release';
 import { addCounted, addIncident, keyOf, keyOfMessage, type Run } from './troubles';
 
 const DAY_MS = 86_400_000;
@@ -16,14 +18,30 @@ export class BaselineError extends Error {}
 
 /** One run for each entry of `files`. `rename` gives a subject's stand-in, if the run to be judged is redacted. */
 export function parseBaseline(text: string, rename = (subject: string) => subject): Run[] {
-  const { schemaVersion, files, redacted } = parseObject(text);
+  const { schemaVersion, version, files, redacted } = parseObject(text);
   if (typeof schemaVersion === 'number' && schemaVersion > 1)
     throw new BaselineError(`its schemaVersion is ${schemaVersion}, and this version reads 1`);
   const entries = schemaVersion === 1 ? objectsIn(files) : [];
   if (entries.length === 0 || !entries.every(({ incidents }) => Array.isArray(incidents))) throw notAReport();
   if (redacted === true || entries.some(namesStandIn))
     throw new BaselineError('it is redacted, and stand-ins differ from run to run; save one without --redact');
-  return entries.map((entry) => runOfEntry(entry, rename));
+  return entries.map((entry) => ({
+    ...runOfEntry(entry, rename),
+    ...(version !== ownVersion && { earlier: earlierReleaseOf(entry, version === undefined) }),
+  }));
+}
+
+function earlierReleaseOf(entry: Fields, isVersion01: boolean): EarlierRelease {
+  const { records, traces } = { ...(entry.counts as Fields) };
+  const logs = entry.sources ? objectsIn(entry.sources) : [{ start: entry.start, end: entry.end, records }];
+  return {
+    isVersion01,
+    logs: logs.map((log) => fingerprintOf(log.start, log.end, log.records)),
+    traces,
+    unknownWordings: objectsIn(entry.findings).flatMap(({ code, subject }) =>
+      code === 'unknown-message' ? [wordsOf(textIn(subject) ?? '')] : [],
+    ),
+  };
 }
 
 /** A report of redacted copies does not say that it is redacted, and nor does one of version 0.1. */
@@ -47,7 +65,7 @@ function notAReport(): BaselineError {
 
 function runOfEntry(entry: Fields, rename: (subject: string) => string): Run {
   const health = textIn(entry.health);
-  const run: Run = { periodMs: lengthOf(entry), health, troubles: new Map(), unknownWordings: [] };
+  const run: Run = { periodMs: lengthOf(entry), health, troubles: new Map() };
   for (const fields of objectsIn(entry.incidents)) {
     const [kind, subject] = [textIn(fields.kind), textIn(fields.subject)];
     if (kind === undefined) throw notAReport();
@@ -63,18 +81,12 @@ function runOfEntry(entry: Fields, rename: (subject: string) => string): Run {
     const kind = code.endsWith('-burst') ? 'failed-requests' : finding.nextChecks ? 'client-habit' : 'message';
     const key = keyOf({ kind, code, subject: rename(subject) });
     addCounted(run, key, severityIn(finding), Number(finding.count) || 1);
-    if (health === undefined && code === 'unknown-message') run.unknownWordings.push(wordsOf(subject));
   }
   const hasUnexplained = Array.isArray(entry.unexplained)
     ? entry.unexplained.length > 0
     : UNEXPLAINED_IN_VERDICT.test(String(entry.verdict));
   if (hasUnexplained) addCounted(run, 'unexplained-requests', 'warning', 0);
   return run;
-}
-
-/** Without what differs between two lines of one wording. */
-export function wordsOf(message: string): string[] {
-  return message.replace(/\w*…$/, '').match(/\b[A-Za-z]{3,}\b/g) ?? [];
 }
 
 /** A report's times can lack the year or the date, so the end is taken as the next such moment after the start. */

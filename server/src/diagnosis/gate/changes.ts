@@ -10,8 +10,8 @@ import type { Incident } from '../../model/incident';
 import type { Diagnosis } from '../diagnose';
 import { healthOfPart, isTold } from '../episodes';
 import { compareHealth, type Health } from '../health';
-import { wordsOf } from './baseline';
-import { keyOf, keyOfMessage, type Run, runOf, type Trouble } from './troubles';
+import { isOfSameLogs, wasOutOfSight } from './earlier-release';
+import { keyOf, type Run, runOf, type Trouble } from './troubles';
 
 /** The smaller is for what has crossed the line from healthy to degraded. */
 const WORSE_FACTOR = { usual: 3, nowHarmful: 2 };
@@ -21,14 +21,7 @@ const MIN_GROWTH = { count: 5, incidents: 2, longestMs: 500, waitedMs: 3000 };
 const MIN_PERIOD_MS = 60_000;
 /** A backend that is not up gives any of these, depending on the moment. */
 const CAUSES_OF_ABSENCE =
-  /^(?:service-.*|no-endpoints|dns|refused|socket-missing|unreachable|timeout|caller-left|dropped)$/;
-/** Version 0.1 could find these, so one that its report lacks is new. */
-const KINDS_OF_FIRST_VERSION =
-  /^(?:storage-stall|.*webhook.*|apiservice-unavailable|restart|slow-response|request-timeout|unexplained-requests)$/;
-/** Version 0.1 called the last words of any such process `fatal`. */
-const KINDS_OF_AN_EXIT = ['startup-failure', 'crash'];
-const MIN_WORDS_OF_WORDING = 2;
-const SAMPLED_ROWS = 10;
+  /^(?:service-.*|no-endpoints|dns|refused|socket-missing|unreachable|tunnel|no-quorum|timeout|caller-left|dropped)$/;
 
 export interface Change {
   change: 'new' | 'worse';
@@ -46,6 +39,7 @@ export interface Change {
 
 /** The most harmful first. What any one of the others had as badly is no change. */
 export function findChanges({ theCase, health }: Diagnosis, found: Incident[], others: readonly Run[]): Change[] {
+  if (others.some((other) => isOfSameLogs(theCase, other))) return [];
   const run = runOf(theCase, health, found);
   const changes = Array.from(finish(groupBy(found.filter(isTold), keyOf))).flatMap(([key, incidents]): Change[] => {
     const [first] = incidents;
@@ -55,7 +49,8 @@ export function findChanges({ theCase, health }: Diagnosis, found: Incident[], o
     const reasons = others.flatMap((other) => {
       const before = other.troubles.get(key);
       if (!trouble || !before) return wasOutOfSight(theCase, incidents, other) ? [''] : [];
-      if (harm === 'down' && other.health !== undefined && other.health !== 'down')
+      // Version 0.1 called much of what is down degraded.
+      if (harm === 'down' && other.health !== 'down' && (!other.earlier?.isVersion01 || other.health === 'healthy'))
         return ['the apiserver is now down'];
       const factor = other.health === 'healthy' && harm !== 'healthy' ? WORSE_FACTOR.nowHarmful : WORSE_FACTOR.usual;
       return [describeGrowth(trouble, before, factor, stretchOf(run, other)) || describeTurn(trouble, before, other)];
@@ -103,8 +98,8 @@ function describeTurn(now: Trouble, before: Trouble, other: Run): string {
   const isOfWait = now.waitedMs > 0;
   const cause = [...now.causes].find((code) => !before.causes.has(code) && !areAbsences([code, ...before.causes]));
   if (cause && before.causes.size > 0 && !isOfWait) return `its cause is now ${cause}`;
-  // Version 0.1 graded some things more mildly, though not webhooks.
-  if (other.health === undefined && before.causes.size === 0) return '';
+  // Version 0.1 graded some things more mildly, though not those with a cause.
+  if (other.earlier?.isVersion01 && before.causes.size === 0) return '';
   if (before.isInstallRace && !now.isInstallRace && now.count > before.count) return 'it is no longer an install race';
   // Where a length is known, that has decided: the line between a warning and an error is crossed by a millisecond.
   const isGraver =
@@ -114,24 +109,4 @@ function describeTurn(now: Trouble, before: Trouble, other: Run): string {
 
 function areAbsences([cause, ...earlier]: string[]): boolean {
   return CAUSES_OF_ABSENCE.test(cause) && earlier.some((code) => CAUSES_OF_ABSENCE.test(code));
-}
-
-/** Whether version 0.1 could not see these, or has their lines as mere messages, for want of a kind or a rule. */
-function wasOutOfSight(theCase: Case, incidents: Incident[], other: Run): boolean {
-  const [{ kind }] = incidents;
-  if (other.health !== undefined || KINDS_OF_FIRST_VERSION.test(kind)) return false;
-  if (KINDS_OF_AN_EXIT.includes(kind) && other.troubles.has(keyOfMessage('fatal'))) return true;
-  const isListed = (row: number): boolean => {
-    if (other.troubles.has(keyOfMessage(theCase.codeOf(row)))) return true;
-    const words = new Set(wordsOf(theCase.exampleOf({ table: 'messages', row }) ?? ''));
-    return other.unknownWordings.some(
-      (wording) => wording.length >= MIN_WORDS_OF_WORDING && wording.every((word) => words.has(word)),
-    );
-  };
-  const groups = incidents.map(({ evidence }) => evidence.messages ?? []).filter((rows) => rows.length > 0);
-  const sampleOf = (rows: readonly number[]): number[] => [
-    ...rows.slice(0, SAMPLED_ROWS),
-    ...rows.slice(-SAMPLED_ROWS),
-  ];
-  return groups.every((rows) => sampleOf(rows).some(isListed));
 }

@@ -58,7 +58,11 @@ export function judge(diagnosis: Diagnosis, { failOn, ignore, baseline }: Gate):
     met,
     health,
     failing: limit ? episodes.filter((episode) => compareHealth(episode.health, limit) <= 0) : [],
-    cannotJudge: failOn.length > 0 && met.length === 0 ? doubt : undefined,
+    // A lost log can hide something worse than what the others show.
+    cannotJudge:
+      failOn.length > 0 && met.length === 0 && (health === 'unknown' || notices.some(({ lost }) => lost))
+        ? doubt
+        : undefined,
     ignored,
     changes,
   };

@@ -4,6 +4,7 @@ import { withoutCredentials } from '../../common/credentials/mask';
 import { kindOf, KINDS } from '../../incidents/kinds';
 import { compareSeverity, type Severity } from '../../model/finding';
 import type { Finding, Incident, KindName } from '../../model/incident';
+import type { EarlierRelease } from './earlier-release';
 
 /** These are as bad as they are long, however many requests happened to wait. */
 const KINDS_OF_A_WAIT = new Set<string>(['storage-stall', 'server-pause'] satisfies KindName[]);
@@ -26,11 +27,10 @@ export interface Trouble {
 
 export interface Run {
   periodMs: number;
-  /** Undefined in a report of version 0.1, which did not judge it. */
+  /** Undefined in a report of the first build of 0.1, which did not judge it. */
   health: string | undefined;
   troubles: Map<string, Trouble>;
-  /** Of a report of version 0.1: the words of each message that it had no rule for. */
-  unknownWordings: string[][];
+  earlier?: EarlierRelease;
 }
 
 /** An incident as the JSON report has it, which is all that is left of a saved one. */
@@ -92,7 +92,7 @@ function add({ troubles }: Run, key: string, more: Trouble): void {
 }
 
 export function runOf({ calendar, firstMs, lastMs }: Case, health: string, incidents: readonly Incident[]): Run {
-  const run: Run = { periodMs: lastMs - firstMs, health, troubles: new Map(), unknownWordings: [] };
+  const run: Run = { periodMs: lastMs - firstMs, health, troubles: new Map() };
   for (const incident of incidents) {
     const kind = kindOf(incident);
     // Of these a saved report has only a count, if that.

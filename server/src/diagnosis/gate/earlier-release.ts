@@ -1,0 +1,69 @@
+// A later release sees more in the same log, and what an earlier one could not have seen is not new.
+import type { Case } from '../../case/case';
+import { sourcesOf } from '../../case/sources';
+import type { ComponentName } from '../../components/components';
+import type { Incident } from '../../model/incident';
+import { writerOf } from '../links';
+import { keyOfMessage, type Run } from './troubles';
+
+/** The builds of 0.1 write no version. The first judged no health either, and could find only these kinds. */
+const KINDS_OF_FIRST_BUILD =
+  /^(?:storage-stall|.*webhook.*|apiservice-unavailable|restart|slow-response|request-timeout|unexplained-requests)$/;
+const KINDS_SINCE_0_2 = /^(?:etcd-member-failure|lease-lost|component-failure|sidecar-exit)$/;
+/** The first build called the last words of any such process `fatal`. */
+const KINDS_OF_AN_EXIT = ['startup-failure', 'crash'];
+const MIN_WORDS_OF_WORDING = 2;
+const SAMPLED_ROWS = 10;
+
+/** What a report of an earlier release adds to its run. */
+export interface EarlierRelease {
+  isVersion01: boolean;
+  /** For each log that it read: `fingerprintOf`. */
+  logs: string[];
+  traces: unknown;
+  /** The words of each message that it had no rule for. */
+  unknownWordings: string[][];
+}
+
+/** No two runs begin and end in the same millisecond and hold as many records. */
+export function fingerprintOf(start: unknown, end: unknown, records: unknown): string {
+  return JSON.stringify([start, end, records]);
+}
+
+/** Without what differs between two lines of one wording. */
+export function wordsOf(message: string): string[] {
+  return message.replace(/\w*…$/, '').match(/\b[A-Za-z]{3,}\b/g) ?? [];
+}
+
+/** Whether an earlier release made that report from these very logs. */
+export function isOfSameLogs(theCase: Case, { earlier }: Run): boolean {
+  if (!earlier || earlier.traces !== theCase.counts.traces) return false;
+  const { index, firstMs, lastMs, counts } = theCase;
+  const ours = [...sourcesOf(theCase), { firstMs, lastMs, records: counts.records }].map((log) =>
+    fingerprintOf(index.clock.format(log.firstMs), index.clock.format(log.lastMs), log.records),
+  );
+  const readThen = sourcesOf(theCase).filter(({ format }) => /^(?:apiserver|audit)$/.test(format));
+  return earlier.logs.length >= readThen.length && earlier.logs.every((log) => ours.includes(log));
+}
+
+/** Whether version 0.1 could not see these, or has their lines as mere messages, for want of a kind or a rule. */
+export function wasOutOfSight(theCase: Case, incidents: Incident[], { earlier, health, troubles }: Run): boolean {
+  const [{ kind }] = incidents;
+  if (!earlier?.isVersion01) return false;
+  const read: (ComponentName | undefined)[] =
+    health === undefined || kind === 'message' ? ['apiserver'] : ['apiserver', 'etcd'];
+  const isUnread = (incident: Incident): boolean =>
+    !incident.evidence.requests?.length && !read.includes(theCase.components.componentOf[writerOf(theCase, incident)]);
+  if (KINDS_SINCE_0_2.test(kind) || incidents.every(isUnread)) return true;
+  if (health === undefined ? KINDS_OF_FIRST_BUILD.test(kind) : kind !== 'message') return false;
+  if (KINDS_OF_AN_EXIT.includes(kind) && troubles.has(keyOfMessage('fatal'))) return true;
+  const isListed = (row: number): boolean => {
+    if (troubles.has(keyOfMessage(theCase.codeOf(row)))) return true;
+    const words = new Set(wordsOf(theCase.exampleOf({ table: 'messages', row }) ?? ''));
+    return earlier.unknownWordings.some(
+      (wording) => wording.length >= MIN_WORDS_OF_WORDING && wording.every((word) => words.has(word)),
+    );
+  };
+  const groups = incidents.map(({ evidence }) => evidence.messages ?? []).filter((rows) => rows.length > 0);
+  return groups.every((rows) => [...rows.slice(0, SAMPLED_ROWS), ...rows.slice(-SAMPLED_ROWS)].some(isListed));
+}
