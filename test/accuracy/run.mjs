@@ -10,12 +10,14 @@ const root = join(import.meta.dirname, '..', '..');
 const logs = [join(root, '..', 'shared', 'logs'), join(root, 'test', 'logs')].find(existsSync);
 const folders = process.argv[2]
   ? [resolve(process.env.INIT_CWD ?? '.', process.argv[2])]
-  : ['recorded', 'failures', 'reports', 'cases'].map((set) => join(logs, set));
+  : ['field', 'clusters', 'excerpts', 'recorded', 'failures', 'reports', 'cases']
+      .map((set) => join(logs, set))
+      .filter(existsSync);
 
 /** Undefined if the log was refused. */
 function reportOf(path) {
   const command = [join(root, 'dist', 'cli.js'), 'report', path, '--format', 'json'];
-  const { status, stdout } = spawnSync(process.execPath, command, { encoding: 'utf8' });
+  const { status, stdout } = spawnSync(process.execPath, command, { encoding: 'utf8', maxBuffer: Infinity });
   return status === 0 ? JSON.parse(stdout).files[0] : undefined;
 }
 
@@ -70,7 +72,8 @@ Faults invented                       ${invented.length}`);
 
 const missed = folders.flatMap((folder) => {
   const controlPlanes = readdirSync(folder).filter((name) => existsSync(join(folder, name, 'cp-1')));
-  if (controlPlanes.length > 0) return scoreControlPlanes(folder, controlPlanes);
+  const isDescribed = existsSync(join(folder, 'expected.json'));
+  if (controlPlanes.length > 0 && !isDescribed) return scoreControlPlanes(folder, controlPlanes);
   const cases = casesIn(folder);
   return cases.length > 0 ? scoreVerdicts(folder, cases) : scoreInjections(folder);
 });

@@ -43,8 +43,8 @@ export function casesIn(folder) {
   if (existsSync(join(folder, 'expected.json'))) {
     return Object.entries(readJson(folder, 'expected.json')).map(([name, due]) => ({
       name,
-      path: join(folder, name),
-      judge: (report) => judgeDescribed(report, due),
+      path: join(folder, due.input ?? name),
+      judge: (report) => (due.input ? judgeStory(report, due) : judgeDescribed(report, due)),
     }));
   }
   return readdirSync(folder)
@@ -86,6 +86,26 @@ function judgeDescribed(report, { health, verdictMatches, verdictAvoids, noIncid
         causesOf(name).some((cause) => !right.includes(cause)) && `${name} failed for ${causesOf(name)}`,
     ),
     ...judgeOpening(report, health),
+  ].filter(Boolean);
+}
+
+/** For a whole log or bundle: its health, its root cause, how it ended, and nothing false. */
+function judgeStory(report, { health, state, maxEpisodes, headlineMatches, verdictMatches = [], verdictAvoids }) {
+  const text = [report.headline, ...report.verdict].join(' ');
+  const says = (words, where) => new RegExp(words, 'i').test(where);
+  const harmful = report.episodes.filter((episode) => episode.health !== 'healthy');
+  const isTrouble = report.health === 'degraded' || report.health === 'down';
+  return [
+    ...judgeOpening(report, health),
+    ...verdictAvoids.map((words) => says(words, text) && `says /${words}/`),
+    ...(isTrouble
+      ? [
+          ...headlineMatches.map((words) => !says(words, report.headline) && `the headline does not say /${words}/`),
+          ...verdictMatches.map((words) => !says(words, text) && `does not say /${words}/`),
+          state && harmful[0]?.state !== state && `the worst episode is not ${state}`,
+          harmful.length > maxEpisodes && `one story is told as ${harmful.length} episodes`,
+        ]
+      : []),
   ].filter(Boolean);
 }
 

@@ -8,6 +8,7 @@ export function teardown() {
     [
       'Left out, as their logs are not part of this repository and ../shared/logs is missing:',
       '- the facts of the five sample logs (test/analysis/samples.test.ts)',
+      '- the verdicts on public logs and on recorded clusters (test/accuracy/stories.test.ts)',
       '- every test of recordings on the 14 that are not in test/logs/recorded',
       '- the redaction of the samples and the reports (test/redaction/real-logs.test.ts)',
     ].join('\n'),

@@ -3,7 +3,7 @@ import { version as ownVersion } from '../../../../package.json';
 import { KINDS } from '../../incidents/kinds';
 import { Clock } from '../../index/clock';
 import { SEVERITIES, type Severity } from '../../model/finding';
-import { type EarlierRelease, fingerprintOf, wordsOf } from './earlier-release';
+import { type EarlierRelease, wordsOf } from './earlier-release';
 import { addCounted, addIncident, keyOf, keyOfMessage, type Run } from './troubles';
 
 const DAY_MS = 86_400_000;
@@ -27,16 +27,18 @@ export function parseBaseline(text: string, rename = (subject: string) => subjec
     throw new BaselineError('it is redacted, and stand-ins differ from run to run; save one without --redact');
   return entries.map((entry) => ({
     ...runOfEntry(entry, rename),
-    ...(version !== ownVersion && { earlier: earlierReleaseOf(entry, version === undefined) }),
+    ...((entry.episodes === undefined || (version ?? ownVersion) !== ownVersion) && {
+      earlier: earlierReleaseOf(entry),
+    }),
   }));
 }
 
-function earlierReleaseOf(entry: Fields, isVersion01: boolean): EarlierRelease {
+function earlierReleaseOf(entry: Fields): EarlierRelease {
   const { records, traces } = { ...(entry.counts as Fields) };
   const logs = entry.sources ? objectsIn(entry.sources) : [{ start: entry.start, end: entry.end, records }];
   return {
-    isVersion01,
-    logs: logs.map((log) => fingerprintOf(log.start, log.end, log.records)),
+    isVersion01: entry.episodes === undefined,
+    logs: logs.map(({ start, end, records }) => ({ start, end, records })),
     traces,
     unknownWordings: objectsIn(entry.findings).flatMap(({ code, subject }) =>
       code === 'unknown-message' ? [wordsOf(textIn(subject) ?? '')] : [],

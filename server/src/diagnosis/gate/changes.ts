@@ -39,8 +39,8 @@ export interface Change {
 
 /** The most harmful first. What any one of the others had as badly is no change. */
 export function findChanges({ theCase, health }: Diagnosis, found: Incident[], others: readonly Run[]): Change[] {
-  if (others.some((other) => isOfSameLogs(theCase, other))) return [];
   const run = runOf(theCase, health, found);
+  const ofSameLogs = others.filter((other) => isOfSameLogs(theCase, run, other));
   const changes = Array.from(finish(groupBy(found.filter(isTold), keyOf))).flatMap(([key, incidents]): Change[] => {
     const [first] = incidents;
     const trouble = run.troubles.get(key);
@@ -48,7 +48,9 @@ export function findChanges({ theCase, health }: Diagnosis, found: Incident[], o
     if (first.kind === 'unexplained-requests' && harm === 'healthy') return [];
     const reasons = others.flatMap((other) => {
       const before = other.troubles.get(key);
-      if (!trouble || !before) return wasOutOfSight(theCase, incidents, other) ? [''] : [];
+      const isSame = ofSameLogs.includes(other);
+      if (!trouble || !before) return isSame || wasOutOfSight(theCase, incidents, other) ? [''] : [];
+      if (isSame) return [describeGrowth(trouble, before, WORSE_FACTOR.usual, 1)];
       // Version 0.1 called much of what is down degraded.
       if (harm === 'down' && other.health !== 'down' && (!other.earlier?.isVersion01 || other.health === 'healthy'))
         return ['the apiserver is now down'];

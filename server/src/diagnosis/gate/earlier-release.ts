@@ -6,7 +6,7 @@ import type { Incident } from '../../model/incident';
 import { writerOf } from '../links';
 import { keyOfMessage, type Run } from './troubles';
 
-/** The builds of 0.1 write no version. The first judged no health either, and could find only these kinds. */
+/** The first build of 0.1 judged no health, and could find only these kinds. */
 const KINDS_OF_FIRST_BUILD =
   /^(?:storage-stall|.*webhook.*|apiservice-unavailable|restart|slow-response|request-timeout|unexplained-requests)$/;
 const KINDS_SINCE_0_2 = /^(?:etcd-member-failure|lease-lost|component-failure|sidecar-exit)$/;
@@ -18,16 +18,10 @@ const SAMPLED_ROWS = 10;
 /** What a report of an earlier release adds to its run. */
 export interface EarlierRelease {
   isVersion01: boolean;
-  /** For each log that it read: `fingerprintOf`. */
-  logs: string[];
+  logs: { start: unknown; end: unknown; records: unknown }[];
   traces: unknown;
   /** The words of each message that it had no rule for. */
   unknownWordings: string[][];
-}
-
-/** No two runs begin and end in the same millisecond and hold as many records. */
-export function fingerprintOf(start: unknown, end: unknown, records: unknown): string {
-  return JSON.stringify([start, end, records]);
 }
 
 /** Without what differs between two lines of one wording. */
@@ -35,19 +29,33 @@ export function wordsOf(message: string): string[] {
   return message.replace(/\w*…$/, '').match(/\b[A-Za-z]{3,}\b/g) ?? [];
 }
 
-/** Whether an earlier release made that report from these very logs. */
-export function isOfSameLogs(theCase: Case, { earlier }: Run): boolean {
+/** Whether an earlier release made `other` from these very logs. It then names nobody whom this run does not. */
+export function isOfSameLogs(theCase: Case, run: Run, other: Run): boolean {
+  // An APIService and its Service were once two subjects.
+  const named = [...other.troubles.keys()].filter((key) => key.includes(':') && !key.startsWith('apiservice'));
+  return coversSameLogs(theCase, other, true) && named.every((key) => run.troubles.has(key));
+}
+
+/** No two runs begin and end in the same millisecond. */
+function coversSameLogs(theCase: Case, { earlier }: Run, countsRecords: boolean): boolean {
   if (!earlier || earlier.traces !== theCase.counts.traces) return false;
   const { index, firstMs, lastMs, counts } = theCase;
-  const ours = [...sourcesOf(theCase), { firstMs, lastMs, records: counts.records }].map((log) =>
-    fingerprintOf(index.clock.format(log.firstMs), index.clock.format(log.lastMs), log.records),
-  );
-  const readThen = sourcesOf(theCase).filter(({ format }) => /^(?:apiserver|audit)$/.test(format));
-  return earlier.logs.length >= readThen.length && earlier.logs.every((log) => ours.includes(log));
+  const sources = sourcesOf(theCase);
+  const ours = [...sources, { firstMs, lastMs, records: counts.records }];
+  const isOurs = ({ start, end, records }: EarlierRelease['logs'][number]): boolean =>
+    ours.some(
+      (log) =>
+        index.clock.format(log.firstMs) === start &&
+        index.clock.format(log.lastMs) === end &&
+        (!countsRecords || log.records === records),
+    );
+  const readThen = sources.filter(({ format }) => format === 'apiserver' || format === 'audit');
+  return earlier.logs.length >= readThen.length && earlier.logs.every(isOurs);
 }
 
 /** Whether version 0.1 could not see these, or has their lines as mere messages, for want of a kind or a rule. */
-export function wasOutOfSight(theCase: Case, incidents: Incident[], { earlier, health, troubles }: Run): boolean {
+export function wasOutOfSight(theCase: Case, incidents: Incident[], other: Run): boolean {
+  const { earlier, health, troubles } = other;
   const [{ kind }] = incidents;
   if (!earlier?.isVersion01) return false;
   const read: (ComponentName | undefined)[] =
@@ -56,7 +64,9 @@ export function wasOutOfSight(theCase: Case, incidents: Incident[], { earlier, h
     !incident.evidence.requests?.length && !read.includes(theCase.components.componentOf[writerOf(theCase, incident)]);
   if (KINDS_SINCE_0_2.test(kind) || incidents.every(isUnread)) return true;
   if (health === undefined ? KINDS_OF_FIRST_BUILD.test(kind) : kind !== 'message') return false;
-  if (KINDS_OF_AN_EXIT.includes(kind) && troubles.has(keyOfMessage('fatal'))) return true;
+  // It skipped last words that have no klog header.
+  if (KINDS_OF_AN_EXIT.includes(kind) && (troubles.has(keyOfMessage('fatal')) || coversSameLogs(theCase, other, false)))
+    return true;
   const isListed = (row: number): boolean => {
     if (troubles.has(keyOfMessage(theCase.codeOf(row)))) return true;
     const words = new Set(wordsOf(theCase.exampleOf({ table: 'messages', row }) ?? ''));
