@@ -79,5 +79,5 @@ it('is not shifted by one late record', () => {
   const late = klog('I', 30_000, 'Starting y', { pid: 7000 });
   const { processes, verdict } = read(served(0, 2 * MINUTE, 7000), late, chatter(121_000, 3 * MINUTE, { pid: 7000 }));
   expect(processes).toHaveLength(1);
-  expect(verdict[0]).toContain('between 10:00:00 and 10:03:00 (3 min');
+  expect(verdict[0]).toContain('between 10:00:00 and 10:03:00 (180 s');
 });

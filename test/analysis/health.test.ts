@@ -125,12 +125,12 @@ describe("a process's run", () => {
 
   it.each([
     [klog('F', 9000, 'leaderelection lost', { caller: 'server.go:252' }), 'scheduler'],
-    [klog('E', 9000, '"leaderelection lost"', { caller: 'controllermanager.go:302' }), 'controller manager'],
+    [klog('E', 9000, '"leaderelection lost"', { caller: 'controllermanager.go:302' }), 'controller-manager'],
     [klog('F', 9000, 'no cgroups', { caller: 'kubelet.go:1380' }), 'kubelet'],
-    ['time="2026-03-05T10:00:09Z" level=fatal msg="flannel exited: no route"', 'supervisor'],
+    ['time="2026-03-05T10:00:09Z" level=fatal msg="flannel exited: no route"', 'k3s'],
   ])('names the neighbour that ends a shared process with %s', (line, component) => {
     const report = read([...boot(0), line].map((one) => `Mar 05 10:00:09 edge k3s[1]: ${one}`));
-    expect([report.health, report.incidents[0].component]).toEqual(['down', component]);
+    expect([report.health, report.incidents[0].subject]).toEqual(['down', component]);
   });
 
   it("takes another program's error in a paste for no exit", () => {
@@ -311,10 +311,7 @@ describe('whose log it is', () => {
     '{"level":"warn","ts":"2026-03-05T10:00:05.1Z","logger":"etcd-client","caller":"v3/retry_interceptor.go:62","msg":"retrying of unary invoker failed","target":"etcd-endpoints://0xc0/127.0.0.1:2379","attempt":0,"error":"rpc error: code = DeadlineExceeded desc = context deadline exceeded"}',
     'Error: context deadline exceeded',
   );
-  const manager = logOf(
-    klog('I', 0, 'Serving securely on 127.0.0.1:10257', { caller: 'secure_serving.go:213' }),
-    klog('I', 1, '"Finished syncing" kind="ReplicaSet"', { caller: 'replica_set.go:676' }),
-  );
+  const proxy = logOf(klog('I', 0, '"Using iptables Proxier"', { caller: 'server_linux.go:169' }));
 
   it.each([
     ['', 'empty'],
@@ -322,7 +319,7 @@ describe('whose log it is', () => {
     ['hello\n', 'unknown'],
     [etcdctl, 'other-component'],
     ['Mar 05 10:00:01 cp kubelet[812]: Error: unknown flag: --a-b\n', 'other-component'],
-    [manager, 'other-component'],
+    [proxy, 'other-component'],
   ])('objects to %j, and does not claim it', async (text, kind) => {
     expect([await refusalOf(text), isControlPlaneLog(text)]).toEqual([kind, false]);
   });

@@ -56,6 +56,10 @@ describe('the same files', () => {
         { node: 'cp-2', ended: null },
       ],
     });
+    expect(expected.incidents).toContainEqual(
+      expect.objectContaining({ kind: 'lease-lost', subject: 'controller-manager' }),
+    );
+    expect(expected.sources.map(({ format }) => format)).toContain('controller-manager');
     expect(diagnosisOf(file('same.tar', await tarOf(files)))).toEqual(expected);
     expect(diagnosisOf(file('same.zip', await zipOf(files)))).toEqual(expected);
     expect(diagnosisOf('--together', ...list)).toEqual(expected);
@@ -77,7 +81,7 @@ describe("a case whose apiserver's log is lost", () => {
     ['kube-apiserver.log', Buffer.alloc(400_000), 'is empty'],
     ['kube-apiserver.log', KUBECTL, 'holds only an error from kubectl'],
     ['kube-apiserver.txt', '<!DOCTYPE html><title>404</title>', 'is an HTML page'],
-    ['kube-apiserver.log', 'something else\n', 'holds no apiserver, audit or etcd record'],
+    ['kube-apiserver.log', 'something else\n', 'holds no record of the control plane'],
     ['kube-apiserver.log.gz', corrupt, 'is damaged or cut off'],
     ['logs.tar.gz', '', 'is empty'],
   ])('is not healthy, in any form, when %s %#', async (name, content, why) => {

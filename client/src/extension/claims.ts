@@ -16,7 +16,7 @@ const MIN_EXPORTED_RECORDS = 3;
  */
 export function isOursToClaim(path: string, text: string): boolean {
   const head = text.slice(0, RECOGNIZE_CHARS);
-  if (!JSON_FILE.test(path)) return isControlPlaneLog(head) || AUDIT_EVENT.test(head);
+  if (!JSON_FILE.test(path)) return isControlPlaneLog(head, path) || AUDIT_EVENT.test(head);
   if (!isControlPlaneLog(head)) return false;
   const records = head.matchAll(EXPORTED_RECORD);
   return Array.from({ length: MIN_EXPORTED_RECORDS }, () => records.next()).every(({ done }) => !done);

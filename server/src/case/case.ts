@@ -1,4 +1,4 @@
-import { filterRows, groupBy, selectByTime, sumOf } from '../common/rows';
+import { filterRows, groupBy, sumOf } from '../common/rows';
 import { finish, type Work } from '../common/work';
 import { CAUSES } from '../formats/causes';
 import { sortOf } from '../index/examples';
@@ -16,6 +16,7 @@ import { alignClocks, type Alignment } from './common-clock';
 import { findEtcdNoise } from './etcd-noise';
 import { Runs } from './runs';
 import { mergeIndexes } from './merge';
+import { selectMessages } from './messages';
 import { linkParts, type RequestParts } from './request-parts';
 import { Requests } from './requests/requests';
 import { type Components, componentsOf } from './components';
@@ -77,8 +78,8 @@ export class Case {
     const common = isAsWritten ? undefined : alignClocks(logs);
     const index = common ? yield* mergeIndexes(logs, common) : logs[0];
     const components = componentsOf(index);
-    const { writer, rule, timeMs, length } = index.messages;
-    const rows = yield* selectByTime(length, timeMs, (row) => components.componentOf[writer[row]] !== undefined);
+    const { rule } = index.messages;
+    const rows = yield* selectMessages(index, components);
     const runs = yield* Runs.find(index, components, rows);
     const noise = yield* findEtcdNoise(index, components, runs, rows);
     const kept = noise.size > 0 ? yield* filterRows(rows, (row) => !noise.has(row)) : rows;

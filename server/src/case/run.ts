@@ -1,6 +1,6 @@
 // One run of a component, and how the lines that mark a start or an end divide a process's records into runs.
 import type { RunMark } from '../components/component';
-import { type ComponentName, COMPONENTS, RULES } from '../components/components';
+import { type ComponentName, ruleIdOf, RUN_MARKS } from '../components/components';
 import type { LogIndex } from '../index/log-index';
 import { BEFORE_VERSION_MS, MAX_CONTAINER_PID } from '../index/writers';
 import type { Components } from './components';
@@ -34,12 +34,28 @@ export interface Run {
   rows: Partial<Record<RunMark, number>>;
   /** The run that it took the place of. Undefined for the first, and for a second process that ran beside another. */
   previous: Run | undefined;
+  /** For a supervisor's run that has ended: the component's run that ended with it. */
+  supervised?: Run;
   /** Later records of the same pid are another run's. */
   untilMs: number;
 }
 
-/** `writerIds` share a component, a host and a pid, and `marks` are their rows, oldest first. */
-export function splitIntoRuns(index: LogIndex, components: Components, writerIds: number[], marks: number[]): Run[] {
+/** `how` is the detail of a line of last words. */
+export function isCommandError(how: string): boolean {
+  return how === 'command' || how === 'relayed';
+}
+
+/**
+ * `writerIds` share a component, a host and a pid, and `marks` are their rows, oldest first. `launchBefore` gives the time
+ * at which a supervisor last began a process that holds them, or NaN.
+ */
+export function splitIntoRuns(
+  index: LogIndex,
+  components: Components,
+  writerIds: number[],
+  marks: number[],
+  launchBefore: (timeMs: number) => number,
+): Run[] {
   const { timeMs, rule, subject, detail } = index.messages;
   const writers = writerIds.map((id) => index.writers.list[id]);
   const { component, log } = writers[0];
@@ -52,8 +68,9 @@ export function splitIntoRuns(index: LogIndex, components: Components, writerIds
   /** Up to when a record is still one of the current run's, if that has ended. */
   const overMs = (): number =>
     run.rows.exit === undefined ? lastSignalMs + MAX_SHUTDOWN_MS : timeMs[run.rows.exit] + EXIT_MS;
-  const begin = (startMs: number, isAnnounced = false): Run => {
-    if (runs.length > 0) run.untilMs = isAnnounced ? startMs - 0.001 : Math.min(startMs, overMs() || startMs);
+  const begin = (startMs: number, announcedMs?: number): Run => {
+    if (runs.length > 0)
+      run.untilMs = announcedMs !== undefined ? announcedMs - 0.001 : Math.min(startMs, overMs() || startMs);
     lastSignalMs = NaN;
     const [host, label] = [components.hostOf[writerIds[0]], components.labelOf[writerIds[0]]];
     const blank = { version: null, ended: null, wasNeverReady: false, rows: {}, untilMs: Infinity };
@@ -63,15 +80,30 @@ export function splitIntoRuns(index: LogIndex, components: Components, writerIds
   run = begin(finite(Math.min(...writers.map((writer) => writer.firstMs))));
 
   for (const row of marks) {
-    const mark = COMPONENTS[component].runMarks[RULES[rule[row]].code];
+    const mark = RUN_MARKS[rule[row]];
     const [words, how] = [index.subjects.nameOf(subject[row]), index.words.nameOf(detail[row])];
+    // In a paste, the logs of several containers follow each other under the one pid that each of them has.
+    const isOfOtherContainer = writers[0].pid === 1 && !writers[0].isShared && !run.version?.includes('k3s');
+    if (isOfOtherContainer && rule[row] === ruleIdOf('component-fatal')) continue;
     if (mark === 'start') {
       // In old releases of k3s, each component of the one process prints the same version line.
       if (isOneProcess && run.ended === null && timeMs[row] - timeMs[run.rows.start ?? -1] < READY_AFTER_MS.exit)
         continue;
+      // systemd announces a start, and then the program does.
+      if (
+        writers[0].pid === 0 &&
+        run.version === '' &&
+        run.ended === null &&
+        timeMs[row] - run.startMs < READY_AFTER_MS.signal
+      ) {
+        run.version = words;
+        continue;
+      }
       const isFresh = Object.keys(run.rows).length === 0;
-      const isLate = run.startMs < timeMs[row] - BEFORE_VERSION_MS && !isOneProcess;
-      if (!isFresh || isLate) run = begin(timeMs[row], true);
+      const launchMs = launchBefore(timeMs[row]);
+      const isLaunched = launchMs > (timeMs[run.rows.start ?? -1] ?? timeMs[row] - MAX_SHUTDOWN_MS);
+      const isLate = run.startMs < (isLaunched ? launchMs : timeMs[row] - BEFORE_VERSION_MS) && !isOneProcess;
+      if (!isFresh || isLate) run = begin(timeMs[row], isLaunched ? launchMs : timeMs[row]);
       Object.assign(run, { version: words, rows: { start: row } });
     } else if (mark === 'serving' || mark === 'ready') {
       // A process reaches each mark once, though it may say so for each of its addresses.
@@ -81,6 +113,8 @@ export function splitIntoRuns(index: LogIndex, components: Components, writerIds
       if (timeMs[row] > overMs()) run = begin(timeMs[row]);
       lastSignalMs = timeMs[row];
       if (run.ended === null) end(run, 'signal', row, '');
+    } else if (how === 'reported' && run.ended !== null && timeMs[row] - run.endMs < MAX_SHUTDOWN_MS) {
+      // systemd only confirms an end, in up to three lines.
     } else {
       const isAnotherRun =
         how === 'command' && BEFORE_VERSION.test(words) && (run.ended !== null || run.rows.serving !== undefined);
@@ -100,6 +134,6 @@ export function splitIntoRuns(index: LogIndex, components: Components, writerIds
     ending.rows[by] = row;
     ending.ended = by === 'signal' ? 'shutdown' : 'error';
     ending.wasNeverReady =
-      how === 'hook' || (ready === undefined && (isEarly || (how === 'command' && serving === undefined)));
+      how === 'hook' || (ready === undefined && (isEarly || (isCommandError(how) && serving === undefined)));
   }
 }

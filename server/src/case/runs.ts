@@ -1,14 +1,15 @@
 import { filterRows, groupBy, partitionPoint } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
-import { type ComponentName, COMPONENTS, RULES } from '../components/components';
+import { type ComponentName, RUN_MARKS } from '../components/components';
 import type { LogIndex } from '../index/log-index';
 import type { Components } from './components';
 import { type Run, splitIntoRuns } from './run';
+import { endSupervisedRuns, findLaunches } from './supervised';
 
 /** Bootstrapping of RBAC and the default objects goes on for about this long after the last line that marks progress. */
 const START_UP_TAIL_MS = 3000;
 const MAX_START_UP_MS = 300_000;
-const IS_MARK = RULES.map(({ code }) => Object.values(COMPONENTS).some(({ runMarks }) => code in runMarks));
+const SECOND_PROCESS_MS = 10_000;
 
 /** Each run of each component in the case. */
 export class Runs {
@@ -34,12 +35,17 @@ export class Runs {
   static *find(index: LogIndex, components: Components, messages: ArrayLike<number>): Work<Runs> {
     const { rule, writer, timeMs } = index.messages;
     const processOf = joinNameless(index, components);
-    const marks = yield* filterRows(messages, (row) => IS_MARK[rule[row]]);
+    const marks = yield* filterRows(messages, (row) => RUN_MARKS[rule[row]] !== undefined);
     const marksOf = yield* groupBy(marks, (row) => processOf[writer[row]]);
+    const launches = yield* findLaunches(index, marks);
     const byProcess = new Map<number, Run[]>();
     const ids = writersWithRuns(index, components, processOf, marksOf.keys());
     for (const [process, writers] of yield* groupBy(ids, (id) => processOf[id])) {
-      byProcess.set(process, splitIntoRuns(index, components, writers, marksOf.get(process) ?? []));
+      const { log, isShared } = index.writers.list[writers[0]];
+      const timesMs = (isShared && launches.get(log)) || [];
+      const launchBefore = (atMs: number): number =>
+        timesMs[partitionPoint(timesMs.length, (at) => timesMs[at] <= atMs) - 1] ?? NaN;
+      byProcess.set(process, splitIntoRuns(index, components, writers, marksOf.get(process) ?? [], launchBefore));
       yield;
     }
     const runs = new Runs(byProcess, processOf, timeMs);
@@ -49,6 +55,7 @@ export class Runs {
       const { traces } = index;
       yield* eachRow(traces.length, (row) => runs.cover(traces.writer[row], traces.timeMs[row] + traces.totalMs[row]));
     }
+    yield* endSupervisedRuns(index, (component) => runs.of(component));
     return runs;
   }
 
@@ -83,8 +90,12 @@ export class Runs {
   /** No run of its component, on any machine, is known to have outlasted this one. */
   isFinal(run: Run): boolean {
     if (this.lastByHost.get(run.host) !== run) return false;
-    return ![...this.lastByHost.values()].some(
-      (other) => other !== run && other.component === run.component && other.ended === null && other.endMs >= run.endMs,
+    // On its own host, a second process must write on after it, or it may only be the run before.
+    return !this.of(run.component).some(
+      (other) =>
+        other !== run &&
+        other.ended === null &&
+        other.endMs >= run.endMs + (other.host === run.host ? SECOND_PROCESS_MS : 0),
     );
   }
 

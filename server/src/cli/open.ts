@@ -18,11 +18,11 @@ export function nameOfCase(inputs: string[]): string {
 /** The inputs of each case. They are one case if at most one of them can be an apiserver's log. */
 export async function casesOf(inputs: string[], together = false): Promise<string[][]> {
   // A pipe cannot be looked into before it is read.
-  const isAuditOrEtcd = async (path: string): Promise<boolean> =>
-    !isPipe(path) && !(await isBundle(path)) && isCompanionLog(await headOfFile(path));
+  const isCompanion = async (path: string): Promise<boolean> =>
+    !isPipe(path) && !(await isBundle(path)) && isCompanionLog(await headOfFile(path), path);
   let apiservers = 0;
   for (const input of together || inputs.length === 1 ? [] : inputs)
-    if (!(await isAuditOrEtcd(input).catch(() => false)) && ++apiservers > 1) return inputs.map((each) => [each]);
+    if (!(await isCompanion(input).catch(() => false)) && ++apiservers > 1) return inputs.map((each) => [each]);
   return [inputs];
 }
 

@@ -16,7 +16,6 @@ import { STORAGE_RULES } from '../formats/klog/messages/storage';
 import type { LogRecord } from '../model/record';
 import { defineComponent } from './component';
 import { matcherOf } from './match';
-import { hasOtherCaller } from './others';
 
 /** A quote, however a wrapper has escaped it. */
 const QUOTE = String.raw`(?:\\*"){1,2}`;
@@ -49,6 +48,7 @@ const MESSAGES = [
   'cacher \\(',
   'watch chan error',
   'Update CurrentCL',
+  'apiserver (?:exited|panic): ',
   // Every component serves securely, each on a port of its own.
   'Serving securely on \\S+:6443\\b',
   `(?:Starting|Shutting down) (?:${CONTROLLERS})`,
@@ -98,13 +98,14 @@ export const APISERVER = defineComponent({
       /^k8s\.io\/kubernetes\/(?:cmd\/kube-apiserver|pkg\/(?:registry|controlplane|kubeapiserver)|plugin\/pkg\/(?:admission|auth))\b/,
     // An aggregated API server shares most of these.
     caller:
-      /(?:^|[\s/])(?:status|writers|wrap|timeout|finisher|dispatcher|cacher|watcher|oidc|httplog|hooks|handler_proxy|upgradeaware|repair\w*|storage_\w+|\w*available_controller|customresource_\w+|apf_\w+|genericapiserver|instance|master|transformer|compact|cidrallocator|ipallocator|lease)\.go:/,
+      /(?:^|[\s/])(?:status|writers|wrap|timeout|finisher|dispatcher|cacher|watcher|oidc|httplog|hooks|handler_proxy|upgradeaware|repair\w*|storage_\w+|\w*available_controller|customresource_\w+|apf_\w+|genericapiserver|instance|master|transformer|compact|cidrallocator|ipallocator|lease)\.go:|^kube-apiserver$/,
   },
   signature: new RegExp(
     [
       String.raw`(?:\.go:\d+\] |(?:msg|message)${QUOTE}: ?${QUOTE})(?:${QUOTE})?(?:${MESSAGES.join('|')})`,
       String.raw`Trace\[\d+\]:\s+(?:\[|---|\[\S+\] \[\S+\] )?(?:${QUOTE})?(?:${TRACE_WORDS})`,
       String.raw`Failed calling webhook, failing (?:open|closed) \S+ failed calling`,
+      String.raw`msg=${QUOTE}(?:Starting k3s v1\.|apiserver exited)`,
       // Old kubelets print their version from a server.go too, but several hundred lines down.
       String.raw`server\.go:1\d\d\] Version: v1\.`,
       String.raw`authentication\.go:\d+\] (?:${QUOTE})?Unable to authenticate`,
@@ -125,19 +126,18 @@ export const APISERVER = defineComponent({
     source.replace(/ ?\bkube-audit(?:-admin)?\b/, '').replace('kube-apiserver-audit-', 'kube-apiserver-'),
 });
 
-function match(record: LogRecord): RuleMatch | undefined {
+function match(record: LogRecord, isOfNeighbour: (record: LogRecord) => boolean): RuleMatch | undefined {
   const message = plainMessageOf(record).slice(0, MAX_MATCHED_CHARS);
   const found = record.level === 'F' ? undefined : matchRule(record, message);
   if (record.level === 'F' || found?.rule === FATAL_RULE || found?.rule === NEIGHBOUR_FATAL_RULE)
-    return describeExit(record, message);
-  // In a process that holds several components, the others' errors say nothing of the apiserver's health.
-  return found?.rule === UNKNOWN_RULE && hasOtherCaller(record) ? { ...found, detail: 'mild' } : found;
+    return describeExit(record, message, isOfNeighbour(record));
+  return found;
 }
 
 /** Last words are the exit, whatever error they quote. */
-function describeExit(record: LogRecord, message: string): RuleMatch {
+function describeExit(record: LogRecord, message: string, isOfNeighbour: boolean): RuleMatch {
   const firstLine = /.{0,200}/.exec(message) as RegExpExecArray;
-  if (!hasOtherCaller(record) && !NEIGHBOUR_FATAL_RULE.pattern.test(message))
+  if (!isOfNeighbour && !NEIGHBOUR_FATAL_RULE.pattern.test(message))
     return describeMatch(FATAL_RULE, FATAL_RULE.pattern.exec(message) ?? firstLine, message);
   return {
     ...describeMatch(NEIGHBOUR_FATAL_RULE, firstLine, message),

@@ -14,14 +14,14 @@ export interface Component<Code extends string = string> {
   /** Where bundles keep its log. */
   paths: {
     /** `NAMESPACE/POD`, with the node as its first group. In another namespace it is an application's, or another cluster's. */
-    pod: RegExp;
-    container: RegExp;
+    pod?: RegExp;
+    container?: RegExp;
     /** A file's name. */
     file: RegExp;
     /** The name of a folder that holds nothing else. */
-    folder: RegExp;
+    folder?: RegExp;
   };
-  /** What tells its klog records from those of other programs. */
+  /** What tells its records from those of other programs that have its syntax. */
   marks?: {
     /** A prefix or a section's heading that names it. */
     source: RegExp;
@@ -31,13 +31,14 @@ export interface Component<Code extends string = string> {
     /** A frame of a panic's stack that only its own code has. */
     frame?: RegExp;
     /** Its source files. Other programs have files of some of these names. */
-    caller: RegExp;
+    caller?: RegExp;
   };
   /** Found in a file's raw text, whatever wraps it, this makes the editor take the file for one of ours. */
   signature?: RegExp;
   /** In the order in which they are tried. */
   rules: readonly Rule<Code>[];
-  match(record: LogRecord): RuleMatch | undefined;
+  /** `isOfNeighbour` tells the records of other programs that run in the same process. */
+  match(record: LogRecord, isOfNeighbour: (record: LogRecord) => boolean): RuleMatch | undefined;
   /** How it starts and stops. */
   runMarks: Partial<Record<NoInfer<Code>, RunMark>>;
   /** The part of a prefix or a heading that all its runs on one machine share. */

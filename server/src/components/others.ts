@@ -1,19 +1,15 @@
 // Programs whose logs are not read. They print klog too, and it parses just as well.
-import { callerOf, SUPERVISOR } from '../formats/klog/messages/message';
-import type { LogRecord } from '../model/record';
 
-/** Source files of the kubelet, kube-proxy, the controller manager, the scheduler, kubectl, kubeadm and minikube. */
-const OTHER_CALLER = new RegExp(
+/** Source files of the kubelet, kube-proxy, kubectl, kubeadm and minikube. */
+export const OTHER_CALLER = new RegExp(
   `(?:^|[\\s/])(?:${[
     'kubelet\\w*|kuberuntime_\\w+|pod_workers|reconciler_common|operation_generator|remote_runtime|eviction_manager|prober|status_manager|topology_manager|cpu_manager|pod_startup_latency_tracker|scope',
     'proxier|server_others|server_linux|conntrack|network_policy_controller',
-    'controllermanager|replica_set|garbagecollector|graph_builder|(?:deployment|job|node_lifecycle|resource_quota|namespace|endpoints|endpointslice|daemon|pv|attach_detach)_controller|range_allocator|stateful_set|horizontal|cronjob_controllerv2|taint_manager',
-    'schedule_one|scheduler|scheduling_queue',
     'memcache|round_trippers|ssh_runner|out|kubeadm|scraper',
   ].join('|')})\\.go:`,
 );
 export const OTHER_MESSAGE =
-  /^"?(?:Starting (?:Kubernetes Scheduler|kube-controller-manager)|Kubelet version|Using \w+ Proxier|Serving securely on \S+:1025[789]\b|No authentication-kubeconfig provided|error retrieving resource lock|attempting to acquire leader lease +kube-system\/kube-)/;
+  /^"?(?:Kubelet version|Using \w+ Proxier|Serving securely on \S+:10258\b|No authentication-kubeconfig provided|error retrieving resource lock)/;
 /** As a journal, a pod or a section of a bundle is named. */
 export const OTHER_SOURCE =
   /\b(?:coredns|kubelet|kube-proxy|scheduler|controller-manager|containerd|dockerd|crio|dmesg)\b/;
@@ -21,7 +17,3 @@ export const OTHER_FILE = /kubelet|kube-proxy|scheduler|controller|containerd|cr
 /** The paths of servers that write klog, traces or audit events just as the apiserver does. */
 export const OTHER_SERVER =
   /(?:openshift|oauth|calico|tigera|metrics|aggregated|extension)-(?:api)?server|oauth-openshift|(?:apiserver|etcd)-(?:operator|guard)|audit_logs\/(?!kube-apiserver\/)/i;
-
-export function hasOtherCaller(record: LogRecord): boolean {
-  return record.caller === SUPERVISOR || OTHER_CALLER.test(callerOf(record));
-}

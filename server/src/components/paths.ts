@@ -54,15 +54,22 @@ export function meaningOfPath(path: string): PathMeaning {
   const named = /audit/i.test(name) ? 'audit' : COMPONENT_NAMES.find((one) => COMPONENTS[one].paths.file.test(name));
   if (!named && OTHER_FILE.test(name)) return { kind: 'other' };
   const format =
-    named ?? (folder === 'audit' ? folder : COMPONENT_NAMES.find((one) => COMPONENTS[one].paths.folder.test(folder)));
+    named ?? (folder === 'audit' ? folder : COMPONENT_NAMES.find((one) => COMPONENTS[one].paths.folder?.test(folder)));
   return format ? { kind: 'expected', format } : { kind: 'unknown' };
+}
+
+/** The format that a file is laid out or named as. */
+export function expectedFormatOf(path: string): LogFormat | undefined {
+  const meaning = meaningOfPath(path.replaceAll('\\', '/').replace(/\.xz(?:\/.*)?$/, ''));
+  return meaning.kind === 'expected' ? meaning.format : undefined;
 }
 
 function meaningOfPod({ namespace, pod, container }: Record<string, string | undefined>): PathMeaning {
   for (const format of COMPONENT_NAMES) {
     const { paths } = COMPONENTS[format];
-    const node = paths.pod.exec(`${namespace}/${pod}`)?.[1];
-    if (node && (container === undefined || paths.container.test(container))) return { kind: 'expected', format, node };
+    const node = paths.pod?.exec(`${namespace}/${pod}`)?.[1];
+    if (node && (container === undefined || paths.container?.test(container)))
+      return { kind: 'expected', format, node };
   }
   return { kind: /(?:apiserver|etcd)$/.test(container ?? '') ? 'other-server' : 'other' };
 }

@@ -33,6 +33,9 @@ export function limitsOf(theCase: Case, notices: readonly Notice[], span: Chosen
     runs.isFinal(last);
   const mayHaveServed = last === undefined || runs.of('apiserver').some((run) => !run.wasNeverReady);
   const hasNoOutcome = has('no-latency') && !last && index.traffic.sources.every(({ requests }) => requests === 0);
+  const isSeenFromOutside = (['apiserver', 'etcd'] as const).every(
+    (name) => theCase.components.writersOf(name).length === 0,
+  );
   const lost = notices.find((notice) => notice.lost)?.lost;
   const largeGap = notices.find(({ gap }) => gap?.isLarge)?.gap;
   const doubts: [boolean, string][] = [
@@ -41,6 +44,7 @@ export function limitsOf(theCase: Case, notices: readonly Notice[], span: Chosen
     [!span.includes(theCase.firstMs, theCase.lastMs - theCase.firstMs), 'the log does not cover that period'],
     [has('origin-uncertain'), "this may not be an apiserver's log"],
     [largeGap !== undefined, largeGap?.clause ?? ''],
+    [isSeenFromOutside, "neither an apiserver's log nor etcd's was read"],
     [hasNoOutcome, 'the audit log does not say how any request ended'],
     [isStarting, 'the log ends while the apiserver is still starting'],
   ];

@@ -89,10 +89,13 @@ class Causes {
   }
 
   find(effect: Incident, dependencies: readonly Dependency[], startMs: number, endMs: number): Incident | undefined {
-    for (const { on, afterMs, overrunMs = MAX_OVERRUN_MS, isOnSameHost } of dependencies) {
+    for (const { on, afterMs, overrunMs = MAX_OVERRUN_MS, leadMs = 0, isOnSameHost } of dependencies) {
       for (const fault of on) {
         if (!this.byFault.has(fault)) continue;
-        const cause = this.finderOf(fault, isOnSameHost ? hostOf(this.theCase, effect) : undefined)(startMs + LEAD_MS);
+        const cause = this.finderOf(
+          fault,
+          isOnSameHost ? hostOf(this.theCase, effect) : undefined,
+        )(startMs + Math.max(LEAD_MS, leadMs));
         const untilMs = (cause?.endMs ?? NaN) + afterMs;
         if (startMs <= untilMs && endMs <= untilMs + overrunMs && !this.leadsTo(effect, cause)) return cause;
       }

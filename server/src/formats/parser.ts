@@ -12,10 +12,12 @@ import { Segmenter } from './klog/segmenter';
 import { LINES } from './klog/skim/layout';
 import { createSkim, type Skim } from './klog/skim/skimmer';
 import { KLOG_ANCHORS } from './klog/text-anchors';
+import { SUPERVISOR_FORMAT } from './supervisor/reader';
 
 /** Lines are skimmed within one chunk, and so stay far below the limits on a record. */
 const MAX_CHUNK_CHARS = 65_536;
 const ANCHORS: Anchors = { ...KLOG_ANCHORS, objects: AUDIT_SHAPE };
+const GUESTS = [ETCD_FORMAT, SUPERVISOR_FORMAT];
 const NO_ENVELOPE: Envelope = { source: '' };
 
 /**
@@ -34,7 +36,7 @@ export class LogParser {
     this.assembler = new Assembler(sink);
     this.skim = createSkim(this.assembler);
     this.audit = new AuditReader(this.assembler);
-    this.unwrapper = new Unwrapper(ANCHORS, new Segmenter(this.assembler, this.skim, ETCD_FORMAT), this.audit);
+    this.unwrapper = new Unwrapper(ANCHORS, new Segmenter(this.assembler, this.skim, GUESTS), this.audit);
     this.lines = new LineSplitter(this.consumer, offset, line);
   }
 
@@ -58,7 +60,7 @@ export class LogParser {
     copy.assembler = this.assembler.fork(sink);
     copy.skim = createSkim(copy.assembler);
     copy.audit = this.audit.fork(copy.assembler);
-    copy.unwrapper = this.unwrapper.fork(new Segmenter(copy.assembler, copy.skim, ETCD_FORMAT), copy.audit);
+    copy.unwrapper = this.unwrapper.fork(new Segmenter(copy.assembler, copy.skim, GUESTS), copy.audit);
     copy.lines = this.lines.fork(copy.consumer);
     copy.end();
   }

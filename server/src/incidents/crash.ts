@@ -6,6 +6,8 @@ import { eachRow, type Work } from '../common/work';
 import type { Incident } from '../model/incident';
 import { dependenciesOfExit, onNode } from './failures';
 import { duringAll, type Found, type IncidentKind } from './kind';
+import { checksOfLastWords, isOwnExit } from './last-words';
+import { type Platform, platformOf } from './platform';
 
 declare module '../model/incident' {
   interface KindNames {
@@ -15,12 +17,11 @@ declare module '../model/incident' {
 
 export interface Exit {
   error: string;
-  /** The neighbour in the same process whose last words they are, or empty. */
-  component: string;
   /** The Go runtime prints no time, so a crash has only that of the record before it. */
   isUndated: boolean;
   /** No apiserver ran after it. */
   isFinal: boolean;
+  platform: Platform;
 }
 
 /** A process that ended on an error after it had started. */
@@ -32,35 +33,28 @@ export const CRASH: IncidentKind<Exit> = {
   causes: () => ['exit', 'no-apiserver'],
   follows: dependenciesOfExit,
   harm: ({ facts }) => ({ endedProcesses: 1, isOngoing: facts.isFinal, isDown: facts.isFinal }),
-  groupRepeats: (roots) => groupBy(roots, ({ facts }) => `${facts.component} ${facts.error.replace(/\d+/g, '')}`),
-  title: ({ facts }) =>
-    `Exit on an error${facts.component && ` of the ${facts.component}`}: ${clipWords(facts.error, 12)}`,
+  groupRepeats: (roots) => groupBy(roots, ({ facts }) => facts.error.replace(/\d+/g, '')),
+  title: ({ facts }) => `Exit on an error: ${clipWords(facts.error, 12)}`,
   describe: (crash, calendar) => {
     const when = calendar.during(crash.startMs, crash.endMs);
     return [`${describe(crash, crash.facts.isUndated ? when.replace(' at ', ' at or after ') : when)}.`];
   },
   headline: (crash, group) => describe(crash, group.length > 1 ? ` ${times(group.length)}` : ''),
   consequence: (group) => `the apiserver exited${group.length > 1 ? ` ${times(group.length)}` : ''}`,
-  checks: ({ facts: { error, component } }) => [
-    /lead(?:er ?)election lost/i.test(error)
-      ? 'It could not renew its lease in time. Look for slow storage or a starved CPU just before.'
-      : /out of memory|cannot allocate memory/.test(error)
-        ? "Compare the apiserver's memory with its limit, and look for large lists just before."
-        : component === ''
-          ? 'Read the lines just before it. For a panic, search the Kubernetes issues for the first frames of the stack.'
-          : "Read that component's lines just before it.",
+  checks: ({ cause, facts: { error, platform } }) => [
+    ...checksOfLastWords(error, cause, 'kube-apiserver', platform),
+    /memory|SIGKILL/.test(error)
+      ? "Compare the apiserver's memory with its limit, and look for large lists just before."
+      : 'Read the lines just before it. For a panic, search the Kubernetes issues for the first frames of the stack.',
   ],
-  details: ({ facts }) => ({ fatalError: facts.error, component: facts.component || null }),
+  details: ({ facts }) => ({ fatalError: facts.error, component: null }),
   nameGroup: (count) => countOf(count, 'exit on an error', 'exits on an error'),
   describeGroup: (group, { calendar }) =>
     `${describe(group[0], ` ${times(group.length)}${duringAll(group, calendar)}, the last time`)}.`,
 };
 
-function describe({ subject, facts: { error, component } }: Incident<Exit>, when: string): string {
-  const words = clipWords(error, 30);
-  return component === ''
-    ? `The apiserver${onNode(subject)} exited${when} on an error: ${words}`
-    : `The ${component}${onNode(subject)} ended the process that it shares with the apiserver${when}: ${words}`;
+function describe({ subject, facts }: Incident<Exit>, when: string): string {
+  return `The apiserver${onNode(subject)} exited${when} on an error: ${clipWords(facts.error, 30)}`;
 }
 
 function* findCrashes(theCase: Case): Work<Found<Exit>[]> {
@@ -69,10 +63,7 @@ function* findCrashes(theCase: Case): Work<Found<Exit>[]> {
   yield* eachRow(runs.of('apiserver').length, (at) => {
     const run = runs.of('apiserver')[at];
     const row = run.rows.exit;
-    if (row === undefined) return;
-    const isOwn = theCase.codeOf(row) === 'fatal';
-    if (isOwn && run.wasNeverReady) return;
-    const [subject, detail] = [theCase.subjectOf(row), theCase.detailOf(row)];
+    if (row === undefined || run.wasNeverReady || !isOwnExit(theCase, row)) return;
     found.push({
       severity: 'error',
       subject: run.label || null,
@@ -80,9 +71,9 @@ function* findCrashes(theCase: Case): Work<Found<Exit>[]> {
       endMs: index.messages.timeMs[row],
       evidence: { traces: [], messages: [row] },
       facts: {
-        error: isOwn ? subject : detail,
-        component: isOwn ? '' : subject,
-        isUndated: detail === 'runtime',
+        error: theCase.subjectOf(row),
+        isUndated: theCase.detailOf(row) === 'runtime',
+        platform: platformOf(theCase, run.log),
         isFinal: runs.isFinal(run),
       },
     });

@@ -21,6 +21,8 @@ export type Fault =
   | 'busy-apiserver'
   /** An apiserver was not running, or not ready. */
   | 'no-apiserver'
+  /** The control plane's own clients could not use the apiserver. */
+  | 'failed-calls'
   /** A process ended on an error. */
   | 'exit'
   | 'no-kms'
@@ -37,6 +39,8 @@ export interface Dependency {
   afterMs: number;
   /** For how much longer than that it can go on. A minute, unless given. */
   overrunMs?: number;
+  /** For how long before the first line about its cause it can begin. A second, unless given. */
+  leadMs?: number;
   isOnSameHost?: boolean;
   /** It is also an effect where it falls between two repeats of a cause that keeps coming back. */
   spansRepeats?: boolean;

@@ -2,9 +2,11 @@ import type { Calendar } from '../case/calendar';
 import type { Case } from '../case/case';
 import { type Harm, NO_HARM } from '../model/harm';
 import type { Incident } from '../model/incident';
+import { APISERVER_UNREACHABLE } from './apiserver-unreachable/kind';
 import { APISERVICE_UNAVAILABLE } from './apiservice-unavailable';
 import { AUTHENTICATION_FAILURE } from './authentication-failure';
 import { CLIENT_HABIT } from './client-habit';
+import { COMPONENT_FAILURE } from './component-failure';
 import { CONVERSION_WEBHOOK_OUTAGE } from './conversion-webhook-outage';
 import { CRASH } from './crash';
 import { ENCRYPTION_FAILURE } from './encryption-failure';
@@ -12,6 +14,7 @@ import { ETCD_RESTART } from './etcd-restart';
 import { FAILED_REQUESTS } from './failed-requests';
 import type { IncidentKind } from './kind';
 import { KUBELET_UNREACHABLE } from './kubelet-unreachable';
+import { LEASE_LOST } from './lease-lost';
 import { MESSAGE } from './message';
 import { OVERLOAD } from './overload';
 import { REQUEST_TIMEOUT } from './request-timeout';
@@ -32,6 +35,7 @@ import { WEBHOOK_OUTAGE } from './webhook-outage/kind';
 export const KINDS: readonly IncidentKind[] = [
   STARTUP_FAILURE,
   CRASH,
+  COMPONENT_FAILURE,
   SHUTDOWN,
   STORAGE_OUTAGE,
   ENCRYPTION_FAILURE,
@@ -45,6 +49,8 @@ export const KINDS: readonly IncidentKind[] = [
   SLOW_WEBHOOK,
   CONVERSION_WEBHOOK_OUTAGE,
   APISERVICE_UNAVAILABLE,
+  APISERVER_UNREACHABLE,
+  LEASE_LOST,
   RESTART,
   ETCD_RESTART,
   SLOW_RESPONSE,

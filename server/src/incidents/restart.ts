@@ -5,6 +5,7 @@ import { countOf, times } from '../common/words';
 import { eachRow, type Work } from '../common/work';
 import { onNode } from './failures';
 import { duringAll, type Found, type IncidentKind } from './kind';
+import { lastWordsOf } from './last-words';
 
 declare module '../model/incident' {
   interface KindNames {
@@ -14,6 +15,9 @@ declare module '../model/incident' {
 
 /** In a log that is newest first or shuffled, a clock that runs back means nothing. */
 const ORDERLY_RISES_A_FALL = 3;
+
+/** For an exit that a supervisor logged, which is another writer than the apiserver. */
+const MAX_RESTART_MS = 300_000;
 
 interface Restart {
   isClean: boolean;
@@ -28,7 +32,13 @@ export const RESTART: IncidentKind<Restart> = {
   isOfRun: true,
   isSubjectLocal: true,
   causes: () => ['no-apiserver'],
-  follows: ({ facts }) => (facts.fatalError === null ? [] : [{ on: ['exit'], afterMs: Infinity, isOnSameHost: true }]),
+  follows: ({ facts }) =>
+    facts.fatalError === null
+      ? []
+      : [
+          { on: ['exit'], afterMs: Infinity, isOnSameHost: true },
+          { on: ['exit'], afterMs: MAX_RESTART_MS },
+        ],
   // An exit on an error is an incident of its own.
   harm: ({ facts }) => ({ endedProcesses: Number(!facts.isClean && facts.fatalError === null) }),
   groupRepeats: (roots) => groupBy(roots, ({ facts }) => facts.isClean),
@@ -98,8 +108,7 @@ function describeRestart(theCase: Case, start: number, previous: Run): Found<Res
     anchor: { table: 'messages', row: start },
     facts: {
       isClean,
-      fatalError:
-        exit === undefined ? null : theCase.codeOf(exit) === 'fatal' ? theCase.subjectOf(exit) : theCase.detailOf(exit),
+      fatalError: exit === undefined ? null : lastWordsOf(theCase, exit),
       version: theCase.subjectOf(start),
       oldVersion: previous.version ?? theCase.subjectOf(start),
     },

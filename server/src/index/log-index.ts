@@ -72,9 +72,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     const syntax = record.syntax ?? (isAnyProgramsRecord(record) ? this.writers.syntaxAround(record.source) : 'klog');
     const writerId = this.writers.idOf(record.source, record.pid, syntax);
     const writer = this.writers.list[writerId];
-    // A crash is printed by the Go runtime, with no header.
-    const wallMs =
-      record.level === 'F' && Number.isNaN(record.stamp) ? this.clock.latestMs : this.clock.place(record.stamp);
+    const wallMs = this.wallTimeOf(record);
     const offset = record.map.startOf(record.index);
     const { steps } = this.clock;
     const timeMs = Number.isNaN(record.stamp)
@@ -83,10 +81,8 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     countRecord(writer, timeMs, offset);
     const { level, text, messageStart } = record;
     if (!writer.isSure)
-      noteRecord(
-        writer,
-        record,
-        mayMatchRule(record) ? this.messageReader.idsOf(record, writer.component).proof : undefined,
+      noteRecord(writer, record, () =>
+        mayMatchRule(record) ? this.messageReader.idsOf(record, 'apiserver').proof : undefined,
       );
     this.countInFile(fileIdAt(this.files, offset), 1, timeMs, timeMs, writer);
     if (syntax !== 'klog') this.addMessage(record, timeMs, writerId);
@@ -215,13 +211,29 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     };
   }
 
+  private wallTimeOf({ level, stamp, syntax }: LogRecord): number {
+    const { latestMs } = this.clock;
+    // A crash is printed by the Go runtime, with no header.
+    if (level === 'F' && Number.isNaN(stamp)) return latestMs;
+    const wallMs = this.clock.place(stamp);
+    // A stamp in whole seconds must not put its record before others of that second.
+    const isCoarse = stamp % 1000 === 0 && (level === 'F' || syntax === 'logfmt' || syntax === 'plain');
+    return isCoarse && latestMs > wallMs && latestMs < wallMs + 1000
+      ? this.clock.place(stamp + latestMs - wallMs)
+      : wallMs;
+  }
+
   private countInFile(id: number, records: number, firstMs: number, lastMs: number, writer: Writer): void {
     countInFile(this.files[(this.latestFile = id)], formatOf(writer), records, firstMs, lastMs);
   }
 
   private addMessage(record: LogRecord, timeMs: number, writerId: number): void {
     const writer = this.writers.list[writerId];
-    const { failure, match, hasRecentWording, sort } = this.messageReader.idsOf(record, writer.component);
+    const { failure, match, hasRecentWording, sort } = this.messageReader.idsOf(
+      record,
+      writer.component,
+      writer.isShared,
+    );
     if (failure ?? match) this.examples.offer(sort, timeMs, record);
     writer.hasRecentWording ||= hasRecentWording;
     const { webhookLines, messages } = this;

@@ -1,5 +1,5 @@
-import { type ComponentName, COMPONENTS, ruleIdOf } from '../components/components';
-import { type Proof, proofOf } from '../components/recognize';
+import { type ComponentName, ruleIdOf } from '../components/components';
+import { matchRecord, type Proof, proofOf } from '../components/recognize';
 import { CAUSES } from '../formats/causes';
 import { plainMessageOf } from '../formats/klog/messages/message';
 import { readWebhookLine, WEBHOOK_LINE_KINDS } from '../formats/klog/messages/webhook-lines';
@@ -26,19 +26,20 @@ export class MessageReader {
 
   constructor(private readonly names: { words: Names; subjects: Names; services: Names }) {}
 
-  idsOf(record: LogRecord, component: ComponentName): MessageIds {
+  idsOf(record: LogRecord, component: ComponentName, isShared = false): MessageIds {
     const { level, text, messageStart, caller } = record;
-    if (component !== 'apiserver' || level === undefined || record.continuation) return this.read(record, component);
+    if (component !== 'apiserver' || level === undefined || record.continuation)
+      return this.read(record, component, isShared);
     // A rule can depend on the caller, but not on the time or the pid before it.
-    const tag = messageStart > 0 ? level : `${level} ${caller ?? ''}`;
+    const tag = isShared ? `${level} shared ${caller ?? ''}` : messageStart > 0 ? level : `${level} ${caller ?? ''}`;
     const words = messageStart > 0 ? text.slice(text.lastIndexOf(' ', messageStart - '] '.length) + 1) : text;
-    return this.memo.find(tag, words) ?? this.memo.keep(tag, words, this.read(record, component));
+    return this.memo.find(tag, words) ?? this.memo.keep(tag, words, this.read(record, component, isShared));
   }
 
-  private read(record: LogRecord, component: ComponentName): MessageIds {
+  private read(record: LogRecord, component: ComponentName, isShared: boolean): MessageIds {
     const { subjects, words, services } = this.names;
     const line = component === 'apiserver' ? readWebhookLine(plainMessageOf(record)) : undefined;
-    const match = line ? undefined : COMPONENTS[component].match(record);
+    const match = line ? undefined : matchRecord(record, component, isShared);
     return {
       failure: line && {
         webhook: subjects.idOf(line.webhook),

@@ -1,5 +1,6 @@
 import { copyOf } from '../common/strings';
-import { componentOfSyntax, type Recognition } from '../components/recognize';
+import type { LogFormat } from '../components/components';
+import { type Recognition, recognizeWriter } from '../components/recognize';
 import type { Syntax } from '../model/record';
 import type { Skipped } from '../model/sink';
 import { TraceRole } from '../model/trace';
@@ -39,6 +40,8 @@ export const MAX_CONTAINER_PID = 1000;
 
 export class Writers {
   list: Writer[] = [];
+  /** What the path of the file that is being read suggests. */
+  expected: LogFormat | undefined;
   /** By syntax and source, then by pid. Pid 0 has the source's newest writer. */
   private ids = new Map<string, Map<number, number>>();
   private lastId = -1;
@@ -60,10 +63,12 @@ export class Writers {
     const writer: Writer = {
       log: 0,
       syntax,
-      component: componentOfSyntax(syntax),
-      isSure: syntax !== 'klog',
-      likely: 0,
-      unlikely: 0,
+      ...recognizeWriter(
+        syntax,
+        source.slice(0, 1000),
+        this.expected,
+        this.list[this.ids.get(`logfmt${source}`)?.get(0) ?? -1]?.isSure,
+      ),
       source: copyOf(source.slice(0, 1000)),
       pid,
       records: 0,
@@ -103,6 +108,7 @@ export class Writers {
     copy.list = structuredClone(this.list);
     copy.ids = structuredClone(this.ids);
     copy.lastId = this.lastId;
+    copy.expected = this.expected;
     return copy;
   }
 }

@@ -4,8 +4,8 @@ import type { Stamp } from './time';
 /** klog's severity letter. */
 export type Level = 'I' | 'W' | 'E' | 'F';
 
-/** How a record is written. `zap` also stands for capnslog, which etcd used before it. */
-export type Syntax = 'klog' | 'zap' | 'audit';
+/** How a record is written. `zap` also stands for capnslog, which etcd used before it. `plain` has no header of its own. */
+export type Syntax = 'klog' | 'zap' | 'audit' | 'logfmt' | 'plain';
 
 /** One log call. `text` is its first line, from the klog header on where it has one. */
 export interface LogRecord extends Line {

@@ -41,11 +41,12 @@ export const LIMITS = {
 
 /** A format whose records can stand among klog's, and share its prefixes, wrappers and sections. */
 export interface GuestFormat {
-  syntax: Syntax;
-  /** For a record whose header came in the fields of a wrapper. */
-  claims(record: LogRecord): boolean;
+  /** For a record whose header came in the fields of a wrapper. Undefined if it is not of this format. */
+  syntaxOf?(record: LogRecord): Syntax | undefined;
   /** For a line without a klog header. Empty if it is not of this format. */
-  recordsOf(line: Line, source: string): LogRecord[];
+  recordsOf(line: Line, source: string, section: string): LogRecord[];
+  /** For a line that would otherwise be taken for a wrapper around other text. */
+  unwrappedRecordOf?(line: Line, source: string): LogRecord | undefined;
   /** The time in the header of such a line, as ISO 8601. */
-  timeOf(text: string): string | undefined;
+  timeOf?(text: string): string | undefined;
 }

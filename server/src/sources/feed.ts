@@ -1,3 +1,4 @@
+import { expectedFormatOf } from '../components/paths';
 import type { Work } from '../common/work';
 import { diagnose, type Diagnosis } from '../diagnosis/diagnose';
 import { LogParser } from '../formats/parser';
@@ -32,6 +33,7 @@ export class LogFeed {
     this.reopen();
     const { index, length } = this;
     const file = beginFile(name, length, length - repeated.offset, this.position.line - repeated.line);
+    index.writers.expected = expectedFormatOf(name.path);
     index.files = length === 0 ? [file] : [...index.files, file];
   }
 

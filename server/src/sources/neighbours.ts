@@ -19,7 +19,7 @@ export async function findNeighbours(path: string): Promise<string[]> {
   const found: string[] = [];
   for (const candidate of candidates.slice(0, MAX_LOOKED_INTO)) {
     const head = await headOfFile(candidate).catch(() => '');
-    if (isCompanionLog(head)) found.push(candidate);
+    if (isCompanionLog(head, candidate)) found.push(candidate);
   }
   return found;
 }

@@ -3,7 +3,7 @@ import { alignClocks } from '../case/common-clock';
 import { formatsOf } from '../components/recognize';
 import { orLast } from '../common/rows';
 import type { IndexOptions, LogIndex } from '../index/log-index';
-import { ruleIdOf } from '../components/components';
+import { RUN_MARKS } from '../components/components';
 import { BEFORE_VERSION_MS, type Writer } from '../index/writers';
 import { InputError, isReadError } from './bytes';
 import { LogFeed } from './feed';
@@ -89,6 +89,7 @@ function withPauses(file: Rereadable, options: ReadOptions): Rereadable {
 
 async function readOpening(file: Rereadable): Promise<LogIndex> {
   const feed = new LogFeed({ forEditor: false });
+  feed.beginFile(file);
   for await (const chunk of file.read()) {
     feed.push(feed.length === 0 ? chunk.replace(/^\0+/, '') : chunk);
     if (feed.length >= MAX_OPENING_CHARS || feed.index.files[0].records > 0) break;
@@ -178,6 +179,6 @@ function lastWriterOf({ writers }: LogIndex): Writer | undefined {
 }
 
 function startsProcess({ messages }: LogIndex, beganMs: number): boolean {
-  const row = messages.rule.subarray(0, messages.length).indexOf(ruleIdOf('process-start'));
+  const row = messages.rule.subarray(0, messages.length).findIndex((rule) => RUN_MARKS[rule] === 'start');
   return row >= 0 && messages.timeMs[row] - beganMs <= BEFORE_VERSION_MS;
 }

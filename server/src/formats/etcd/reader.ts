@@ -10,8 +10,7 @@ import { isEtcdRecord } from './zap';
 
 /** etcd's records, alone in a file or among the apiserver's, as in k3s's journal and in `minikube logs`. */
 export const ETCD_FORMAT: GuestFormat = {
-  syntax: 'zap',
-  claims: isEtcdRecord,
+  syntaxOf: (record) => (isEtcdRecord(record) ? 'zap' : undefined),
   timeOf: (text) => findEtcdHeader(text)?.time,
   recordsOf,
 };

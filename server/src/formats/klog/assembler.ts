@@ -6,7 +6,7 @@ import { matchPrefix, readJournalPrefix, sourceOfPrefix } from '../../text/prefi
 import { sliceLine } from '../../text/source-map';
 import { joinSources } from '../../text/wrappers/wrapper';
 import { BlockWindow } from './blocks';
-import { findLastWords, readSectionHeading, reasonToSkip, roleOfLooseLine } from './loose-lines';
+import { findLastWords, programOfUsage, readSectionHeading, reasonToSkip, roleOfLooseLine } from './loose-lines';
 import { hasFixedTail, tailEnd } from './trace-line';
 
 /** An error's text can hold line breaks, but not this many. */
@@ -22,6 +22,7 @@ export class Assembler {
   private lastChars = 0;
   /** The heading of the bundle's section that the text is in. */
   section = '';
+  private usageOf: string | undefined;
 
   constructor(readonly sink: LogSink) {
     this.blocks = new BlockWindow(sink);
@@ -68,6 +69,7 @@ export class Assembler {
       return;
     }
     const { last, lastKind } = this;
+    this.usageOf = programOfUsage(line.text) ?? this.usageOf;
     const lastWords = findLastWords(line.text);
     const start = Math.max(matchPrefix(this.lastPrefix, line.text), lastWords);
     const rest = start > 0 ? sliceLine(line, start) : line;
@@ -95,7 +97,7 @@ export class Assembler {
         level: 'F',
         stamp: own?.stamp ?? NaN,
         pid: own?.pid ?? last?.pid ?? 0,
-        caller: undefined,
+        caller: rest.text.startsWith('Error: ') ? this.usageOf : undefined,
         source,
         continuation: undefined,
       };
@@ -135,6 +137,7 @@ export class Assembler {
     copy.lastPrefix = this.lastPrefix;
     copy.lastChars = this.lastChars;
     copy.section = this.section;
+    copy.usageOf = this.usageOf;
     return copy;
   }
 

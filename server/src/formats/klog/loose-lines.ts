@@ -25,10 +25,12 @@ const CSV_HEADING = /^\ufeff?"?@?[\w. ]+"?(?:[,;\t]"?@?[\w. [\]]+"?)*$/;
 /** The Go runtime's last words, and the ones that old versions print when they cannot start. */
 const CRASH =
   /^(?:panic: |fatal error: |[Ee]rror: failed to create listener|Error: (?:context deadline exceeded$|\[?(?:en|dis)able-admission-plugins |"kube-apiserver" |error creating |unable to load |unknown (?:shorthand )?flag|invalid (?:argument|auth\w+ config)|open \S+: |\[?--[a-z-]+ |\[?service-account-issuer |unrecognized feature gate))/;
+/** Before 1.25 the controller manager prints why it cannot start with nothing before it. */
+const CLIENT_ERROR = String.raw`stat \S+: no such file|invalid configuration: |unable to load configmap based|failed to create listener`;
 /** Any other error is the apiserver's last only if it follows the first lines of a start. A paste can hold another program's. */
-const ERROR = /^[Ee]rror: /;
+const ERROR = new RegExp(`^(?:[Ee]rror: |${CLIENT_ERROR})`);
 const EARLY_IN_START =
-  /Version: v1\.|external host was not|admission controller\(s\)|sync for node_authorizer|FLAG: --/;
+  /Version: v1\.|external host was not|admission controller\(s\)|sync for node_authorizer|FLAG: --|Generated self-signed cert|Loaded a new cert|error creating inClusterConfig/;
 /** Indented values, health check lists, the end of a gRPC address and Go's stack dumps. */
 const CONTINUATION =
   /^(?:[\s,>})\]]|\[[-+]\]|[-+] |Usage:$|[A-Z][\w ]+ flags:$|\[signal |goroutine \d|created by |panic\(|logging error output|\w+z check (?:failed|passed)|[\w.-]+[./][\w./@%*()[\]{}-]+\(.*\)$)/;
@@ -36,9 +38,9 @@ const CONTINUATION =
 const FOREIGN =
   /^(?:\[?\d{4}[-/]\d\d[-/]\d\d|\[?\d\d:\d\d:\d\d|[A-Z][a-z]{2} [ \d]\d |time=|level=|\[[A-Z]{4,7}\] |\{")/;
 
-/** A wrong flag's error behind any prefix, and any last words behind one that names the apiserver, as a journal's tag does. */
+/** A wrong flag's error behind any prefix, and any last words behind one that names a component, as a journal's tag does. */
 const LAST_WORDS =
-  /(?<=\s)Error: (?:unknown (?:shorthand )?flag: |invalid argument "[^"]*" for "--)|(?<=(?:^|[\s[/])(?:kube-)?apiserver[\w./-]*(?:\[\d+\]:|:|\]) )(?:Error|error|panic|fatal error): (?!\S+ from server)/;
+  /(?<=\s)Error: (?:unknown (?:shorthand )?flag: |invalid argument "[^"]*" for "--)|(?<=(?:^|[\s[/])(?:(?:kube-)?apiserver|kube-controller-manager|kube-scheduler)[\w./-]*(?:\[\d+\]:|:|\]) )(?:Error|error|panic|fatal error): (?!\S+ from server)/;
 /** A piece of a klog header, or of one of zap's. */
 const HEADER_REMAINS = /[IWEF][01]\d[0-3]\d \d\d:\d\d|:\d\d\.\d{6} +\d+ \w|"(?:ts|caller)":/;
 /** A date or a time, other than the one that `kubectl logs --timestamps` puts before any line, or a word for trouble. */
@@ -52,6 +54,11 @@ const ANY_ROLE = new RegExp(
 /** Where last words start behind a prefix. They can be all that a process prints, so no record need have shown that prefix. */
 export function findLastWords(text: string): number {
   return text.includes('rror: ') || text.includes('panic: ') ? text.slice(0, 400).search(LAST_WORDS) : -1;
+}
+
+/** The program that a usage text is of. With a wrong flag, nothing else tells whose the error after it is. */
+export function programOfUsage(text: string): string | undefined {
+  return text.endsWith(' [flags]') ? /(?:^|\s)(kube-[a-z-]+) \[flags\]$/.exec(text)?.[1] : undefined;
 }
 
 /** Only what may have been a record is a loss. A tail that is cut by size starts in the middle of one. */

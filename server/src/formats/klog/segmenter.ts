@@ -1,4 +1,4 @@
-import type { Level } from '../../model/record';
+import type { Level, LogRecord, Syntax } from '../../model/record';
 import type { GuestFormat } from '../../model/sink';
 import type { Cursor, Line } from '../../model/source';
 import type { Stamp } from '../../model/time';
@@ -13,7 +13,6 @@ import type { Assembler } from './assembler';
 import { findEndOfMessage, findEndOfTraceLine } from './boundaries';
 import { createEntry, type KlogEntry } from './entry';
 import { readKlogPid, readKlogStamp } from './header';
-import { readKineLine } from './kine';
 import { FLATTENED } from './skim/layout';
 import type { Skim } from './skim/skimmer';
 
@@ -42,15 +41,20 @@ export class Segmenter implements RecordReader {
   constructor(
     private readonly assembler: Assembler,
     private readonly skim: Skim,
-    private readonly guest: GuestFormat,
+    private readonly guests: readonly GuestFormat[],
   ) {}
 
   readPlain(line: Line, source: string, unwrap: Unwrapped): boolean {
     const entry = readEntry(line, 0, source);
     if (entry) this.readEntries(line, entry, '', unwrap);
-    const kine = entry ? undefined : readKineLine(line);
-    if (kine) this.readBare(kine.message, joinSources(source, kine.source), kine.header);
-    return entry !== undefined || kine !== undefined;
+    else
+      for (const guest of this.guests) {
+        const record = guest.unwrappedRecordOf?.(line, source);
+        if (!record || findFirstAnchor(line.text) >= 0) continue;
+        this.readGuest(line, record);
+        return true;
+      }
+    return entry !== undefined;
   }
 
   readPrefixed(whole: Line, source: string, unwrap: Unwrapped): void {
@@ -74,7 +78,9 @@ export class Segmenter implements RecordReader {
     entry.stamp = header.stamp;
     entry.pid = header.pid;
     entry.caller = header.caller;
-    if (this.guest.claims(entry)) this.assembler.record({ ...entry, syntax: this.guest.syntax }, '');
+    let syntax: Syntax | undefined;
+    for (const guest of this.guests) syntax ??= guest.syntaxOf?.(entry);
+    if (syntax) this.assembler.record({ ...entry, syntax }, '');
     else this.emit(entry, '');
   }
 
@@ -97,23 +103,27 @@ export class Segmenter implements RecordReader {
 
   private stampOf(text: string): Stamp | undefined {
     if (klogHeaderEnd(text, 0) >= 0) return readKlogStamp(text, 0);
-    const time = this.guest.timeOf(text);
+    const time = this.guests.map((guest) => guest.timeOf?.(text)).find(Boolean);
     return time ? readIsoStamp(time, 0) : undefined;
   }
 
   private readWithoutAnchor(line: Line, source: string): void {
-    const records = this.guest.recordsOf(line, source);
-    for (const record of records) {
-      const prefix = line.text.slice(0, record.prefixLength);
-      this.readTime(prefix + record.text.slice(0, record.messageStart), record, record.stamp);
-      this.assembler.record(record, prefix);
-    }
+    let records: LogRecord[] = [];
+    for (const guest of this.guests)
+      if (records.length === 0) records = guest.recordsOf(line, source, this.assembler.section);
+    for (const record of records) this.readGuest(line, record);
     if (records.length > 0) return;
     const start = line.text.search(BARE_MESSAGE);
     if (start < 0) return this.readLoose(line, source);
     const entry = createEntry(line, start, start, source);
     entry.prefixLength = start;
     this.emit(entry, line.text.slice(0, start));
+  }
+
+  private readGuest(line: Line, record: LogRecord): void {
+    const prefix = line.text.slice(0, record.prefixLength);
+    this.readTime(prefix + record.text.slice(0, record.messageStart), record, record.stamp);
+    this.assembler.record(record, prefix);
   }
 
   private readEntries(line: Line, first: KlogEntry, prefix: string, unwrap: Unwrapped): void {

@@ -3,11 +3,9 @@ import type { RuleCode } from '../../components/components';
 import type { Run } from '../../case/run';
 import { groupBy, partitionPoint } from '../../common/rows';
 import type { Work } from '../../common/work';
-import { causeOf } from '../../formats/causes';
 import type { Found } from '../kind';
-
-export const STORAGE_ERROR = /etcd(?:server)?: |etcd client|storage (?:backend|factory)|^context deadline exceeded$/;
-const CONFIG_PANIC = /feature gate|\bflag\b|no such file or directory|permission denied/;
+import { causeOfEnd } from '../last-words';
+import { type Platform, platformOf } from '../platform';
 
 /** The rules that can tell why a hook gave up, the likeliest first. */
 const CLUES: RuleCode[] = ['own-write-failed', 'informer-failure', 'service-allocation', 'unknown-message'];
@@ -19,6 +17,8 @@ export interface FailedStarts {
   error: string;
   /** Its own writes were refused, as admission had not synced. */
   wasAdmissionUnready: boolean;
+  /** The type that one of those informers asked for and that the apiserver does not serve, such as `v1beta1.Policy`. Or empty. */
+  unservedType: string;
   /** Where the last words do not say what it waited for: the error before them, or empty. */
   lastError: string;
   /** Neither the Go runtime nor an old version's `Error:` prints a time, so it has only that of the record before. */
@@ -27,18 +27,7 @@ export interface FailedStarts {
   hadServed: boolean;
   /** No apiserver ran after it. */
   isFinal: boolean;
-}
-
-function causeOfEnd(theCase: Case, { rows: { exit, serving } }: Run): string | null {
-  if (exit === undefined) return 'stopped';
-  const [error, how] = [theCase.subjectOf(exit), theCase.detailOf(exit)];
-  if (error.includes('address already in use')) return 'port-in-use';
-  if (how === 'hook') return 'hook';
-  if (STORAGE_ERROR.test(error)) return null;
-  const isConnection = ['refused', 'socket-missing', 'timeout', 'unreachable', 'dns', 'caller-left'].includes(
-    causeOf(error).code,
-  );
-  return CONFIG_PANIC.test(error) || (how === 'command' && serving === undefined && !isConnection) ? 'config' : null;
+  platform: Platform;
 }
 
 export function* findFailedStarts(theCase: Case): Work<Found<FailedStarts>[]> {
@@ -80,6 +69,9 @@ function describeStreak(theCase: Case, streak: Run[], next: Run | undefined): Fo
     return row !== undefined && theCase.runs.at(writer[row], timeMs[row]) === last ? row : undefined;
   };
   const wasAdmissionUnready = cause === 'hook' && latestOf('admission-not-ready') !== undefined;
+  const informer = wasAdmissionUnready ? latestOf('informer-failure') : undefined;
+  const isUnserved = (row: number): boolean =>
+    theCase.exampleOf({ table: 'messages', row })?.includes('could not find the requested resource') ?? false;
   const clue =
     cause === 'hook' && !wasAdmissionUnready ? CLUES.map(latestOf).find((row) => row !== undefined) : undefined;
   const example = theCase.exampleOf({ table: 'messages', row: rows[rows.length - 1] });
@@ -95,6 +87,8 @@ function describeStreak(theCase: Case, streak: Run[], next: Run | undefined): Fo
       starts: streak.length,
       error: last.rows.exit === undefined ? '' : theCase.subjectOf(last.rows.exit),
       wasAdmissionUnready,
+      unservedType: informer === undefined || !isUnserved(informer) ? '' : theCase.subjectOf(informer).replace('*', ''),
+      platform: platformOf(theCase, last.log),
       lastError: clue === undefined ? '' : withoutWrapping(theCase.exampleOf({ table: 'messages', row: clue }) ?? ''),
       isUndated: /^(?:panic|fatal error|[Ee]rror): /.test(example ?? ''),
       hadServed: theCase.runs

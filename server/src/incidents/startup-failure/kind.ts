@@ -4,7 +4,9 @@ import { countOf, formatCount, times } from '../../common/words';
 import type { Incident } from '../../model/incident';
 import { dependenciesOfExit, onNode } from '../failures';
 import { type IncidentKind, lengthOf } from '../kind';
-import { type FailedStarts, findFailedStarts, STORAGE_ERROR } from './find';
+import { checksOfLastWords, inPlainWords, STORAGE_ERROR } from '../last-words';
+import { findFlag, onHost } from '../platform';
+import { type FailedStarts, findFailedStarts } from './find';
 
 declare module '../../model/incident' {
   interface KindNames {
@@ -12,7 +14,6 @@ declare module '../../model/incident' {
   }
 }
 
-const PORT_IN_USE = /listen (?:tcp[46]? |on )(\S+?):? .*address already in use/;
 /** What the encryption configuration is told by, in errors that do not name their file. */
 const ENCRYPTION_CONFIG = /resources\[\d+\]\.providers|encryption provider/;
 
@@ -57,37 +58,27 @@ function repeats({ facts }: Failure): string {
   return facts.starts > 1 ? ` ${times(facts.starts)} in a row` : '';
 }
 
-function describeReason({ cause, facts: { error, wasAdmissionUnready } }: Failure): string {
+function describeReason({ cause, facts: { error, wasAdmissionUnready, unservedType } }: Failure): string {
   if (cause === 'stopped') return 'it was told to stop before it was ready';
-  const address = PORT_IN_USE.exec(error)?.[1];
-  if (address !== undefined) return `the address ${address} is already in use`;
+  if (unservedType !== '') return `admission waited for ${unservedType}, which it does not serve`;
   if (wasAdmissionUnready) return `admission was not yet ready, so ${error}`;
   if (ENCRYPTION_CONFIG.test(error))
     return `its encryption configuration is invalid: ${error.replace(/^(?:error while parsing [^:]*: )+/, '')}`;
-  return error;
+  return inPlainWords(error);
 }
 
-function checks({ cause, facts: { error, wasAdmissionUnready } }: Failure): string[] {
+function checks({ cause, facts: { error, wasAdmissionUnready, unservedType, platform } }: Failure): string[] {
   if (cause === 'stopped')
     return [
-      'Find who sent the signal: `journalctl -u kubelet | grep kube-apiserver` shows a failed probe or a changed manifest.',
+      `Find who sent the signal: ${onHost(platform, 'journalctl -u kubelet --grep kube-apiserver')} shows a failed probe or a changed manifest.`,
       'If a probe did, find what made the start slow, or give the startupProbe more time.',
     ];
-  if (cause === 'port-in-use') {
-    const port = /:(\d+)$/.exec(PORT_IN_USE.exec(error)?.[1] ?? '')?.[1] ?? 'PORT';
-    return [`Run \`ss -ltnp 'sport = :${port}'\` on the host: it is often an earlier apiserver that is still running.`];
-  }
-  if (cause === 'config')
+  if (unservedType !== '')
     return [
-      /unknown flag|feature gate/.test(error)
-        ? 'Remove what the error names from the command line: this version does not know it.'
-        : /does not match public key/.test(error)
-          ? 'Compare `openssl x509 -noout -pubkey -in CERT` with `openssl pkey -pubout -in KEY` for --tls-cert-file and the other pairs.'
-          : /no such file|permission denied/.test(error)
-            ? 'Check that the file exists on the host, is readable, and is mounted into the container.'
-            : 'Mend the option or file that the error names.',
-      'With kubeadm the command line is in /etc/kubernetes/manifests/kube-apiserver.yaml.',
+      `Serve the version of ${unservedType} with --runtime-config, or turn off the feature gate that needs it. To see both, run ${findFlag(platform, 'kube-apiserver', 'runtime-config', 'feature-gates')}.`,
     ];
+  const ofWords = checksOfLastWords(error, cause, 'kube-apiserver', platform);
+  if (ofWords.length > 0) return ofWords;
   return [
     STORAGE_ERROR.test(error) && 'Check that etcd is running and answers: `etcdctl endpoint health --cluster`.',
     wasAdmissionUnready &&

@@ -1,6 +1,6 @@
 // What a file is, by its first text. The parser decides, so whatever wrapper it reads is found in a bundle too.
 import { isControlPlaneLog } from '../../components/claim';
-import type { LogFormat } from '../../components/components';
+import { COMPONENTS, type LogFormat } from '../../components/components';
 import { formatOf, formatsOf, judgeOrigin } from '../../components/recognize';
 import type { Writer } from '../../index/writers';
 import { LogFeed } from '../feed';
@@ -19,19 +19,21 @@ export function mayBeOfControlPlane(head: string): boolean {
   return HINT.test(head) || isControlPlaneLog(head);
 }
 
-export function contentOf(head: string): Content {
+export function contentOf(head: string, path: string): Content {
   if (REPORT.test(head.slice(0, 2000))) return 'other';
-  const writers = writersOf(head);
+  const writers = writersOf(head, path);
   const formats = formatsOf(writers);
   const other = formats.find((format) => format !== 'apiserver');
+  // k3s starts its apiserver only after many lines of its own and of etcd's.
+  if (formats.includes('supervisor') && COMPONENTS.apiserver.signature?.test(head)) return 'apiserver';
   if (!formats.includes('apiserver')) return other ?? 'other';
   const isSure = writers.some((writer) => writer.isSure && formatOf(writer) === 'apiserver');
   return isSure || isControlPlaneLog(head) ? 'apiserver' : (other ?? 'klog');
 }
 
 /** Whether it is a log that adds to an apiserver's, such as its audit log or etcd's. */
-export function isCompanionLog(head: string): boolean {
-  return !['apiserver', 'klog', 'other'].includes(contentOf(head));
+export function isCompanionLog(head: string, path: string): boolean {
+  return !['apiserver', 'klog', 'other'].includes(contentOf(head, path));
 }
 
 /** Whether klog text is more likely another program's than an apiserver's. */
@@ -39,8 +41,9 @@ export function isOfOtherComponent(head: string): boolean {
   return judgeOrigin(writersOf(head)) === 'other';
 }
 
-function writersOf(head: string): Writer[] {
+function writersOf(head: string, path = ''): Writer[] {
   const feed = new LogFeed({ forEditor: false });
+  feed.beginFile({ path });
   feed.push(head);
   return feed.endForNow().writers.list;
 }

@@ -9,14 +9,14 @@ export interface FoundLog {
 
 /** Folders that say what is in them, and not whose it is. */
 const COMMON_FOLDER =
-  /^(?:var|lib|logs?|kubernetes(?:-logs)?|k8s|kube-system|(?:kube-)?apiserver|(?:kube-|kube-apiserver-)?audit(?:[-_]logs?)?|etcd|rancher|rke2?|k3s|server|(?:server|service|system)-?logs|(?:container|pod)logs|journald|containers|rotated|previous|old)$/i;
+  /^(?:var|lib|logs?|kubernetes(?:-logs)?|k8s|kube-system|(?:kube-)?(?:apiserver|controller-manager|scheduler)|(?:kube-|kube-apiserver-)?audit(?:[-_]logs?)?|etcd|rancher|rke2?|k3s|server|(?:server|service|system)-?logs|(?:container|pod)logs|journald|containers|rotated|previous|old)$/i;
 /** From here on, a path is the tool's own. */
 const TOOL_FOLDER =
   /\/(?:(?:pods\/)?[^/_]+_[^/_]+_[^/_]+\/[^/]+\/\d+\.log|namespaces\/|audit_logs\/|static-pods\/|cluster-resources\/|sos_commands\/|kube-system\/[^/]+\/logs\.txt).*/;
 const ARCHIVE_ENDING = /\.(?:tar|tgz|tar\.gz|txz|tar\.xz|zip)$/i;
 /** `kube-apiserver-cp-2.log`, but not `kube-apiserver-audit.log`, a previous log or a rotated one. */
 const NAMED_FOR_NODE =
-  /\/(?:kube-apiserver-audit|(?:kube-)?apiserver|audit|etcd)[-_](?!(?:audit|previous|prev|old|new|current|exited|events)\b|\d{4})([^/]+?)(?:-previous)?\.(?:log|txt|json)[^/]*$/;
+  /\/(?:kube-apiserver-audit|(?:kube-)?(?:apiserver|controller-manager|scheduler)|audit|etcd)[-_](?!(?:audit|previous|prev|old|new|current|exited|events)\b|\d{4})([^/]+?)(?:-previous)?\.(?:log|txt|json)[^/]*$/;
 
 export interface Placement {
   /** By log. */

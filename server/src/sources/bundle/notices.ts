@@ -3,13 +3,13 @@ import type { Case } from '../../case/case';
 import { type Source, sourcesOf } from '../../case/sources';
 import { countOf, listOf } from '../../common/words';
 import type { Notice } from '../../model/finding';
-import type { LogFormat } from '../../components/components';
+import { COMPONENT_NAMES, type LogFormat } from '../../components/components';
 import type { Bundle } from './bundle';
 import type { PassedOver } from './search';
 
 const MOST_NAMED = 3;
-const LOG_NAMES: Record<LogFormat, string> = { apiserver: 'apiserver log', audit: 'audit log', etcd: 'etcd log' };
-const FORMATS = Object.keys(LOG_NAMES) as LogFormat[];
+/** The logs whose absence limits every diagnosis. */
+const WANTED: LogFormat[] = ['apiserver', 'audit', 'etcd'];
 const WHY_PASSED_OVER: Record<Exclude<PassedOver['reason'], 'unreadable'>, [string, string]> = {
   copy: ['copy of a log that was read', 'copies of logs that were read'],
   'other-server': ["other program's log", 'logs of other programs'],
@@ -74,12 +74,10 @@ function nodesWith(sources: Source[], format?: LogFormat): string[] {
 }
 
 function describeRead(sources: Source[]): string {
-  const groups = FORMATS.flatMap((format) => {
+  const groups = [...new Set([...WANTED, ...COMPONENT_NAMES])].flatMap((format) => {
     const [files, nodes] = [sources.filter((source) => source.format === format).length, nodesWith(sources, format)];
     const whose = nodes.length > 0 ? ` of ${listOf(nodes, MOST_NAMED)}` : '';
-    return files === 0
-      ? []
-      : `the ${LOG_NAMES[format]}${nodes.length > 1 ? 's' : ''}${whose} (${countOf(files, 'file')})`;
+    return files === 0 ? [] : `the ${format} log${nodes.length > 1 ? 's' : ''}${whose} (${countOf(files, 'file')})`;
   });
   return `Read: ${groups.join('; ')}.`;
 }
@@ -87,12 +85,12 @@ function describeRead(sources: Source[]): string {
 /** A node may run etcd alone, or an apiserver whose etcd is elsewhere, so only a gap beside the others' logs is named. */
 function describeMissing(sources: Source[]): string {
   const apiservers = [...new Set([...nodesWith(sources, 'apiserver'), ...nodesWith(sources, 'audit')])];
-  const missing = FORMATS.flatMap((format) => {
-    if (!sources.some((source) => source.format === format)) return `the ${LOG_NAMES[format]}`;
+  const missing = WANTED.flatMap((format) => {
+    if (!sources.some((source) => source.format === format)) return `the ${format} log`;
     const has = nodesWith(sources, format);
     const lacking = apiservers.filter((node) => !has.includes(node));
     const isBesideThem = has.some((node) => apiservers.includes(node));
-    return lacking.length > 0 && isBesideThem ? `the ${LOG_NAMES[format]} of ${listOf(lacking, MOST_NAMED)}` : [];
+    return lacking.length > 0 && isBesideThem ? `the ${format} log of ${listOf(lacking, MOST_NAMED)}` : [];
   });
   return missing.length === 0 ? '' : `Missing: ${missing.join('; ')}.`;
 }

@@ -13,7 +13,7 @@ import { meaningOfPath, type PathMeaning } from '../../components/paths';
 
 /** Each look costs a millisecond or more, and a bundle can hold thousands of such files. */
 const MAX_UNKNOWN_LOOKED_INTO = 200;
-const NO_LOG = 'holds no apiserver, audit or etcd record';
+const NO_LOG = 'holds no record of the control plane';
 
 export interface SearchOptions {
   limits?: BundleLimits;
@@ -104,7 +104,7 @@ export class Search {
 
   private async takeNamed(file: Found): Promise<void> {
     const head = await headOfFile(file.diskPath);
-    const content = contentOf(head);
+    const content = contentOf(head, file.path);
     if (content === 'other' && head.length < HEAD_LENGTH) this.passOverEmpty(file, head);
     else if (content === 'klog' && !isOfApiserver(file, head, true)) this.passOver(file, 'other-server');
     else this.found.push({ ...file, content });
@@ -172,7 +172,7 @@ export class Search {
       if (kind === 'unknown' && !error.syscall) return '';
       throw error;
     });
-    const content = kind === 'expected' || mayBeOfControlPlane(head) ? contentOf(head) : 'other';
+    const content = kind === 'expected' || mayBeOfControlPlane(head) ? contentOf(head, file.path) : 'other';
     if (content === 'klog' ? isOfApiserver(file, head, false) : content !== 'other') {
       this.found.push({ ...file, diskPath, content });
       this.isToolMade ||= file.meaning.kind === 'expected' && file.meaning.node !== undefined;

@@ -6,7 +6,15 @@ const UNQUOTED_ERROR = /^.*(?:(?:(?<=[:,[] *)\n(?!goroutine |Usage:)|\n(?= +\S))
 
 /** The error of a last line, without the words and the quoting around it. */
 function lastWordsOf(message: string): string {
-  const quoted = /^"command failed" err=(?:"((?:[^"\\]|\\.)*)|<\s*([^]*?)(?:\n >|$))/.exec(message);
+  const structured = /^"(?!command failed)([^"]+)"(?: err="((?:[^"\\]|\\.)*))?/.exec(message);
+  if (structured)
+    return [structured[1], ...(structured[2] ? [lastWordsOf(`"command failed" err="${structured[2]}`)] : [])].join(
+      ': ',
+    );
+  const quoted =
+    /^(?:"command failed" err=|apiserver (?:exited|panic): )(?:(?!<)"?((?:[^"\\]|\\.)*)|<\s*([^]*?)(?:\n >|$))/.exec(
+      message,
+    );
   const error =
     quoted?.[1]?.replace(/\\[nt]/g, ' ').replace(/\\(.)/g, '$1') ??
     quoted?.[2] ??
@@ -20,17 +28,27 @@ function lastWordsOf(message: string): string {
 }
 
 const NEIGHBOURS: [name: string, callerOrWords: RegExp][] = [
-  ['cloud controller manager', /cloud-controller-manager/],
-  ['controller manager', /controllermanager\.go|controller-manager/],
+  ['cloud-controller-manager', /cloud-controller-manager/],
+  ['controller-manager', /controllermanager\.go|controller-manager/],
   ['scheduler', /scheduler|server\.go:\d+(?:\] )?"?[Ll]eaderelection lost/],
-  ['kubelet', /[Kk]ubelet|ContainerManager/],
-  ['kube-proxy', /proxier\.go|kube-proxy/],
-  ['supervisor', /^supervisor/],
+  ['kubelet', /[Kk]ubelet|ContainerManager|cAdvisor/],
+  ['kube-proxy', /proxier\.go|kube-proxy|ProxyServer/],
+];
+/** The errors after which these end their process, in pkg/kubelet/kubelet.go and in the commands' server.go. */
+const NEIGHBOURS_LAST_WORDS = [
+  '[Ll]eader ?election lost',
+  'Failed to start (?:ContainerManager|cAdvisor)',
+  'Failed to initialize internal modules',
+  'Failed to listen and serve',
+  'Kubelet failed to get node info',
+  'failed to run Kubelet',
+  'command failed" err="failed to (?:run Kubelet|load [Kk]ubelet)',
+  'Error running ProxyServer',
 ];
 
 /** Whose line it is, from its header and its words. */
-export function neighbourOf(text: string): string {
-  return NEIGHBOURS.find(([, sign]) => sign.test(text))?.[0] ?? 'neighbouring component';
+export function neighbourOf(text: string, otherwise = 'neighbouring-component'): string {
+  return NEIGHBOURS.find(([, sign]) => sign.test(text))?.[0] ?? otherwise;
 }
 
 /** In k3s, MicroK8s and the like, one process holds the apiserver and its neighbours, and any of them can end it. */
@@ -40,11 +58,10 @@ export const NEIGHBOUR_FATAL_RULE: Rule<'component-fatal'> = {
   title: 'Another component ended the process',
   explanation: "The line is not the apiserver's. Where the two share a process, as in k3s, the apiserver ends with it.",
   checks: ["Read that component's lines just before it. A lost lease usually follows slow storage."],
-  pattern:
-    /^"?(?:[Ll]eaderelection lost|leader election lost|Failed to start ContainerManager|failed to run Kubelet|command failed" err="failed to (?:run Kubelet|load [Kk]ubelet))|^"?(?:kubelet|kube-proxy|scheduler|(?:cloud-)?controller-manager) (?:exited|panic)/,
+  pattern: new RegExp(`^"?(?:${NEIGHBOURS_LAST_WORDS.join('|')})`),
   read: (_, message) => ({ detail: lastWordsOf(message) }),
   isCommon: true,
-  samples: ['F leaderelection lost', 'E "Leaderelection lost"'],
+  samples: ['F leaderelection lost', 'E "Failed to start cAdvisor" err="inotify_init: too many open files"'],
 };
 
 /** Takes every other F line. The JSON format logs one as any other error, so the known ones are told by their words too. */
@@ -58,8 +75,9 @@ export const FATAL_RULE: Rule<'fatal'> = {
   pattern: new RegExp(
     `^(?:${[
       '"command failed"',
+      'apiserver (?:exited|panic): ',
       'PostStartHook "[^"]*" failed',
-      'Unable to perform initial ',
+      'Unable to perform initial (?!Kubernetes service)',
       'Unable to create storage backend',
       'Error (?:creating (?:leases|storage factory)|(?:building|registering) P\\w+Hook|determining service IP ranges)',
       "Couldn't open admission plugin configuration",
@@ -68,15 +86,20 @@ export const FATAL_RULE: Rule<'fatal'> = {
     ].join('|')}).*`,
   ),
   // The detail is how it ended: the command returned an error, a start-up hook gave up, or the Go runtime stopped it.
+  // k3s relays the command's error, which the apiserver may have printed already.
   read: (_, message) => ({
     subject: lastWordsOf(message),
     detail: /^(?:panic|fatal error): /.test(message)
       ? 'runtime'
-      : /^PostStartHook |^Unable to perform initial /.test(message)
-        ? 'hook'
-        : /^"command failed"|^[Ee]rror[: ]|^Unable to create storage|^Couldn't open admission/.test(message)
-          ? 'command'
-          : '',
+      : message.startsWith('apiserver ')
+        ? 'relayed'
+        : /^PostStartHook |^Unable to perform initial /.test(message)
+          ? 'hook'
+          : /^"command failed"|^[Ee]rror[: ]|^Unable to create storage|^Couldn't open admission|^(?:stat |invalid configuration|unable to load configmap|failed to create listener)/.test(
+                message,
+              )
+            ? 'command'
+            : '',
   }),
   samples: [
     'F PostStartHook "rbac/bootstrap-roles" failed: unable to initialize roles',

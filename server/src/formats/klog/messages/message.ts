@@ -1,8 +1,6 @@
 import { MAX_MATCHED_CHARS } from '../../../common/rule-match';
 import { type LogRecord, messageOf } from '../../../model/record';
 
-/** Stands for the caller of a line in which k3s, or the like, says why it ends for a reason of its own. */
-export const SUPERVISOR = 'supervisor';
 const UNHANDLED = /^"Unhandled Error" err=(?:"((?:[^"\\]|\\.)*)|<\s*)/;
 
 /** klog's JSON format has no warnings: they look like information, and can be told only by their text. */

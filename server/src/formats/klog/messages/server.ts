@@ -38,7 +38,8 @@ export const SERVER_RULES = defineRules([
     checks: ['Compare process_open_fds with the limit, and look for a client that leaks connections.'],
     isCommon: true,
     infoStart: /http: Accept error/,
-    pattern: /too many open files/,
+    // In k3s the kubelet can run out of inotify instances, which Linux words the same.
+    pattern: /(?<!(?:inotify\w*|watcher): )too many open files/,
     samples: ['I http: Accept error: accept tcp [::]:6443: accept4: too many open files; retrying in 5ms'],
   },
   {

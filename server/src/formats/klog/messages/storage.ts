@@ -4,6 +4,9 @@ import { defineRules } from '../../../model/rule';
 
 const ETCD_HEALTH = "Read etcd's log for the same time, and run `etcdctl endpoint status --cluster`.";
 
+/** kine polls its one database for every watch, so while this fails nothing is served. */
+const KINE_POLL = /^Failed to (?:list latest changes|ping database)(?!.*context canceled)/;
+
 const DATABASE_ERRORS: [detail: string, words: RegExp][] = [
   ['locked', /database (?:table )?is locked|Lock wait timeout exceeded/],
   ['corrupt', /database disk image is malformed|file is not a database|etcdserver: corrupt cluster/],
@@ -36,7 +39,7 @@ export const STORAGE_RULES = defineRules([
     title: "etcd's quota is used up",
     explanation: 'etcd refuses every write until space is freed and its alarm is cleared.',
     checks: ['Compact and defragment etcd, then run `etcdctl alarm disarm`.', 'Find which resource grew.'],
-    pattern: /mvcc: database space exceeded/,
+    pattern: /mvcc: database space exceeded|^Errors present on etcd cluster.*NOSPACE/,
     read: () => ({ detail: 'no-space' }),
     samples: ['E apiserver received an error that is not an metav1.Status: etcdserver: mvcc: database space exceeded'],
   },
@@ -49,12 +52,16 @@ export const STORAGE_RULES = defineRules([
     pattern: new RegExp(
       [
         ...DATABASE_ERRORS.map(([, words]) => words.source),
+        KINE_POLL.source,
         String.raw`^error (?:while (?:range|get|list)\b|in txn)(?!.*(?:context canceled|revision))`,
         String.raw`code = Unknown desc = (?:disk I\/O error|attempt to write a readonly database|unable to open database file|pq: |failed to connect to \S(?:host|user)=|[^"]*\(SQLSTATE \w{5}\)|sql: |driver: bad connection|invalid connection|Error \d{4}\b|dial tcp )`,
       ].join('|'),
     ),
     read: (_, message) => ({
-      detail: DATABASE_ERRORS.find(([, words]) => words.test(message))?.[0] ?? causeOf(message).code,
+      subject: KINE_POLL.test(message) ? dialledIn(message) : '',
+      detail:
+        DATABASE_ERRORS.find(([, words]) => words.test(message))?.[0] ??
+        `${causeOf(message).code}${KINE_POLL.test(message) ? ' cut-off' : ''}`,
     }),
     samples: [
       'W "retrying of unary invoker failed" logger="etcd-client" error="rpc error: code = Unknown desc = database is locked"',

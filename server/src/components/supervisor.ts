@@ -1,0 +1,50 @@
+import { STORAGE_RULES } from '../formats/klog/messages/storage';
+import { SUPERVISOR_RULES } from '../formats/supervisor/messages';
+import type { LogRecord } from '../model/record';
+import { defineComponent } from './component';
+import { matcherOf } from './match';
+
+/** kine stands in for etcd in k3s and its like, and logs as they do. */
+const KINE_RULES = STORAGE_RULES.filter(({ code }) =>
+  (['etcd-full', 'database-error', 'slow-sql', 'compaction-failed'] satisfies (typeof code)[]).some(
+    (one) => one === code,
+  ),
+);
+const RULES = [...SUPERVISOR_RULES, ...KINE_RULES];
+const matchRule = matcherOf(RULES);
+const PROGRAM = /\b(?:k3s|rke2|k0s|kubelite|kine|kube-(?:apiserver|controller-manager|scheduler))\b/g;
+
+export const SUPERVISOR = defineComponent({
+  title: 'the supervisor',
+  syntaxes: ['logfmt', 'plain'],
+  paths: { file: /rke2(?!-agent)/i },
+  marks: {
+    // A journal's tag comes last. A host can be called k3s-1, and containerd writes logfmt too.
+    source: /\b(?:k3s|rke2|k0s|kine)$/,
+    message:
+      /^(?:Starting (?:k3s|rke2) v1|(?:k3s|rke2) is up and running|Running kube-apiserver|Kine available|Slow SQL|error while (?:range|get|list)|error in txn|Compact failed|COMPACT |Failed to (?:list latest changes|ping database)|Errors present on etcd|starting kubernetes: )/,
+  },
+  rules: RULES,
+  match: (record) => matchRule(record, messageOf(record)),
+  runMarks: {
+    'supervisor-start': 'start',
+    'supervisor-ready': 'ready',
+    'supervisor-stop': 'signal',
+    'supervisor-fatal': 'exit',
+    'unit-failed': 'exit',
+  },
+  hostOf: (source) => source.replace(/^\[.*\]$/, ''),
+});
+
+/** The program that a supervisor's line is about, from the line's source or else from the version that it printed. */
+export function supervisedProgramOf(source: string, version: string | null): string | undefined {
+  return (source.match(PROGRAM) ?? version?.match(PROGRAM))?.at(-1);
+}
+
+function messageOf({ text, messageStart, syntax }: LogRecord): string {
+  const message = text.slice(messageStart);
+  if (syntax !== 'logfmt') return message;
+  return (
+    message.includes('" duration=') ? message : message.replace(/(?<!\\)"(?: [\w-]+=.*)?$/, (end) => end.slice(1))
+  ).replaceAll('\\"', '"');
+}

@@ -1,0 +1,139 @@
+import type { Case } from '../../case/case';
+import { filterRows, groupBy, splitAtGaps } from '../../common/rows';
+import type { Work } from '../../common/work';
+import { failuresOf, mainCauseOf } from '../failures';
+import { type Found, windowOf } from '../kind';
+import { type Platform, platformOf } from '../platform';
+
+/** An informer backs off for up to a minute. */
+const GAP_MS = 65_000;
+/** A lease is renewed every 2 s. Fewer failures, or a shorter time, than this are hidden by retries. */
+const MIN = { calls: 3, lengthMs: 5000 };
+/** A shutdown and the start after it, or a node's boot, take no longer. */
+const MAX_RESTART_MS = 180_000;
+const MIN_QUIET_MS = 10_000;
+/** With these the apiserver answers, and it is the client that cannot use it. */
+export const OF_CREDENTIALS = /^(?:certificate|unauthorized|tls)/;
+
+export interface Unreachable {
+  calls: number;
+  /** The components whose calls failed. Empty where it was minikube's kubectl, as it collected the logs. */
+  callers: string[];
+  /** No apiserver's log runs through it. */
+  isSilent: boolean;
+  isOngoing: boolean;
+  /** The state of the apiserver's newest container in minikube's table, or empty. */
+  container: string;
+  isRuntimeDown: boolean;
+  platform: Platform;
+}
+
+export function* findUnreachable(theCase: Case): Work<Found<Unreachable>[]> {
+  const { components, index } = theCase;
+  const { timeMs, writer } = index.messages;
+  const logOf = (row: number): number => index.writers.list[writer[row]].log;
+  const rows = yield* filterRows(
+    yield* failuresOf(theCase, ['apiserver-call-failed']),
+    (row) => !['caller-left', 'other'].includes(theCase.detailOf(row)),
+  );
+  const found: Found<Unreachable>[] = [];
+  for (const ofNode of (yield* groupBy(rows, (row) => components.nodeOfLog[logOf(row)])).values())
+    for (const streak of yield* splitAtGaps(ofNode, timeMs, GAP_MS)) {
+      const window = windowOf(theCase, streak);
+      if (streak.length < MIN.calls || !(window.endMs - window.startMs >= MIN.lengthMs)) continue;
+      const isOngoing = !hasEnded(theCase, streak);
+      if (isPlanned(theCase, streak[0], window, isOngoing)) continue;
+      const { cause, row } = yield* mainCauseOf(theCase, streak);
+      found.push({
+        ...window,
+        severity: 'error',
+        cause,
+        subject: theCase.subjectOf(row) || null,
+        anchor: { table: 'messages', row },
+        facts: {
+          calls: streak.length,
+          callers: [...new Set(streak.map((one) => components.componentOf[writer[one]] ?? ''))].sort(),
+          isSilent: !theCase.runs
+            .of('apiserver')
+            .some(
+              ({ startMs, endMs }) =>
+                startMs <= window.startMs && endMs >= Math.min(window.endMs, window.startMs + GAP_MS),
+            ),
+          isOngoing,
+          container: '',
+          isRuntimeDown: false,
+          platform: platformOf(theCase, logOf(row)),
+        },
+      });
+    }
+  return [...found, ...findAtCollection(theCase)];
+}
+
+function hasEnded(theCase: Case, rows: number[]): boolean {
+  const { timeMs } = theCase.index.messages;
+  const endMs = timeMs[rows[rows.length - 1]];
+  const pauseMs = rows.reduce((max, row, at) => Math.max(max, timeMs[row] - timeMs[rows[at - 1] ?? row]), 0);
+  const isLater = (row: number | undefined): boolean => timeMs[row ?? -1] >= endMs - MIN.lengthMs;
+  return (
+    theCase.lastMs - endMs > Math.max(MIN_QUIET_MS, 2.5 * pauseMs) ||
+    isLater(theCase.messagesOf('process-serving').at(-1)) ||
+    isLater(theCase.messagesOf('lease-acquired').at(-1))
+  );
+}
+
+/** Whether the calls only met an orderly stop, or came before the apiserver of a node that was starting. */
+function isPlanned(
+  { runs, index }: Case,
+  first: number,
+  window: { startMs: number; endMs: number },
+  isOngoing: boolean,
+): boolean {
+  const { timeMs, writer } = index.messages;
+  const { startMs, endMs } = window;
+  const apiservers = runs.of('apiserver');
+  const isBrief = endMs - startMs <= MAX_RESTART_MS;
+  const wasStopped = apiservers.some(({ rows: { signal = -1 } }) => {
+    const sinceMs = startMs - timeMs[signal];
+    return sinceMs >= -MIN.lengthMs && sinceMs <= MAX_RESTART_MS;
+  });
+  if (wasStopped) return isBrief;
+  const caller = runs.at(writer[first], startMs);
+  const isStarting =
+    caller !== undefined && startMs - Math.max(caller.startMs, index.writers.list[writer[first]].firstMs) <= GAP_MS;
+  if (isOngoing) return isStarting && caller.rows.start !== undefined && endMs - startMs <= GAP_MS;
+  return isStarting && (isBrief || (apiservers.length > 0 && apiservers.every((run) => run.startMs >= startMs)));
+}
+
+/** `minikube logs` runs kubectl, and lists the containers, after all that its logs hold. */
+function findAtCollection(theCase: Case): Found<Unreachable>[] {
+  const { offset, writer, line } = theCase.index.messages;
+  const row = theCase.messagesOf('kubectl-failed').reduce((last, one) => Math.max(last, one), -1);
+  const containers = theCase.messagesOf('container-state').filter((one) => theCase.subjectOf(one) === 'apiserver');
+  // A later table is that of a later attempt, in the same paste.
+  if (row < 0 || containers.some((one) => offset[one] > offset[row])) return [];
+  const earlier = theCase
+    .messagesOf('kubectl-failed')
+    .reduce((max, one) => (one < row ? Math.max(max, line[one]) : max), -1);
+  const newest = containers.toSorted((a, b) => a - b).find((one) => line[one] > earlier);
+  const runtime = theCase.messagesOf('runtime-unreachable').find((one) => offset[one] > offset[row]);
+  return [
+    {
+      startMs: theCase.lastMs,
+      endMs: theCase.lastMs,
+      evidence: { traces: [], messages: [newest, row, runtime].filter((one) => one !== undefined) },
+      anchor: { table: 'messages', row },
+      severity: 'error',
+      cause: theCase.detailOf(row) || null,
+      subject: theCase.subjectOf(row) || null,
+      facts: {
+        calls: 1,
+        callers: [],
+        isSilent: true,
+        isOngoing: true,
+        container: newest === undefined ? '' : theCase.detailOf(newest),
+        isRuntimeDown: runtime !== undefined,
+        platform: { ...platformOf(theCase, theCase.index.writers.list[writer[row]].log), name: 'minikube' },
+      },
+    },
+  ];
+}

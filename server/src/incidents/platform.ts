@@ -1,0 +1,92 @@
+// How a control plane is run, as far as its logs tell. That decides where an operator finds its flags and its logs.
+import type { Case } from '../case/case';
+import type { Run } from '../case/run';
+import { shellWord } from '../common/words';
+import { MAX_CONTAINER_PID } from '../index/writers';
+
+/** By the versions, the sources and the paths of a case. */
+const SIGNS = {
+  k3s: /\+k3s|\bk3s$/m,
+  rke2: /\+rke2|\brke2$/m,
+  microk8s: /kubelite/,
+  minikube: /^\[(?:container status|(?:kube-[a-z-]+|etcd) \[\w+\])\]/m,
+  talos: /\/kubernetes-logs\/kube-system\//,
+  openshift: /openshift-kube-/,
+};
+
+export interface Platform {
+  /** `unit` is a service of systemd's, and `static-pod` is how kubeadm runs it. */
+  name: keyof typeof SIGNS | 'unit' | 'static-pod';
+  node: string | null;
+}
+
+export function platformOf({ index, components, runs }: Case, log: number): Platform {
+  const writers = index.writers.list.filter((writer, id) => writer.log === log && components.componentOf[id]);
+  const signs = [
+    ...(['apiserver', 'supervisor'] as const).map((name) => runs.of(name).findLast(hasVersion)?.version),
+    ...new Set(writers.map(({ source }) => source)),
+    index.files.find((file) => file.log === log)?.path.replaceAll('\\', '/'),
+  ].join('\n');
+  const isUnit = writers.some(({ pid, source }) => pid > MAX_CONTAINER_PID && /\S kube-[a-z.-]+$/.test(source));
+  const name = (Object.keys(SIGNS) as (keyof typeof SIGNS)[]).find((one) => SIGNS[one].test(signs));
+  return { name: name ?? (isUnit ? 'unit' : 'static-pod'), node: components.nodeOfLog[log] };
+}
+
+function hasVersion({ version }: Run): boolean {
+  return Boolean(version);
+}
+
+/** A command for the machine that runs the component. */
+export function onHost({ name, node }: Platform, command: string): string {
+  if (name === 'minikube') return `\`minikube ssh -- "sudo ${command}"\``;
+  return `\`sudo ${command}\` on ${node === null ? 'its node' : shellWord(node, 'its node')}`;
+}
+
+/** The command that shows where `words` stand among the flags of `program`, such as `kube-scheduler`. */
+export function findFlag(platform: Platform, program: string, ...words: string[]): string {
+  const grep = `grep -n${words.map((word) => ` -e ${shellWord(word, program)}`).join('')}`;
+  switch (platform.name) {
+    case 'k3s':
+    case 'rke2':
+      return onHost(platform, `${grep} -r /etc/rancher/${platform.name} /etc/systemd/system/${platform.name}*`);
+    case 'microk8s':
+      return onHost(platform, `${grep} /var/snap/microk8s/current/args/${program}`);
+    case 'talos':
+      return `\`${talosctl(platform)} get machineconfig -o yaml | ${grep}\``;
+    case 'openshift':
+      return `\`oc get ${program.replaceAll('-', '')} cluster -o yaml | ${grep}\``;
+    case 'unit':
+      return onHost(platform, `systemctl cat '*${program}*' | ${grep}`);
+    default:
+      return onHost(platform, `${grep} /etc/kubernetes/manifests/${program}.yaml`);
+  }
+}
+
+/** The command that shows whether `program` runs, and how it last ended. It needs no apiserver. */
+export function showState(platform: Platform, program: string): string {
+  switch (platform.name) {
+    case 'k3s':
+      return onHost(platform, 'journalctl -u k3s -n 100');
+    case 'microk8s':
+      return onHost(platform, 'journalctl -u snap.microk8s.daemon-kubelite -n 100');
+    case 'talos':
+      return `\`${talosctl(platform)} containers -k | grep ${program}\``;
+    case 'unit':
+      return onHost(platform, `journalctl -u '*${program}*' -n 100`);
+    default:
+      return onHost(
+        platform,
+        program === 'rke2' ? 'journalctl -u rke2-server -n 100' : `crictl ps -a --name ${program}`,
+      );
+  }
+}
+
+export function showListener(platform: Platform, port: string): string {
+  return platform.name === 'talos'
+    ? `\`${talosctl(platform)} netstat -lp | grep :${port}\``
+    : onHost(platform, `ss -ltnp 'sport = :${port}'`);
+}
+
+function talosctl({ node }: Platform): string {
+  return `talosctl -n ${shellWord(node ?? '', 'NODE')}`;
+}
