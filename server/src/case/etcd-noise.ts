@@ -2,6 +2,7 @@
 import { filterRows, groupBy } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
 import { type RuleCode, RULES } from '../components/components';
+import { readDetail } from '../formats/etcd/messages/detail';
 import type { LogIndex } from '../index/log-index';
 import type { Components } from './components';
 import type { Run } from './run';
@@ -12,7 +13,12 @@ const MAX_START_UP_MS = 300_000;
 /** A handover takes milliseconds, but 3.4's raft prints whole seconds. */
 const HANDOVER_MS = 1500;
 const TEAR_DOWN_MS = 2000;
-const CLUSTER_TROUBLE: RuleCode[] = ['etcd-peer-lost', 'etcd-no-leader', 'etcd-leader-lost'];
+const CLUSTER_TROUBLE: RuleCode[] = ['etcd-peer-lost', 'etcd-no-leader', 'etcd-leader-lost', 'etcd-unhealthy'];
+
+/** Before each start, k3s and RKE2 run etcd alone on a copy of its data, to read their own settings from it. */
+export function isTemporaryStart(detail: string): boolean {
+  return readDetail(detail).dataDir?.endsWith('/etcd-tmp') ?? false;
+}
 
 /** Returns those of `messages`, which are oldest first. */
 export function* findEtcdNoise(
@@ -44,8 +50,9 @@ export function* findEtcdNoise(
   return noise;
 }
 
-function* addNoiseOfRun({ messages }: LogIndex, run: Run, rows: number[], noise: Set<number>): Work<void> {
-  const { rule, timeMs, subject } = messages;
+function* addNoiseOfRun({ messages, words }: LogIndex, run: Run, rows: number[], noise: Set<number>): Work<void> {
+  const { rule, timeMs, subject, detail } = messages;
+  const isTemporary = run.rows.start !== undefined && isTemporaryStart(words.nameOf(detail[run.rows.start]));
   /** By peer, or under 0 for the leader: complaints of a starting process, until it meets what it misses. */
   const awaited = new Map<number, number[]>();
   const met = new Set<number>();
@@ -54,7 +61,10 @@ function* addNoiseOfRun({ messages }: LogIndex, run: Run, rows: number[], noise:
     const { code } = RULES[rule[row]];
     const isStarting = timeMs[row] - timeMs[run.rows.start ?? -1] <= MAX_START_UP_MS;
     const whom = code.startsWith('etcd-peer') ? subject[row] : 0;
-    if (code === 'etcd-ready' || code === 'etcd-peer-active') {
+    if (isTemporary) {
+      // It reads the member's own data, so what ends it is real.
+      if (code !== 'etcd-fatal') noise.add(row);
+    } else if (code === 'etcd-ready' || code === 'etcd-peer-active') {
       if (isStarting) for (const complaint of awaited.get(whom) ?? []) noise.add(complaint);
       awaited.delete(whom);
       met.add(whom);

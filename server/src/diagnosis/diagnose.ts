@@ -1,4 +1,5 @@
 import { Case } from '../case/case';
+import { noticeOfClusters } from '../case/etcd/clusters';
 import { keyOf } from '../case/evidence';
 import { allRows, append, orLast, partitionPoint, sortRowsBy } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
@@ -51,7 +52,12 @@ export function* diagnose(
   for (const kind of KINDS) if (!kind.listedUnder) append(incidents, yield* findIncidents(theCase, kind));
   yield* excuseAftermath(theCase, incidents);
   yield* linkEffects(theCase, incidents);
-  const notices = [...noticesOfInput(theCase), ...noticeOfDoubt(theCase), ...findNotices(theCase)];
+  const notices = [
+    ...noticesOfInput(theCase),
+    ...noticeOfDoubt(theCase),
+    ...noticeOfClusters(theCase),
+    ...findNotices(theCase),
+  ];
   return yield* conclude(theCase, incidents, notices, WHOLE_CASE);
 }
 

@@ -9,6 +9,7 @@ import { affectedBy } from '../incidents/affected';
 import { describeIncident, incidentChecks, incidentTitle, kindOf, withNames } from '../incidents/kinds';
 import type { Incident } from '../model/incident';
 import { compareRuns } from './comparison';
+import { memberFacts } from './etcd-members';
 import { cite, oldestFirst, type ReportedLog, versionsOf, webhooksOf } from './facts';
 import { changeFacts, gateFacts, incidentMarks } from './gate';
 
@@ -73,6 +74,7 @@ function fileFacts({ path, diagnosis, judgement }: ReportedLog): Record<string, 
       end: index.clock.format(endMs),
       ended,
     })),
+    etcdMembers: memberFacts(diagnosis.theCase),
     verdict: diagnosis.verdict.map((sentence) => sentence.text),
     notices: diagnosis.notices.map(({ code, message }) => ({ code, message })),
     unexplained: diagnosis.incidents.flatMap((incident) =>

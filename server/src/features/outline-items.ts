@@ -1,4 +1,5 @@
 // What the outline lists of audit events and of etcd's records.
+import { withMemberName } from '../case/etcd/members';
 import { lowestRows } from '../common/rows';
 import { countOf, formatCount, formatDuration } from '../common/words';
 import type { Work } from '../common/work';
@@ -53,14 +54,16 @@ function itemOfEvent(entry: Entry, event: LoggedRequest): OutlineItem {
 /** The lines that a rule took. Past the limit, those without a duration, such as elections, and then the slowest. */
 export function* etcdItems({ index, theCase }: ParsedLog): Work<OutlineItem[]> {
   const { messages } = index;
-  const all = theCase.rules.flatMap(({ code }) => (code.startsWith('etcd-') ? theCase.messagesOf(code) : []));
+  const all = theCase.rules.flatMap(({ code }) =>
+    code.startsWith('etcd-') && code !== 'etcd-member' ? theCase.messagesOf(code) : [],
+  );
   const own = all.filter((row) => index.writers.list[messages.writer[row]].component === 'etcd');
   const rows = yield* lowestRows(own, MAX_ITEMS, (row) => -messages.durationMs[row] || -Number.MAX_VALUE);
   const items = rows
     .sort((a, b) => a - b)
     .map((row): OutlineItem => {
       const { title, meanings = {} } = RULES[messages.rule[row]];
-      const [subject, durationMs] = [theCase.subjectOf(row), messages.durationMs[row]];
+      const [subject, durationMs] = [withMemberName(theCase, theCase.subjectOf(row)), messages.durationMs[row]];
       const words = Object.hasOwn(meanings, subject) ? [subject] : [title, subject];
       return {
         name: [...words, durationMs >= 0 && formatDuration(durationMs)].filter(Boolean).join(' · '),

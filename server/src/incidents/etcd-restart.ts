@@ -1,9 +1,17 @@
 import type { Case } from '../case/case';
+import { isTemporaryStart } from '../case/etcd-noise';
+import { findMembers, nameOf } from '../case/etcd/members';
 import type { Run } from '../case/run';
-import { groupBy, sumOf } from '../common/rows';
+import { groupBy, latestBefore, sumOf } from '../common/rows';
 import { countOf, formatDuration, times } from '../common/words';
 import type { Work } from '../common/work';
-import { duringAll, type Found, type IncidentKind } from './kind';
+import type { Incident } from '../model/incident';
+import { evidenceOfAbsence, isRestart } from './etcd-member-failure/find';
+import { type Absence, findAbsences } from './etcd/absences';
+import { commandsFor } from './etcd/commands';
+import { findQuorumLosses } from './etcd/quorum';
+import { inTimeOrder, WHO_STOPPED_IT } from './failures';
+import { duringAll, type Found, type IncidentKind, listSubjects } from './kind';
 
 declare module '../model/incident' {
   interface KindNames {
@@ -11,11 +19,20 @@ declare module '../model/incident' {
   }
 }
 
+/** How long before or after etcd the apiserver starts, on a node that boots or in k3s. */
+const BOOT_MS = { before: 10_000, after: 90_000 };
+
 interface EtcdRestart {
   ended: 'stop' | 'error' | 'unknown';
   version: string;
+  startedMs: number;
   /** From its start until it served clients. Null if the log does not show that it did. */
   readyAfterMs: number | null;
+  /** Nothing else in the logs says why the member was away. */
+  isCause: boolean;
+  /** The apiserver beside it had stopped too, and started with it. */
+  isOfNode: boolean;
+  readLog: string;
 }
 
 const HOW = {
@@ -23,64 +40,106 @@ const HOW = {
   error: 'after a fatal error',
   unknown: 'with no stop logged',
 };
-const CHECKS = {
-  stop: 'If nobody meant to restart it, check for a failed liveness probe or a changed manifest.',
-  error: "Read etcd's fatal error, and the lines just before it.",
-  unknown: "Check the etcd container's last state and exit code, and the node's kernel log for an out-of-memory kill.",
-};
 
 export const ETCD_RESTART: IncidentKind<EtcdRestart> = {
   name: 'etcd-restart',
   find: findEtcdRestarts,
   isOfRun: true,
   isSubjectLocal: true,
-  harm: ({ facts }) => (facts.ended === 'stop' ? {} : { endedProcesses: 1 }),
+  causes: ({ facts }) => (facts.isCause ? ['etcd-member-away'] : []),
+  follows: ({ facts }) => (facts.isCause ? [] : [{ on: ['etcd-member-away', 'no-storage'], afterMs: 30_000 }]),
+  // An exit on an error is counted with the member's failure.
+  harm: ({ facts }) => (facts.ended === 'unknown' ? { endedProcesses: 1 } : {}),
   groupRepeats: (roots) => groupBy(roots, ({ facts }) => facts.ended),
   title: ({ facts }) => `etcd restart ${HOW[facts.ended]}`,
-  describe: ({ subject, startMs, facts: { ended, readyAfterMs } }, calendar) => [
-    `etcd${subject ? ` on ${subject}` : ''} restarted${calendar.during(startMs, startMs)} ${HOW[ended]}, and ` +
-      `${readyAfterMs === null ? 'the log does not show it ready again' : `was ready ${formatDuration(readyAfterMs)} later`}.`,
+  describe: (restart, calendar) => {
+    const { ended, startedMs, readyAfterMs, isOfNode } = restart.facts;
+    return [
+      `${whoOf([restart])} restarted${calendar.during(startedMs, startedMs)}${isOfNode ? ' along with the apiserver,' : ''} ${HOW[ended]}, and ` +
+        `${readyAfterMs === null ? 'the log does not show it ready again' : `was ready ${formatDuration(readyAfterMs)} later`}.`,
+    ];
+  },
+  headline: ({ startMs, endMs, facts }, group) => {
+    if (group.length > 1) return `${whoOf(group)} restarted ${times(group.length)} ${HOW[facts.ended]}`;
+    const away = startMs < facts.startedMs ? ` was down for ${formatDuration(endMs - startMs)} and` : '';
+    return `${whoOf(group)}${away} restarted ${HOW[facts.ended]}`;
+  },
+  checks: ({ facts: { ended, readLog } }) => [
+    ended === 'stop'
+      ? `If nobody meant to restart it, ${WHO_STOPPED_IT}`
+      : ended === 'error'
+        ? `Read etcd's fatal error, and the lines just before it, with ${readLog}.`
+        : "Check the etcd container's last state and exit code, and the node's kernel log for an out-of-memory kill.",
   ],
-  checks: ({ facts }) => [CHECKS[facts.ended]],
   details: ({ facts }) => ({ clean: facts.ended === 'stop', version: facts.version }),
   nameGroup: (count) => countOf(count, 'restart of etcd', 'restarts of etcd'),
   describeGroup: (group, { calendar }) => {
     const unclean = sumOf(group, ({ facts }) => Number(facts.ended !== 'stop'));
     const how = unclean === 0 ? 'each time after' : `${times(unclean)} without`;
-    return `etcd restarted ${times(group.length)}${duringAll(group, calendar)}, ${how} an orderly stop.`;
+    return `${whoOf(group)} restarted ${times(group.length)}${duringAll(group, calendar)}, ${how} an orderly stop.`;
   },
 };
 
+function whoOf(group: Incident[]): string {
+  return group.some(({ subject }) => subject === null) ? 'etcd' : `etcd on ${listSubjects(group)}`;
+}
+
 function* findEtcdRestarts(theCase: Case): Work<Found<EtcdRestart>[]> {
+  const members = yield* findMembers(theCase);
+  const { timeMs } = theCase.index.messages;
+  const losses = yield* findQuorumLosses(theCase);
+  const told = new Set(losses.flatMap((loss) => loss.told));
+  const lossAt = latestBefore(losses);
+  const absenceOf = new Map<number, Absence>();
+  for (const absence of yield* findAbsences(theCase)) for (const start of absence.starts) absenceOf.set(start, absence);
+  const isTemporary = ({ rows }: Run): boolean =>
+    rows.start !== undefined && isTemporaryStart(theCase.detailOf(rows.start));
   const found: Found<EtcdRestart>[] = [];
-  for (const { previous, rows } of theCase.runs.of('etcd')) {
-    if (previous && rows.start !== undefined) found.push(describeRestart(theCase, previous, rows.start, rows.ready));
+  for (const run of theCase.runs.of('etcd')) {
+    const { start, ready } = run.rows;
+    let { previous } = run;
+    while (previous && isTemporary(previous)) previous = previous.previous;
+    if (!previous || start === undefined || isTemporary(run)) continue;
+    const { exit, signal } = previous.rows;
+    const ended = exit !== undefined ? 'error' : signal !== undefined ? 'stop' : 'unknown';
+    const [member, absence] = [members.authorOf(start), absenceOf.get(start)];
+    const isInLoss =
+      absence !== undefined && (told.has(absence) || absence.startMs <= (lossAt(absence.startMs)?.endMs ?? NaN));
+    const isCause = absence?.starts[0] === start && isRestart(theCase, absence) && !isInLoss;
+    const isOfNode = ended === 'unknown' && startedWithApiserver(theCase, run);
+    const marks = [exit ?? signal, start, ready].filter((row) => row !== undefined);
+    found.push({
+      severity: ended === 'stop' || isOfNode ? 'info' : 'warning',
+      subject: (member && members.all.length > 1 && nameOf(member)) || null,
+      // etcd is silent while all is well, so only others can tell when a killed process ended.
+      startMs: isCause && ended === 'unknown' ? absence.startMs : timeMs[start],
+      endMs: timeMs[ready ?? start],
+      evidence: {
+        traces: [],
+        messages: isCause
+          ? [...new Set(yield* inTimeOrder(theCase, [marks, yield* evidenceOfAbsence(theCase, absence)]))]
+          : marks,
+      },
+      anchor: { table: 'messages', row: start },
+      facts: {
+        ended,
+        version: theCase.subjectOf(start),
+        startedMs: timeMs[start],
+        readyAfterMs: timeMs[ready ?? -1] - timeMs[start] >= 0 ? timeMs[ready ?? -1] - timeMs[start] : null,
+        isCause,
+        isOfNode,
+        readLog: ended === 'error' ? commandsFor(theCase, member).readLog : '',
+      },
+    });
     yield;
   }
   return found;
 }
 
-/** etcd is silent while all is well, so the log does not say when a killed process ended. */
-function describeRestart(
-  theCase: Case,
-  { rows: before }: Run,
-  start: number,
-  ready: number | undefined,
-): Found<EtcdRestart> {
-  const { timeMs, writer } = theCase.index.messages;
-  const ended = before.exit !== undefined ? 'error' : before.signal !== undefined ? 'stop' : 'unknown';
-  return {
-    severity: ended === 'stop' ? 'info' : 'warning',
-    subject: theCase.components.labelOf[writer[start]] || null,
-    startMs: timeMs[start],
-    endMs: timeMs[ready ?? start],
-    evidence: { traces: [], messages: [before.exit ?? before.signal, start, ready].filter((row) => row !== undefined) },
-    anchor: { table: 'messages', row: start },
-    facts: {
-      ended,
-      version: theCase.subjectOf(start),
-      readyAfterMs:
-        ready === undefined || Number.isNaN(timeMs[ready] - timeMs[start]) ? null : timeMs[ready] - timeMs[start],
-    },
-  };
+/** The apiserver did not outlive the old member to miss it, so what happened was the node's, and its restart tells that. */
+function startedWithApiserver({ runs, components }: Case, run: Run): boolean {
+  const beside = runs.of('apiserver').filter(({ log }) => components.nodeOfLog[log] === components.nodeOfLog[run.log]);
+  const next = beside.find(({ endMs }) => endMs >= run.startMs);
+  const afterMs = (next?.rows.start ?? next?.rows.serving) === undefined ? NaN : (next?.startMs ?? NaN) - run.startMs;
+  return afterMs >= -BOOT_MS.before && afterMs <= BOOT_MS.after;
 }

@@ -14,6 +14,11 @@ const VAGUE_CAUSES = ['', 'other', 'dropped', 'timeout', 'caller-left'];
 /** When a node goes down, its etcd can get the signal a moment before the apiserver logs its own. */
 export const SHUTDOWN_LEAD_MS = 2000;
 
+export const KUBEADM_CERTIFICATES =
+  'With kubeadm, `kubeadm certs check-expiration` shows which to renew with `kubeadm certs renew`.';
+
+export const WHO_STOPPED_IT = 'check for a failed liveness probe, a changed manifest or a reboot.';
+
 const OF_EXIT: Dependency[] = [
   { on: ['no-storage', 'full-storage', 'no-kms', 'unreadable-resource'], afterMs: 30_000, isOnSameHost: true },
   { on: ['no-storage', 'stalled-storage'], afterMs: 10_000 },
@@ -32,6 +37,11 @@ export function* failuresOf(theCase: Case, codes: readonly RuleCode[], leadMs = 
   const rows = joinRows(codes.map((code) => theCase.messagesOf(code))).sort();
   const kept = yield* filterRows(rows, (row) => !theCase.runs.isStopping(writer[row], timeMs[row], leadMs));
   return yield* sortRows(kept, timeMs);
+}
+
+/** The rows of these lists as one, oldest first. */
+export function* inTimeOrder({ index }: Case, lists: ArrayLike<number>[]): Work<number[]> {
+  return Array.from(yield* sortRows(joinRows(lists), index.messages.timeMs));
 }
 
 /** Whether `count` of these rows, which are oldest first, fall within ten minutes. */

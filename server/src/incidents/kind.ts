@@ -84,7 +84,7 @@ export interface IncidentKind<Facts = unknown> {
   /** For a headline: one clause of about 20 words, with no time and no full stop. `worst` is the first of `group`. */
   headline?(worst: Incident<Facts>, group: Incident<Facts>[], theCase: Case): string;
   /** What a headline adds where these are effects, after "so": "12 requests timed out". */
-  consequence?(group: Incident<Facts>[]): string;
+  consequence?(group: Incident<Facts>[]): string | undefined;
   /** A further sentence for the verdict, given the incidents of this kind in one episode. */
   remarkOn?(group: Incident<Facts>[], theCase: Case): Work<Sentence | undefined>;
   /** What to do next, the most useful first. */

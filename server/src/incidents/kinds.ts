@@ -10,6 +10,7 @@ import { COMPONENT_FAILURE } from './component-failure';
 import { CONVERSION_WEBHOOK_OUTAGE } from './conversion-webhook-outage';
 import { CRASH } from './crash';
 import { ENCRYPTION_FAILURE } from './encryption-failure';
+import { ETCD_MEMBER_FAILURE } from './etcd-member-failure/kind';
 import { ETCD_RESTART } from './etcd-restart';
 import { FAILED_REQUESTS } from './failed-requests';
 import type { IncidentKind } from './kind';
@@ -37,6 +38,7 @@ export const KINDS: readonly IncidentKind[] = [
   CRASH,
   COMPONENT_FAILURE,
   SHUTDOWN,
+  ETCD_MEMBER_FAILURE,
   STORAGE_OUTAGE,
   ENCRYPTION_FAILURE,
   AUTHENTICATION_FAILURE,

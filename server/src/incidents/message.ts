@@ -1,4 +1,5 @@
 import type { Case } from '../case/case';
+import { withMemberName } from '../case/etcd/members';
 import { filterRows, groupBy, partitionPoint, sumOf } from '../common/rows';
 import { countOf, formatCount, listOf, printable } from '../common/words';
 import { eachRow, type Work } from '../common/work';
@@ -158,7 +159,7 @@ function* findMessages(theCase: Case, others: readonly Incident[], period: Chose
         ...windowOf(theCase, rows),
         code,
         severity: isInformation ? 'info' : severity,
-        subject: subject || null,
+        subject: withMemberName(theCase, subject) || null,
         isBackground: errors === 0,
         facts: {
           rule: { code, checks: rule.checks, isEcho },

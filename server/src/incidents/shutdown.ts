@@ -2,7 +2,7 @@ import type { Case } from '../case/case';
 import { groupBy, mapGroups } from '../common/rows';
 import { countOf } from '../common/words';
 import type { Work } from '../common/work';
-import { onNode } from './failures';
+import { onNode, WHO_STOPPED_IT } from './failures';
 import type { Found, IncidentKind } from './kind';
 
 declare module '../model/incident' {
@@ -11,27 +11,41 @@ declare module '../model/incident' {
   }
 }
 
+/** A member whose cluster goes on for longer than this without it is away, and the logs do not end on its stop. */
+const MAX_REST_MS = 60_000;
+
+interface Shutdown {
+  component: 'apiserver' | 'etcd';
+}
+
 /** An orderly stop that the log ends on. One that a start follows is a restart. */
-export const SHUTDOWN: IncidentKind<null> = {
+export const SHUTDOWN: IncidentKind<Shutdown> = {
   name: 'shutdown',
   find: findShutdowns,
   isOfRun: true,
   isSubjectLocal: true,
   harm: () => ({}),
   title: () => 'Orderly shutdown',
-  describe: ({ subject, startMs }, calendar) => [
-    `The apiserver${onNode(subject)} was told to stop${calendar.during(startMs, startMs)}, and shut down in order.`,
+  describe: ({ subject, startMs, facts }, calendar) => [
+    `${facts.component === 'etcd' ? 'etcd' : 'The apiserver'}${onNode(subject)} was told to stop${calendar.during(startMs, startMs)}, and shut down in order.`,
     'Errors after that are part of the shutdown.',
   ],
-  checks: () => ['If nobody meant to stop it, check for a failed liveness probe, a changed manifest or a reboot.'],
-  details: () => ({}),
+  checks: () => [`If nobody meant to stop it, ${WHO_STOPPED_IT}`],
+  details: ({ facts }) => ({ component: facts.component }),
   nameGroup: (count) => (count === 1 ? 'an orderly shutdown' : countOf(count, 'orderly shutdown')),
 };
 
-function* findShutdowns({ runs, index }: Case): Work<Found<null>[]> {
+/** etcd's stop is told only where no apiserver's is, as they stop together. */
+function* findShutdowns(theCase: Case): Work<Found<Shutdown>[]> {
+  const found = yield* findStops(theCase, 'apiserver');
+  if (found.length > 0) return found;
+  return (yield* findStops(theCase, 'etcd')).filter(({ startMs }) => !(theCase.lastMs - startMs > MAX_REST_MS));
+}
+
+function* findStops({ runs, index }: Case, component: Shutdown['component']): Work<Found<Shutdown>[]> {
   return yield* mapGroups(
-    yield* groupBy(runs.of('apiserver'), (run) => run.host),
-    (_, onHost): Found<null> | undefined => {
+    yield* groupBy(runs.of(component), (run) => run.host),
+    (_, onHost): Found<Shutdown> | undefined => {
       const { rows, wasNeverReady, label, endMs } = onHost[onHost.length - 1];
       if (rows.signal === undefined || wasNeverReady) return undefined;
       const evidence = { traces: [], messages: [rows.signal] };
@@ -41,7 +55,7 @@ function* findShutdowns({ runs, index }: Case): Work<Found<null>[]> {
         startMs: index.messages.timeMs[rows.signal],
         endMs,
         evidence,
-        facts: null,
+        facts: { component },
       };
     },
   );

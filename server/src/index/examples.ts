@@ -12,6 +12,9 @@ const MAX_CHARS = 600;
 /** A line that comes this much later may belong to another incident. */
 const APART_MS = 1000;
 
+/** zap adds one to every error, as its last field. */
+const STACK_TRACE = / stacktrace="[^"]*"?$/;
+
 interface Example {
   sort: string;
   timeMs: number;
@@ -84,5 +87,5 @@ export function sortOf(code: string, subject: string, detail: string): string {
 /** A block value starts on the next line, and gRPC's error follows an address that takes several. */
 function tellingLineOf({ text, messageStart, continuation = [] }: LogRecord): string {
   const later = text.endsWith('=<') ? continuation[0] : continuation.find((line) => line.text.startsWith('}. Err'));
-  return later?.text ?? firstLineOf(text.slice(messageStart));
+  return later?.text ?? firstLineOf(text.slice(messageStart)).replace(STACK_TRACE, '');
 }

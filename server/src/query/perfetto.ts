@@ -64,7 +64,7 @@ export class PerfettoExport {
     };
     const { traces, messages } = theCase.index;
     const etcdRows = theCase.rules
-      .flatMap(({ code }) => theCase.messagesOf(code))
+      .flatMap(({ code }) => (code === 'etcd-member' ? [] : theCase.messagesOf(code)))
       .filter((row) => isEtcds(theCase, row));
     const others = otherTraces(theCase).filter((row) => traces.totalMs[row] >= (filter.minDuration ?? 0));
     const placed = [

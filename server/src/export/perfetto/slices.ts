@@ -1,5 +1,7 @@
 // Requests, incidents and etcd's events as slices.
 import type { Case } from '../../case/case';
+import { withMemberName } from '../../case/etcd/members';
+import { readDetail } from '../../formats/etcd/messages/detail';
 import { firstEvidence } from '../../case/evidence';
 import { phasesOf } from '../../formats/klog/traces/phases';
 import { describeIncident, incidentTitle, withNames } from '../../incidents/kinds';
@@ -90,13 +92,21 @@ export function sliceOfIncident(theCase: Case, found: Incident): Slice {
 /** etcd logs a thing when it has ended. */
 export function sliceOfEtcdEvent(theCase: Case, row: number): Slice {
   const { timeMs, durationMs } = theCase.index.messages;
-  const [code, subject, detail] = [theCase.codeOf(row), theCase.subjectOf(row), theCase.detailOf(row)];
+  const [code, subject, detail] = [
+    theCase.codeOf(row),
+    withMemberName(theCase, theCase.subjectOf(row)),
+    theCase.detailOf(row),
+  ];
   return {
     name: code === 'etcd-slow' ? subject : `${code.replace(/^etcd-/, '').replaceAll('-', ' ')} ${subject}`.trim(),
     category: 'etcd',
     startMs: timeMs[row] - (durationMs[row] || 0),
     endMs: timeMs[row],
-    args: { code, detail: detail || undefined, evidence: placeText(cite(theCase, { table: 'messages', row })) },
+    args: {
+      code,
+      detail: readDetail(detail).cause || undefined,
+      evidence: placeText(cite(theCase, { table: 'messages', row })),
+    },
   };
 }
 

@@ -15,6 +15,7 @@ const OWN_FILES = {
   membership: String.raw`cluster|store\w*`,
   raft: 'raft|node|log|log_unstable',
   read: 'read',
+  schedule: 'schedule',
   schema: 'schema|membership|migration|alarm|cindex|confstate|storage|changes',
   snap: 'snapshotter|db',
   storage: 'backend|quota|hooks',
@@ -31,6 +32,8 @@ const OWN_CALLER = new RegExp(
 /** For a record whose caller was dropped, or has moved since. */
 const OWN_MESSAGE =
   /^"?(?:apply request took too long|slow fdatasync|waiting for ReadIndex response|leader failed to send out heartbeat|raft\.node: |starting an etcd server)/;
+/** The callers of raft and bbolt are named after their version, as those of etcd's client are. */
+const OWN_FIELD = / logger="(?:raft|bbolt)"| stacktrace="go\.etcd\.io\/(?:etcd\/(?:server|pkg|raft)|raft|bbolt)/;
 /** gRPC logs through whoever holds it, so its records are the same in etcd and in the apiserver. */
 const GRPC_CALLER = /^(?:zapgrpc|grpclog)\//;
 
@@ -40,7 +43,7 @@ export function isEtcdCaller(caller: string): boolean {
 
 /** For a record whose header came in fields. */
 export function isEtcdRecord({ caller = '', text }: LogRecord): boolean {
-  return OWN_CALLER.test(caller) || OWN_MESSAGE.test(text) || (text.endsWith(' logger="raft"') && caller !== '');
+  return OWN_CALLER.test(caller) || OWN_MESSAGE.test(text) || (caller !== '' && OWN_FIELD.test(text));
 }
 
 /** Whether the record is that of whichever program wrote the ones before it: gRPC's, or the Go runtime's last words. */

@@ -1,30 +1,20 @@
 import type { Case } from '../../case/case';
+import { findMembers, LOCAL_ADDRESS } from '../../case/etcd/members';
 import type { Run } from '../../case/run';
-import { append, filterRows, groupBy, joinRows, partitionPoint, sortRows, splitAtGaps } from '../../common/rows';
+import { filterRows } from '../../common/rows';
 import type { Work } from '../../common/work';
-import type { RuleCode } from '../../components/components';
-import { failuresOf, mainCauseOf, SHUTDOWN_LEAD_MS } from '../failures';
+import { type Absence, findAbsences } from '../etcd/absences';
+import { type Commands, commandsFor } from '../etcd/commands';
+import { rowsBetween } from '../etcd/times';
+import { mainCauseOf } from '../failures';
 import { type Found, windowOf } from '../kind';
+import { BRIEF_MS, DIALS, findStreaks, REFUSALS, runOf, type Streak } from './lines';
+import { takeQuorumLosses } from './quorum';
 
-const DIALS: RuleCode[] = ['etcd-unreachable', 'grpc-unreachable'];
-const CALLS: RuleCode[] = ['etcd-call-failed', 'etcd-full', 'etcd-error', 'database-error'];
-/** etcd's own log says the same of itself. */
-const ALARMS = new Map<RuleCode, string>([
-  ['etcd-no-space', 'no-space'],
-  ['etcd-corrupt', 'corrupt'],
-]);
-/** Storage answers with these, so they are no matter of one endpoint's connection. */
-const REFUSALS = ['no-space', 'locked', 'corrupt', 'leader-election'];
-/** gRPC backs off for up to two minutes, but an apiserver has many connections, which take turns. */
-const GAP_MS = 60_000;
-/** An alarm or a damaged file stays, though only a write may show it. */
-const LASTING_GAP_MS = 600_000;
 const ONGOING_MS = 10_000;
 const MIN_QUIET_MS = 2000;
-const BRIEF_MS = 10_000;
-const LOOPBACK = /^(?:127\.|localhost|\[::1\])|kine\.sock/;
-/** Tracing collectors and Konnectivity. A KMS plugin is always on a Unix socket. */
-const NOT_STORAGE = /^[/@]|\.sock|:(?:431[78]|813\d|809\d)$|^$/;
+/** A container that is told to stop is killed after 30 s. */
+const GRACE_PERIOD_MS = 45_000;
 
 export interface OutageFacts {
   lines: number;
@@ -34,92 +24,30 @@ export interface OutageFacts {
   isBlocking: boolean;
   /** It lasts to the end of the last run's log. */
   isOngoing: boolean;
+  /** While it lasts, another apiserver or another member serves. */
+  isPartial: boolean;
   /** It was over before the apiserver listened. */
   wasWaitedOut: boolean;
+  /** The member at that endpoint had been told to stop. */
+  wasStopped: boolean;
+  /** etcd's log shows what became of the member at that endpoint. */
+  isOfMember: boolean;
   isKine: boolean;
   /** The case has etcd's own log of that time. */
   hasEtcdLog: boolean;
   /** When that shows an etcd starting, during the outage or just after it. NaN if it does not. */
   etcdStartedMs: number;
+  /** The members that a quorum lacked. `connection` is the cause of the failed calls to one. */
+  missing: { name: string; connection: string; readLog: string }[];
+  commands: Commands;
 }
 
 export function* findOutages(theCase: Case): Work<Found<OutageFacts>[]> {
-  const { timeMs } = theCase.index.messages;
-  const rows = yield* filterRows(
-    yield* failuresOf(theCase, [...DIALS, ...CALLS, ...ALARMS.keys()], SHUTDOWN_LEAD_MS),
-    (row) => isOfStorage(theCase, row),
-  );
-  const byTopic = yield* groupBy(rows, (row) => topicOf(theCase, row));
-  const unnamed = byTopic.get('') ?? [];
-  byTopic.delete('');
-
-  const outages: { topic: string; rows: number[]; calls: number[] }[] = [];
-  for (const [topic, all] of byTopic)
-    for (const outage of yield* splitIntoOutages(theCase, all, topic)) outages.push({ topic, rows: outage, calls: [] });
-  // A call that failed names no endpoint, so it goes with the dials that failed at the same time.
-  const dialled = outages.filter(({ topic }) => !REFUSALS.includes(topic));
-  for (const calls of yield* splitAtGaps(unnamed, timeMs, BRIEF_MS)) {
-    const same = dialled.find(
-      ({ rows }) =>
-        timeMs[calls[0]] <= timeMs[rows[rows.length - 1]] + BRIEF_MS &&
-        timeMs[calls[calls.length - 1]] >= timeMs[rows[0]] - BRIEF_MS,
-    );
-    if (same) append(same.calls, calls);
-    else outages.push({ topic: '', rows: calls, calls: [] });
-    yield;
-  }
-  const found: Found<OutageFacts>[] = [];
-  for (const { topic, rows, calls } of outages)
-    found.push(yield* describeOutage(theCase, topic, Array.from(yield* sortRows(joinRows([rows, calls]), timeMs))));
+  const { found, rest } = yield* takeQuorumLosses(theCase, yield* findStreaks(theCase));
+  const absences = yield* findAbsences(theCase);
+  const commands = commandsFor(theCase, undefined);
+  for (const streak of rest) found.push(yield* describeOutage(theCase, streak, absences, commands));
   return found;
-}
-
-/** Older clients only see the connection reset. Why is in etcd's log, if that is in the case. */
-function wasRejected(theCase: Case, { startMs, endMs }: { startMs: number; endMs: number }): boolean {
-  const { timeMs } = theCase.index.messages;
-  const rows = theCase.messagesOf('etcd-rejected-connection');
-  return timeMs[rows[partitionPoint(rows.length, (at) => timeMs[rows[at]] < startMs)]] <= endMs;
-}
-
-function etcdStartIn(theCase: Case, { startMs, endMs }: { startMs: number; endMs: number }): number {
-  const { timeMs } = theCase.index.messages;
-  const rows = theCase.messagesOf('etcd-start');
-  const startedMs = timeMs[rows[partitionPoint(rows.length, (at) => timeMs[rows[at]] < startMs)]];
-  return startedMs <= endMs + BRIEF_MS ? startedMs : NaN;
-}
-
-function runOf({ index: { messages }, runs }: Case, row: number): Run | undefined {
-  return runs.at(messages.writer[row], messages.timeMs[row]);
-}
-
-function isOfStorage(theCase: Case, row: number): boolean {
-  if (theCase.codeOf(row) !== 'grpc-unreachable')
-    return theCase.detailOf(row) !== '' || ALARMS.has(theCase.codeOf(row));
-  // An apiserver needs no other TCP peer in order to start.
-  const run = runOf(theCase, row);
-  return !NOT_STORAGE.test(theCase.subjectOf(row)) && run?.ended === 'error' && run.wasNeverReady;
-}
-
-/** What storage answered, or else the endpoint that could not be reached, or else nothing. */
-function topicOf(theCase: Case, row: number): string {
-  const cause = ALARMS.get(theCase.codeOf(row)) ?? theCase.detailOf(row).split(' ')[0];
-  if (REFUSALS.includes(cause)) return cause;
-  const subject = theCase.subjectOf(row);
-  return subject.includes('kine.sock') ? 'kine.sock' : /:\d+$/.test(subject) ? subject : '';
-}
-
-/** The back-off between the attempts of a crash loop ends no outage. */
-function* splitIntoOutages(theCase: Case, rows: number[], topic: string): Work<number[][]> {
-  const gapMs =
-    topic === 'leader-election' ? BRIEF_MS : topic === 'no-space' || topic === 'corrupt' ? LASTING_GAP_MS : GAP_MS;
-  const outages: number[][] = [];
-  for (const streak of yield* splitAtGaps(rows, theCase.index.messages.timeMs, gapMs)) {
-    const last = outages.at(-1);
-    const [before, now] = [last && runOf(theCase, last[last.length - 1]), runOf(theCase, streak[0])];
-    if (last && before?.wasNeverReady && now?.rows.serving === undefined) append(last, streak);
-    else outages.push(streak);
-  }
-  return outages;
 }
 
 /** How long a log must go on without a failure to show that dials work again: well over their longest pause. */
@@ -130,34 +58,78 @@ function quietAfter({ index: { messages } }: Case, rows: number[]): number {
   return Math.min(ONGOING_MS, Math.max(MIN_QUIET_MS, 2.5 * gapMs));
 }
 
-function* describeOutage(theCase: Case, topic: string, rows: number[]): Work<Found<OutageFacts>> {
+/** What etcd's logs show of the member that these dials went to. */
+function* absenceBehind(theCase: Case, { topic, rows }: Streak, absences: Absence[]): Work<Absence | undefined> {
+  if (REFUSALS.includes(topic) || absences.length === 0) return undefined;
+  const { timeMs, writer } = theCase.index.messages;
+  const member = (yield* findMembers(theCase)).at(topic || 'localhost', writer[rows[0]]);
+  return absences.findLast(
+    (one) =>
+      one.member === member &&
+      one.startMs <= timeMs[rows[0]] + MIN_QUIET_MS &&
+      one.endMs >= timeMs[rows[0]] - MIN_QUIET_MS,
+  );
+}
+
+/** Whether an apiserver on another node is not known to have stopped, and has a member of its own to go to. */
+function hasOtherApiserver({ runs }: Case, run: Run | undefined, absence: Absence | undefined): boolean {
+  const isOther = (other: Run): boolean =>
+    other.log !== run?.log && other.ended === null && !runs.of('apiserver').some(({ previous }) => previous === other);
+  return absence !== undefined && absence.rows.length > 0 && runs.of('apiserver').some(isOther);
+}
+
+function* describeOutage(
+  theCase: Case,
+  streak: Streak,
+  absences: Absence[],
+  commands: Commands,
+): Work<Found<OutageFacts>> {
+  const { topic, rows } = streak;
   const { timeMs } = theCase.index.messages;
   const { cause: told, row } = yield* mainCauseOf(theCase, rows);
   const window = windowOf(theCase, rows);
+  const { startMs, endMs } = window;
   const [first, run] = [runOf(theCase, rows[0]), runOf(theCase, rows[rows.length - 1])];
   const calls = yield* filterRows(rows, (row) => !DIALS.includes(theCase.codeOf(row)));
-  const cause = (told === null || told === 'dropped') && wasRejected(theCase, window) ? 'certificate-rejected' : told;
+  // Older clients only see the connection reset. Why is in etcd's log, if that is in the case.
+  const wasRejected =
+    (told === null || told === 'dropped') &&
+    rowsBetween(theCase, 'etcd-rejected-connection', startMs, endMs).length > 0;
   const isRefusal = REFUSALS.includes(topic);
   const isCutOff = calls.some((row) => theCase.detailOf(row).endsWith('cut-off'));
   const neverServed = [first, run].some((one) => one?.wasNeverReady && one.rows.serving === undefined);
   const serving = run?.rows.serving;
-  const wasWaitedOut = !neverServed && serving !== undefined && window.endMs <= timeMs[serving] && calls.length === 0;
-  const isBrief = !(window.endMs - window.startMs >= BRIEF_MS);
-  const isBlocking = !wasWaitedOut && (isRefusal || isCutOff || neverServed || LOOPBACK.test(topic));
+  const wasWaitedOut = !neverServed && serving !== undefined && endMs <= timeMs[serving] && calls.length === 0;
+  const isBrief = !(endMs - startMs >= BRIEF_MS);
+  const isOnlyEndpoint =
+    LOCAL_ADDRESS.test(topic) || topic === 'kine.sock' || (!isRefusal && (yield* isOnlyMember(theCase, streak)));
+  const isBlocking = !wasWaitedOut && (isRefusal || isCutOff || neverServed || isOnlyEndpoint);
   const lastMs = run?.rows.signal === undefined ? (run?.endMs ?? theCase.lastMs) : timeMs[run.rows.signal];
   const example = theCase.exampleOf({ table: 'messages', row });
   // The lines just before a signal are left out as part of the shutdown, which makes a silence that is none.
   const isDialling = !isRefusal && !neverServed && run?.rows.signal === undefined;
   const quietMs = isDialling ? quietAfter(theCase, rows) : ONGOING_MS;
+
+  const absence = yield* absenceBehind(theCase, streak, absences);
+  const stopMs = absence?.cause === 'unreachable' ? timeMs[absence.stop ?? -1] : NaN;
+  // The tail of a log can lack the apiserver's own signal, but it shows that the run ended.
+  const isOfShutdown = first === run && (run?.endMs ?? NaN) - stopMs <= GRACE_PERIOD_MS && !neverServed;
+  const isPlanned = isOfShutdown || (stopMs > 0 && absence?.isOver === true && (!isBlocking || isBrief));
+  // 3.6 logs nothing when an alarm is cleared, but space has to be freed for that.
+  const mayBeMended = [
+    ...theCase.messagesOf('etcd-alarm-cleared'),
+    ...(topic === 'no-space' ? theCase.messagesOf('etcd-defragmentation') : []),
+  ].some((mending) => timeMs[mending] > endMs);
   return {
     ...window,
     severity:
-      wasWaitedOut || (rows.length < 3 && !isRefusal && !isCutOff && !neverServed)
+      wasWaitedOut || isPlanned || (rows.length < 3 && !isRefusal && !isCutOff && !neverServed)
         ? 'info'
         : isBlocking
           ? 'error'
           : 'warning',
-    cause: isRefusal ? topic : cause,
+    isBackground: isPlanned,
+    cause: isRefusal ? topic : wasRejected ? 'certificate-rejected' : told,
     subject: isRefusal || topic === '' ? null : topic,
     example,
     facts: {
@@ -165,14 +137,27 @@ function* describeOutage(theCase: Case, topic: string, rows: number[]): Work<Fou
       nuance: /expired|disk/.exec(theCase.detailOf(row))?.[0] ?? '',
       isBlocking,
       isOngoing:
-        window.endMs >= lastMs - quietMs &&
-        !theCase.messagesOf('etcd-alarm-cleared').some((cleared) => timeMs[cleared] > window.endMs) &&
+        !isPlanned &&
+        !absence?.isOver &&
+        !(isRefusal && mayBeMended) &&
+        endMs >= lastMs - quietMs &&
         (run === undefined || theCase.runs.isFinal(run)) &&
         (!isBrief || neverServed || topic === 'no-space' || topic === 'corrupt'),
+      isPartial: hasOtherApiserver(theCase, run, absence),
       wasWaitedOut,
-      hasEtcdLog: theCase.components.writersOf('etcd').some(({ firstMs }) => firstMs <= window.endMs),
-      etcdStartedMs: etcdStartIn(theCase, window),
+      wasStopped: stopMs > 0,
+      isOfMember: absence !== undefined && absence.rows.length + absence.starts.length > 0,
+      hasEtcdLog: theCase.components.writersOf('etcd').some(({ firstMs }) => firstMs <= endMs),
+      etcdStartedMs: timeMs[rowsBetween(theCase, 'etcd-start', startMs, endMs + BRIEF_MS)[0]] ?? NaN,
       isKine: topic === 'kine.sock' || (theCase.codeOf(row) === 'database-error' && !example?.includes('etcdserver')),
+      missing: [],
+      commands,
     },
   };
+}
+
+function* isOnlyMember(theCase: Case, { topic, rows }: Streak): Work<boolean> {
+  const members = yield* findMembers(theCase);
+  const member = members.at(topic, theCase.index.messages.writer[rows[0]]);
+  return members.all.length === 1 && member?.address !== undefined && member.cluster !== undefined;
 }

@@ -2,6 +2,7 @@
 import type { Case } from '../../case/case';
 import type { RuleCode } from '../../components/components';
 import { sumOf } from '../../common/rows';
+import { SLOW_SYNC } from '../../formats/etcd/messages/slowness';
 import { positionsBetween } from '../traffic/periods';
 import type { StallWindow } from './windows';
 
@@ -24,11 +25,10 @@ export const STALL_CAUSES: readonly StallCause[] = [
     code: 'disk',
     words: "etcd's disk was slow to sync",
     checks: [
-      "Look at the latency of etcd's disk at that time (`iostat -x 1`, etcd_disk_wal_fsync_duration_seconds), and at what else writes to it.",
-      'Give etcd a disk of its own, or more provisioned IOPS.',
+      'Give etcd a disk of its own, or more provisioned IOPS. etcd_disk_wal_fsync_duration_seconds should stay under 10 ms.',
     ],
     rules: ['etcd-slow'],
-    shows: (theCase, rows) => rows.filter((row) => theCase.subjectOf(row) === 'slow fdatasync'),
+    shows: (theCase, rows) => rows.filter((row) => theCase.subjectOf(row) === SLOW_SYNC),
   },
   {
     code: 'defragmentation',
@@ -51,7 +51,7 @@ export const STALL_CAUSES: readonly StallCause[] = [
       'Check the network between the members (etcd_network_peer_round_trip_time_seconds). A frozen peer looks the same.',
     ],
     rules: ['etcd-peer-lost'],
-    shows: (theCase, rows) => rows.filter((row) => theCase.detailOf(row) === 'network'),
+    shows: (theCase, rows) => rows.filter((row) => /^(?:unreachable|timeout)\b/.test(theCase.detailOf(row))),
   },
   {
     code: 'load',

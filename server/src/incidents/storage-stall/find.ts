@@ -1,9 +1,12 @@
 import type { Case } from '../../case/case';
+import { findMembers } from '../../case/etcd/members';
 import { requestsIn } from '../../case/evidence';
 import { sumOf } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
 import type { EvidenceRows } from '../../model/incident';
 import { affectedBy, isInternal, type Leaders } from '../affected';
+import type { SlowDisks } from '../etcd/slow-disks';
+import { isLogged } from '../etcd/times';
 import type { Found } from '../kind';
 import { hasTraffic } from '../traffic/needs';
 import { findCause } from './causes';
@@ -34,12 +37,15 @@ export interface StallFacts {
   failedRequests: number;
   /** Looked up only for a stall that is put into words: a gigabyte has 100,000 stalls. */
   victims: Victims | undefined;
+  slowDisks?: SlowDisks;
+  /** Going by its lines. NaN if a call got no answer. */
+  slowestAnswerMs?: number;
   /** What shows it: a slow write, reads that were released together, or only error lines, which give no exact window. */
   shownBy: 'writes' | 'reads' | 'errors';
   /** The longest write of a stall that has no times. Otherwise zero. */
   undatedMs: number;
   isDuringStartUp: boolean;
-  /** The case has the log of etcd, or of the database that stands in for it. */
+  /** The case has the log of that time from each member of etcd that has any, or of the database that stands in for it. */
   storageLog: 'etcd' | 'kine' | null;
   /** Nothing in the case shows slow requests, and its version is not known to log traces. */
   mayHaveTracesOff: boolean;
@@ -55,7 +61,7 @@ export function* findStalls(theCase: Case): Work<Found<StallFacts>[]> {
   const ownNodes = components.labelOf.map((label) => (label === '' ? [] : [label]));
   const isJoined = hasSeveralLogs(theCase);
   const withoutEtcd = theCase.messagesOf('slow-sql').length > 0 ? 'kine' : null;
-  const etcdFromMs = Math.min(...components.writersOf('etcd').map(({ firstMs }) => firstMs));
+  const logged = (yield* findMembers(theCase)).all.filter(({ firstMs }) => !Number.isNaN(firstMs));
 
   const share = sharingEqualFacts();
   const found: Found<StallFacts>[] = [];
@@ -87,8 +93,7 @@ export function* findStalls(theCase: Case): Work<Found<StallFacts>[]> {
         shownBy: isApproximate ? 'errors' : txns + messages.length === 0 && !window.requests ? 'reads' : 'writes',
         undatedMs,
         isDuringStartUp,
-        // etcd is silent while all is well, so only the start of its log says what that covers.
-        storageLog: etcdFromMs <= endMs ? 'etcd' : withoutEtcd,
+        storageLog: logged.length > 0 && logged.every((member) => isLogged(member, endMs)) ? 'etcd' : withoutEtcd,
         mayHaveTracesOff,
       }),
     });

@@ -6,10 +6,12 @@ import { countOf, formatCount, formatDuration, listOf, times } from '../../commo
 import { eachMatch, eachRow, type Work } from '../../common/work';
 import type { Incident, Sentence } from '../../model/incident';
 import { Affected, listLeaders } from '../affected';
+import { describeWorst, slowDisksIn } from '../etcd/slow-disks';
 import { duringAll, type IncidentKind } from '../kind';
 import { because, checks } from './checks';
 import { findStalls, type StallFacts, victimsOf } from './find';
 import { dependenciesOfStall, faultsOfStall, groupStalls, harmOfStall } from './harm';
+import { describeLateness, headline, linesOf, slowestAnswerOf } from './headline';
 import { describeLeaseConcern, isWorrying, LeaseWatch } from './leases';
 
 declare module '../../model/incident' {
@@ -23,8 +25,7 @@ type Stall = Incident<StallFacts>;
 export const STORAGE_STALL: IncidentKind<StallFacts> = {
   name: 'storage-stall',
   find: findStalls,
-  withNames: (stall, theCase) =>
-    stall.facts.victims ? stall : { ...stall, facts: { ...stall.facts, victims: victimsOf(theCase, stall.evidence) } },
+  withNames,
   isSubjectLocal: true,
   causes: faultsOfStall,
   follows: dependenciesOfStall,
@@ -47,6 +48,17 @@ export const STORAGE_STALL: IncidentKind<StallFacts> = {
   remarkOn: remarkOnLeases,
 };
 
+function withNames(stall: Stall, theCase: Case): Stall {
+  if (stall.facts.victims) return stall;
+  const lines = linesOf([stall]);
+  const named = {
+    victims: victimsOf(theCase, stall.evidence),
+    slowDisks: slowDisksIn(theCase, lines),
+    slowestAnswerMs: slowestAnswerOf(theCase, lines),
+  };
+  return { ...stall, facts: { ...stall.facts, ...named } };
+}
+
 function title({ startMs, endMs, evidence, facts }: Stall): string {
   const name = facts.isDuringStartUp ? 'Storage stall during start-up' : 'Storage stall';
   if (facts.shownBy === 'errors')
@@ -60,9 +72,10 @@ function describe({ cause, startMs, endMs, evidence, facts }: Stall, calendar: C
   const { leases = [], leaseConcern } = victims ?? {};
   const isNamed = nodes.length > (shownBy === 'errors' ? 1 : 0);
   const where = `${isNamed ? ` on ${listOf(nodes, 5)}` : ''}${facts.isDuringStartUp ? ' during start-up' : ''}`;
+  const why = because(cause) + describeWorst(facts.slowDisks);
   if (shownBy === 'errors') {
     return [
-      `Storage answered late or not at all${where}${calendar.during(startMs, endMs)}${because(cause)}, going by ` +
+      `${describeLateness(facts.slowestAnswerMs)}${where}${calendar.during(startMs, endMs)}${why}, going by ` +
         `${countOf(evidence.messages?.length ?? 0, 'line')} on slow or timed-out storage calls; the window is approximate, as no trace covers it.`,
       ...(victims?.resources.total ? [`The slow calls were for ${listLeaders(victims.resources)}.`] : []),
     ];
@@ -78,26 +91,12 @@ function describe({ cause, startMs, endMs, evidence, facts }: Stall, calendar: C
     failedRequests > 0 ? formatCount(failedRequests) : failedTxns > 0 ? countOf(failedTxns, 'write') : '';
   const failed = failures && `, and ${failures} failed`;
   return [
-    `Storage stalled for ${formatDuration(endMs - startMs)}${where} from ${calendar.timeOf(startMs)}${because(cause)}, holding up ` +
+    `Storage stalled for ${formatDuration(endMs - startMs)}${where} from ${calendar.timeOf(startMs)}${why}, holding up ` +
       `${listOf(describeCaught(facts))}${clients && ` (${clients})`}${failed}.`,
     shownBy === 'reads' && 'No write shows it, but the reads were released together.',
     leases.length > 0 && `${leases.length > 1 ? 'Leases' : 'Lease'} caught: ${listOf(leases, 6)}.`,
     leaseConcern !== undefined && describeLeaseConcern(leaseConcern),
   ].filter((sentence) => sentence !== false);
-}
-
-function headline({ facts }: Stall, group: readonly Stall[]): string {
-  if (facts.undatedMs > 0) return `Storage took up to ${formatDuration(facts.undatedMs)} to answer writes`;
-  const { cause = null } = group.find((stall) => stall.cause !== null) ?? {};
-  const why = group.every((stall) => stall.cause === cause) ? because(cause) : `, at least once${because(cause)}`;
-  const longestMs = group.reduce((max, { startMs, endMs }) => Math.max(max, endMs - startMs), 0);
-  const length = formatDuration(longestMs);
-  if (group.every((stall) => stall.facts.shownBy === 'errors')) {
-    const when =
-      group.length > 1 ? ` in ${countOf(group.length, 'period')}` : longestMs >= 1000 ? ` for about ${length}` : '';
-    return `Storage answered late or not at all${when}${why}`;
-  }
-  return `Storage stalled ${group.length > 1 ? `${times(group.length)}, for up to` : 'for'} ${length}${why}`;
 }
 
 /** "5 requests" and "2 internal operations", whichever there are. */
@@ -123,10 +122,14 @@ function* describeGroup(stalls: Stall[], theCase: Case): Work<string> {
     approximate += Number(stall.facts.shownBy === 'errors');
     if (stall.endMs - stall.startMs > longest.endMs - longest.startMs) longest = stall;
   });
-  const why = [...causes].map(([cause, count]) => `${times(count)}${because(cause)}`);
-  const reasons = why.length > 0 ? `; ${listOf(why)}` : '';
+  const lines = linesOf(stalls);
+  const worst = describeWorst(slowDisksIn(theCase, lines));
+  const why = [...causes].map(([cause, count]) => `${times(count)}${because(cause)}${cause === 'disk' ? worst : ''}`);
+  const unseen = stalls.filter(({ cause, facts }) => cause === null && facts.storageLog === null).length;
+  const gap = unseen > 0 ? `, and ${times(unseen)} at a time that etcd's logs do not cover` : '';
+  const reasons = why.length > 0 ? `; ${listOf(why)}${gap}` : '';
   if (approximate === stalls.length)
-    return `Storage answered late or not at all in ${countOf(periods, 'period')}${when}, going by slow or timed-out storage calls, so the windows are approximate${reasons}.`;
+    return `${describeLateness(slowestAnswerOf(theCase, lines))} in ${countOf(periods, 'period')}${when}, going by slow or timed-out storage calls, so the windows are approximate${reasons}.`;
 
   const where =
     nodes.size > 1 ? ` as seen by ${nodes.size} apiservers` : Array.from(nodes, (node) => ` on ${node}`).join('');

@@ -1,5 +1,6 @@
 // A log's events, by the lane that shows them.
 import type { Case } from '../../case/case';
+import { withMemberName } from '../../case/etcd/members';
 import { causeOfRow, outcomeOfRow, SEVERITY_OF_OUTCOME } from '../../case/webhook-failures';
 import { formatDuration, printable } from '../../common/words';
 import { eachRow, type Work } from '../../common/work';
@@ -10,7 +11,7 @@ import type { EventSeries } from './source';
 
 const OUTCOME_WORDS = { closed: 'failed closed', open: 'failed open', 'caller-left': 'lost its caller' };
 /** A slow call has a line of its own as well, and the other two follow every start. */
-const UNMARKED = new Set(['etcd-slow-call', 'etcd-peer-active', 'etcd-ready']);
+const UNMARKED = new Set(['etcd-slow-call', 'etcd-peer-active', 'etcd-ready', 'etcd-member', 'etcd-member-left']);
 
 export function* eventsOf({ theCase, findings }: Diagnosis): Work<EventSeries[]> {
   const { index, failures } = theCase;
@@ -71,7 +72,9 @@ function* etcdEvents(theCase: Case): Work<EventSeries[]> {
     describe(row) {
       const took = durationMs[row] > 0 && formatDuration(durationMs[row]);
       return {
-        label: [RULES[rule[row]].title, theCase.subjectOf(row), took].filter(Boolean).join(': '),
+        label: [RULES[rule[row]].title, withMemberName(theCase, theCase.subjectOf(row)), took]
+          .filter(Boolean)
+          .join(': '),
         place: offset[row],
       };
     },

@@ -8,14 +8,29 @@ export function field(key: string, group: string): string {
   return String.raw`(?=(?:.*?[ "](?:${key})(?:=|": ?)"(?<${group}>[^"\\]*))?)`;
 }
 
-/** The whole value of a field, with its escapes. Empty if there is none. */
+const VALUE_PATTERNS = new Map<string, RegExp>();
+
+/** The whole value of a field, with its escapes, or the first of a list. Empty if there is none. */
 export function valueOf(message: string, key: string): string {
-  return (
-    new RegExp(String.raw`[ "]${key}(?:=|": ?)(?:"((?:[^"\\]|\\.)*)|(\d+))`).exec(message)?.slice(1).join('') ?? ''
-  );
+  let pattern = VALUE_PATTERNS.get(key);
+  pattern ??= new RegExp(String.raw`[ "](?:${key})(?:=|": ?)\[?(?:"((?:[^"\\]|\\.)*)|(\d+))`);
+  VALUE_PATTERNS.set(key, pattern);
+  return pattern.exec(message)?.slice(1).join('') ?? '';
+}
+
+/** `10.0.0.2:2380` of the first URL in a text, or of the address that was dialled. */
+export function addressIn(text: string): string {
+  return /(?:https?:\/\/|dial tcp )((?:\[[\da-f:]+\]|[\w.-]+):\d+)/.exec(text)?.[1] ?? '';
 }
 
 /** A pattern for a message that starts in one of these ways. */
 export function startingWith(...starts: string[]): RegExp {
   return new RegExp(`^"?(?:${starts.join('|')})`);
+}
+
+/** The message, without zap's fields. */
+export const WORDING = /^"(?:[^"\\]|\\.){1,300}|^(?:(?! \{")[^\t]){0,300}/;
+
+export function wordingOf(message: string): string {
+  return (WORDING.exec(message)?.[0] ?? '').replace(/^"/, '').trim();
 }

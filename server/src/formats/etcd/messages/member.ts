@@ -1,16 +1,29 @@
 import { defineRules } from '../../../model/rule';
-import { field, MEMBER, startingWith, valueOf } from './fields';
+import { writeDetail } from './detail';
+import { addressIn, field, MEMBER, startingWith, valueOf } from './fields';
 
 const marker = { severity: 'marker', checks: [] as string[] } as const;
+const ATTRIBUTES = /\{Name:(\S*) ClientURLs:\[(\S*)/;
 
-function alarm(name: string): string[] {
-  return [
-    `(?:alarm raised|serving /health false due to an alarm|/health error due to)(?=.*${name})`,
-    `alarm ${name} raised by peer`,
-  ];
+/** `cp-1=10.0.0.1:2380,cp-2=…` of --initial-cluster. */
+function peersIn(initialCluster: string): string {
+  return initialCluster.replace(/https?:\/\//g, '');
 }
 
-/** One member's starts and stops, alarms and connections. */
+/** What a member says of itself in zap's fields. */
+function selfIn(message: string): Parameters<typeof writeDetail>[1] {
+  const [, name, clientUrl] = ATTRIBUTES.exec(message) ?? [];
+  return {
+    self: valueOf(message, 'local-member-id'),
+    cluster: valueOf(message, 'cluster-id'),
+    name: name ?? valueOf(message, 'name'),
+    address: addressIn(valueOf(message, '(?:initial-)?advertise-peer-urls')),
+    clientAddress: addressIn(clientUrl ?? valueOf(message, 'advertise-client-urls')),
+    dataDir: valueOf(message, 'data-dir'),
+  };
+}
+
+/** Who a member is, and its starts and stops. */
 export const MEMBER_RULES = defineRules([
   {
     ...marker,
@@ -21,6 +34,9 @@ export const MEMBER_RULES = defineRules([
       `starting an etcd server${field('etcd-version', 'subject')}`,
       'etcd Version: (?<subject2>\\S+)',
     ),
+    read: (_, message) => ({
+      detail: writeDetail('', { ...selfIn(message), peers: peersIn(valueOf(message, 'initial-cluster')) }),
+    }),
     samples: ['I "starting an etcd server" etcd-version="3.5.16"', 'I etcd Version: 3.3.15'],
   },
   {
@@ -28,7 +44,7 @@ export const MEMBER_RULES = defineRules([
     code: 'etcd-ready',
     title: 'etcd is ready',
     explanation: 'The member has joined a quorum, and now serves clients.',
-    pattern: startingWith('ready to serve client requests'),
+    pattern: startingWith('ready to serve client requests', 'serving client traffic'),
     samples: ['I ready to serve client requests'],
   },
   {
@@ -43,62 +59,50 @@ export const MEMBER_RULES = defineRules([
     ],
   },
   {
-    code: 'etcd-no-space',
-    severity: 'error',
-    title: 'etcd reached its quota',
+    ...marker,
+    code: 'etcd-member',
+    title: "One of etcd's members",
     explanation:
-      'It refuses every write until space is freed and the alarm is cleared. This is the limit that ' +
-      '--quota-backend-bytes sets, and not a full disk.',
-    checks: ['Compact and defragment etcd, then run `etcdctl alarm disarm`.', 'Find which resource grew.'],
+      'The line ties an ID to a name or an address. After a start, etcd logs the past changes of its members again.',
     pattern: startingWith(
-      '(?:applying raft )?message exceeded backend quota',
-      'failed to apply request(?=.*etcdserver: no space)',
-      ...alarm('NOSPACE'),
+      `(?:re)?starting member (?<self>${MEMBER}) in cluster (?<cluster>${MEMBER})`,
+      `added member (?<subject>${MEMBER}) \\[(?<url>\\S+).* to cluster (?<cluster2>${MEMBER})`,
+      `published \\{Name:.* to cluster (?<cluster3>${MEMBER})`,
+      '(?:name = (?<name>\\S+)|data dir = (?<dataDir>\\S+)|initial advertise peer URLs = (?<ownUrl>\\S+)|initial cluster = (?<peers>\\S+))',
+      `(?:added remote peer|(?:recovered/)?added member)${field('(?:remote|added|recovered-remote)-peer-id', 'subject2')}`,
+      '(?:re)?starting local member|published local member|closing etcd server|now serving peer',
     ),
+    read: ({ self, cluster, cluster2, cluster3, url, name, dataDir, ownUrl, peers }, message) => {
+      const own = selfIn(message);
+      return {
+        detail: writeDetail('', {
+          ...own,
+          self: self ?? own.self,
+          cluster: cluster ?? cluster2 ?? cluster3 ?? own.cluster,
+          name: name ?? own.name,
+          dataDir: dataDir ?? own.dataDir,
+          address: ownUrl ? addressIn(ownUrl) : own.address,
+          peerAddress: addressIn(url ?? valueOf(message, '(?:remote|added-peer|recovered-remote)-peer-urls')),
+          peers: peersIn(peers ?? ''),
+        }),
+      };
+    },
     samples: [
-      'W "message exceeded backend quota; raising alarm" quota-size-bytes=2147483648',
-      'W "serving /health false due to an alarm" alarm="memberID:1 alarm:NOSPACE "',
-      'W alarm NOSPACE raised by peer 628170c800dbcee',
+      'I "added remote peer" local-member-id="5170" remote-peer-id="6fc9"',
+      'I "restarting local member" cluster-id="a009" local-member-id="5170"',
+      'I added member 5320353a7d98bdee [https://172.18.0.4:2380] to cluster b61dd090a9d8a70a',
+      'I name = cp-1',
     ],
-  },
-  {
-    code: 'etcd-corrupt',
-    severity: 'error',
-    title: "etcd's members hold different data",
-    explanation: 'Their hashes differ at one revision. The line does not say which member is right.',
-    checks: ['Compare `etcdctl endpoint hashkv --cluster`, and replace the odd member or restore a snapshot.'],
-    pattern: startingWith(
-      'found different hash values from remote peer',
-      'found hash mismatch',
-      'Detected compaction hash mismatch',
-      `(?:checkInitialHashKV failed \\()?${MEMBER} found data inconsistency with peers`,
-      ...alarm('CORRUPT'),
-    ),
-    samples: ['W "found hash mismatch" follower-hash=1', 'W "alarm raised" alarm="CORRUPT" from="628170c800dbcee"'],
   },
   {
     ...marker,
-    code: 'etcd-alarm-cleared',
-    title: 'An alarm was cleared',
-    explanation: 'etcd takes writes again, until the cause raises the alarm anew.',
-    pattern: startingWith('alarm disarmed(?=.*(?<subject>NOSPACE|CORRUPT))'),
-    samples: ['W "alarm disarmed" alarm="NOSPACE" from="628170c800dbcee"'],
-  },
-  {
-    code: 'etcd-rejected-connection',
-    severity: 'warning',
-    title: 'etcd refused TLS connections',
-    explanation:
-      "A handshake with that address failed: one side does not accept the other's certificate, or sent none.",
-    checks: ["Check the dates and the CA of the client's certificate, and of etcd's own."],
-    pattern: startingWith('rejected connection(?=.*(?:x509: |tls: .*certificate))(?: from "(?<address>[^"]+)")?'),
-    read: ({ address }, message) => ({
-      subject: (address ?? valueOf(message, 'remote-addr')).replace(/:\d+$/, ''),
-      detail: /(?:x509|tls): (?!failed to verify)[\w' ]+/.exec(message)?.[0] ?? '',
-    }),
-    samples: [
-      'W "rejected connection on client endpoint" remote-addr="10.0.0.7:5123" error="remote error: tls: bad certificate"',
-      `I rejected connection from "10.0.0.7:5123" (error "tls: failed to verify client's certificate: x509: certificate has expired or is not yet valid", ServerName "")`,
-    ],
+    code: 'etcd-member-left',
+    title: 'A member was removed',
+    explanation: 'It no longer counts for the quorum. After a start, etcd logs past removals again.',
+    pattern: startingWith(
+      `removed member (?<subject>${MEMBER}) from`,
+      `removed member${field('removed-remote-peer-id', 'subject2')}`,
+    ),
+    samples: ['I "removed member" removed-remote-peer-id="6fc9"', 'I removed member 6fc9 from cluster a009'],
   },
 ]);

@@ -3,7 +3,7 @@ import { readGoDurationMs } from '../../../common/duration';
 import { field, startingWith, valueOf } from './fields';
 
 const APPLY = 'apply request took too long';
-const SYNC = 'slow fdatasync';
+export const SLOW_SYNC = 'slow fdatasync';
 const READ_INDEX = 'waiting for ReadIndex response took too long';
 const HEARTBEAT = 'leader failed to send out heartbeat on time';
 
@@ -52,7 +52,7 @@ export const SLOWNESS_RULES = defineRules([
     title: "etcd's own log reports slow work",
     explanation: 'etcd took longer than it expects to apply a request, sync its log or confirm a read.',
     meanings: {
-      [SYNC]:
+      [SLOW_SYNC]:
         'The disk took over a second to store the log, and every write waited for it. A healthy sync takes under 10 ms. ' +
         'A single such line can also come from a frozen process.',
       [APPLY]:
@@ -65,19 +65,19 @@ export const SLOWNESS_RULES = defineRules([
     },
     checks: [DISK_METRICS],
     pattern: startingWith(
-      `(?<subject>${APPLY}|${SYNC}|${READ_INDEX}|${HEARTBEAT})${field('took|retry-timeout|exceeded-duration', 'took')}`,
+      `(?<subject>${APPLY}|${SLOW_SYNC}|${READ_INDEX}|${HEARTBEAT})${field('took|retry-timeout|exceeded-duration', 'took')}`,
       `(?<apply>read-only \\w+ request|request)(?= ")${CAPNSLOG_TOOK}`,
       'sync duration of (?<sync>[^,]+)',
       'failed to send out heartbeat on time \\(exceeded the \\S+ timeout for (?<late>[^,)]+)',
       `(?<readIndex>timed out waiting for read index response)${field('timeout', 'timeout')}`,
     ),
     read: ({ subject, took, took2, apply, sync, late, timeout }, message) => ({
-      subject: subject ?? (apply ? APPLY : sync ? SYNC : late ? HEARTBEAT : READ_INDEX),
+      subject: subject ?? (apply ? APPLY : sync ? SLOW_SYNC : late ? HEARTBEAT : READ_INDEX),
       detail: (apply ?? valueOf(message, 'prefix')).startsWith('read-only') ? 'read' : '',
       durationMs: durationMsOf(took, took2, sync, late, timeout),
     }),
     samples: [
-      `W "${SYNC}" took="1.2s" expected-duration="1s"`,
+      `W "${SLOW_SYNC}" took="1.2s" expected-duration="1s"`,
       'W sync duration of 1.2s, expected less than 1s',
       'W request "header:<ID:1 > put:<value_size:1 >" with result "size:4" took too long (1.1s) to execute',
       'W failed to send out heartbeat on time (exceeded the 100ms timeout for 1.2s, to 9e737febb6b99eee)',

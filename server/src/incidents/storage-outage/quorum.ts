@@ -1,0 +1,110 @@
+// A lost quorum is one outage, whichever endpoints and calls failed in it.
+import type { Case } from '../../case/case';
+import { LOCAL_ADDRESS, nameOf } from '../../case/etcd/members';
+import { groupBy } from '../../common/rows';
+import type { Work } from '../../common/work';
+import { commandsFor } from '../etcd/commands';
+import { findQuorumLosses, type QuorumLoss } from '../etcd/quorum';
+import { rowsBetween } from '../etcd/times';
+import { inTimeOrder, mainCauseOf } from '../failures';
+import type { Found } from '../kind';
+import type { OutageFacts } from './find';
+import { BRIEF_MS, REFUSALS, runOf, type Streak } from './lines';
+
+type Loss = Omit<QuorumLoss, 'missing' | 'told'> & Pick<OutageFacts, 'missing'>;
+
+/** Returns the outages in which etcd had no leader, and the streaks that are no part of one. */
+export function* takeQuorumLosses(
+  theCase: Case,
+  streaks: Streak[],
+): Work<{ found: Found<OutageFacts>[]; rest: Streak[] }> {
+  const { timeMs } = theCase.index.messages;
+  const logged = (yield* findQuorumLosses(theCase)).map((loss): Loss => {
+    const absences = new Map(loss.cause === 'no-quorum' ? loss.missing.map((one) => [one.member, one]) : []);
+    const missing = Array.from(absences.values(), ({ member, cause, connection }) => ({
+      name: nameOf(member),
+      connection: cause === 'unreachable' ? connection : '',
+      readLog: commandsFor(theCase, member).readLog,
+    }));
+    return { ...loss, missing: missing.sort((a, b) => a.name.localeCompare(b.name)) };
+  });
+  const hasEtcdLog = theCase.components.writersOf('etcd').length > 0;
+  const losses = hasEtcdLog ? logged : yield* inferLosses(theCase, streaks);
+  const isPartOf = ({ topic, rows }: Streak, { cause, startMs, endMs, isOngoing }: Loss): boolean =>
+    (topic === 'leader-election' ||
+      (cause === 'no-quorum' && !REFUSALS.includes(topic) && !LOCAL_ADDRESS.test(topic))) &&
+    timeMs[rows[0]] >= startMs - BRIEF_MS &&
+    (isOngoing || timeMs[rows[rows.length - 1]] <= endMs + BRIEF_MS);
+  const parts = yield* groupBy(streaks, (streak) => losses.find((loss) => isPartOf(streak, loss)));
+  const found: Found<OutageFacts>[] = [];
+  for (const loss of losses) {
+    const { cause, startMs, endMs, isOngoing, missing } = loss;
+    const rows = yield* inTimeOrder(theCase, [loss.rows, ...(parts.get(loss) ?? []).map((streak) => streak.rows)]);
+    const anchor = loss.rows.find((row) => /leader|election|error/.test(theCase.codeOf(row))) ?? rows[0];
+    found.push({
+      severity: 'error',
+      cause,
+      subject: null,
+      startMs,
+      endMs,
+      evidence: { traces: [], messages: [...new Set(rows)] },
+      anchor: { table: 'messages', row: anchor },
+      facts: {
+        lines: rows.length,
+        nuance: '',
+        isBlocking: true,
+        isOngoing,
+        isPartial: false,
+        wasWaitedOut: false,
+        wasStopped: false,
+        isOfMember: true,
+        isKine: false,
+        hasEtcdLog,
+        etcdStartedMs: NaN,
+        missing,
+        commands: commandsFor(theCase, undefined),
+      },
+    });
+  }
+  return { found, rest: parts.get(undefined) ?? [] };
+}
+
+/** From the apiserver's side: two endpoints are away, and one that answers says for a while that it cannot serve. */
+function* inferLosses(theCase: Case, streaks: Streak[]): Work<Loss[]> {
+  const { timeMs } = theCase.index.messages;
+  const dials = streaks
+    .filter(({ topic }) => /:\d+$/.test(topic))
+    .map((streak) => ({
+      ...streak,
+      startMs: timeMs[streak.rows[0]],
+      endMs: timeMs[streak.rows[streak.rows.length - 1]],
+    }))
+    .sort((a, b) => a.startMs - b.startMs);
+  const losses: Loss[] = [];
+  let [earlier] = dials;
+  for (const later of dials.slice(1)) {
+    const [startMs, endMs] = [later.startMs, Math.min(earlier.endMs, later.endMs)];
+    const rows = rowsBetween(theCase, 'etcd-error', startMs, endMs + BRIEF_MS).filter((row) =>
+      /leader|timed out/.test(theCase.subjectOf(row)),
+    );
+    const lastMs = timeMs[rows[rows.length - 1]];
+    if (
+      endMs - startMs >= BRIEF_MS &&
+      lastMs - timeMs[rows[0]] >= BRIEF_MS / 2 &&
+      !(startMs <= (losses.at(-1)?.endMs ?? NaN))
+    ) {
+      const missing: Loss['missing'] = [];
+      for (const { topic, rows: own } of [earlier, later]) {
+        const connection = (yield* mainCauseOf(theCase, own)).cause ?? '';
+        missing.push({ name: topic, connection, readLog: commandsFor(theCase, undefined).readLog });
+      }
+      const run = runOf(theCase, rows[rows.length - 1]);
+      const isOngoing =
+        run !== undefined && theCase.runs.isFinal(run) && run.endMs - Math.min(endMs, lastMs) <= 2 * BRIEF_MS;
+      losses.push({ cause: 'no-quorum', startMs, endMs: Math.max(endMs, lastMs), rows, isOngoing, missing });
+    }
+    if (later.endMs > earlier.endMs) earlier = later;
+    yield;
+  }
+  return losses;
+}
