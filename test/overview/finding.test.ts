@@ -49,7 +49,7 @@ test('evidence on a one-line log is told apart by its time', async () => {
   const text = startLine(0) + webhookFailure(1000, 'a.example.com') + webhookFailure(2000, 'a.example.com');
   const labelsIn = async (text) => {
     const log = await open(text);
-    const [{ key }] = log.ask({ topic: 'incidents', start: 0 }).items;
+    const { key } = log.ask({ topic: 'headline' }).episodes[0].root;
     return log.ask({ topic: 'incident', key }).evidence.map(({ label }) => label);
   };
   expect(await labelsIn(text)).toEqual(['line 2', 'line 3']);

@@ -54,8 +54,8 @@ describe('with 100,000 traces', () => {
 
   test('the headline and the incidents are bounded too', () => {
     expect(log.ask({ topic: 'headline' }).traces).toBe(requests.length);
-    const { items } = log.ask({ topic: 'incidents', start: 0 });
-    expect(log.ask({ topic: 'incident', key: items[0].key }).waterfall.bars.length).toBeGreaterThan(0);
+    const { episodes } = log.ask({ topic: 'headline' });
+    expect(log.ask({ topic: 'incident', key: episodes[0].root.key }).waterfall.bars.length).toBeGreaterThan(0);
   });
 });
 

@@ -50,7 +50,6 @@ async function outputsOf(text, lines) {
     { topic: 'headline' },
     { topic: 'timeline', filter: {}, showsAllWebhooks: true },
     { topic: 'traces', filter: {}, sort: { column: 'duration', isDescending: true }, start: 0 },
-    { topic: 'incidents', start: 0 },
     ...log.diagnosis.incidents.map((incident) => ({ topic: 'incident', key: keyOf(log.index, incident) })),
     ...Array.from(log.index.traces.offset.subarray(0, log.index.traces.length), (place) => ({ topic: 'trace', place })),
   ];

@@ -63,3 +63,8 @@ export function moveWithArrows(items: HTMLElement[], current = 0): void {
 function present(children: Child[]): (Node | string)[] {
   return children.filter((child) => child !== false && child !== undefined);
 }
+
+/** A check quotes commands in backticks. */
+export function withCode(text: string): (Node | string)[] {
+  return text.split(/`([^`]+)`/).map((part, at) => (at % 2 === 1 ? element('code', {}, part) : part));
+}

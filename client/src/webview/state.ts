@@ -12,7 +12,7 @@ import type {
 } from '../../../server/src/protocol/overview';
 import type { PanelStatus } from '../shared/panel-messages';
 
-export type Selection = { topic: 'trace'; place: Offset } | { topic: 'incident'; key: string };
+export type Selection = { topic: 'trace'; place: Offset; caveat?: string } | { topic: 'incident'; key: string };
 
 export interface Choices {
   filter: TraceFilter;
@@ -21,9 +21,9 @@ export interface Choices {
   sort: Sort;
   topChoice: TopChoice;
   traceStart: number;
-  incidentStart: number;
   showsAllWebhooks: boolean;
-  showsWholeVerdict: boolean;
+  /** The episodes, lists and notes that the user has opened or closed. */
+  unfolded: Partial<Record<string, boolean>>;
   selection?: Selection;
 }
 
@@ -34,7 +34,6 @@ export interface State extends Choices {
   headline?: Headline;
   timeline?: Answer<'timeline'>;
   traces?: Answer<'traces'>;
-  incidents?: Answer<'incidents'>;
   top?: Answer<'top'>;
   detail?: TraceDetail | IncidentDetail;
 }
@@ -45,9 +44,8 @@ export const FIRST_CHOICES: Choices = {
   sort: { column: 'duration', isDescending: true },
   topChoice: { keys: ['user', 'verb', 'resource', 'code'], order: 'totalMs', start: 0 },
   traceStart: 0,
-  incidentStart: 0,
   showsAllWebhooks: false,
-  showsWholeVerdict: false,
+  unfolded: {},
   selection: undefined,
 };
 

@@ -3,7 +3,7 @@ import { ask, hasEditor, send } from './host';
 import type { PanelStatus } from '../shared/panel-messages';
 import { type Choices, FIRST_CHOICES, type Selection, type State } from './state';
 
-const PARTS = ['headline', 'timeline', 'traces', 'incidents', 'top', 'detail'] as const;
+const PARTS = ['headline', 'timeline', 'traces', 'top', 'detail'] as const;
 type Part = (typeof PARTS)[number];
 
 /** The log's clock has no finer digit than a millisecond. */
@@ -15,10 +15,13 @@ const MAX_REST_MS = 5000;
 /** Holds the state, and asks again for each part of it whose question or whose log has changed. */
 export class Store {
   state: State = { ...FIRST_CHOICES, name: '', status: { state: 'analysing' }, isBusy: false };
+  /** Where the log had the page open. */
+  firstPeriod: Period | undefined;
   private asked: Partial<Record<Part, string>> = {};
   private loads = 0;
   private hasChangedLog = false;
   private wasReplaced = false;
+  private isFirstLook = true;
   private restUntilMs = 0;
   private restTimer: ReturnType<typeof setTimeout> | undefined;
 
@@ -54,7 +57,7 @@ export class Store {
     const whole = this.state.headline?.period;
     const isPart = wanted && whole && (wanted.fromMs > whole.fromMs || wanted.toMs < whole.toMs);
     const period = isPart ? { ...wanted, toMs: Math.max(wanted.toMs, wanted.fromMs + MIN_PERIOD_MS) } : undefined;
-    this.filterBy({ period }, { incidentStart: 0, topChoice: { ...this.state.topChoice, start: 0 } });
+    this.filterBy({ period }, { topChoice: { ...this.state.topChoice, start: 0 } });
   }
 
   /** Also shows `place` in the editor. */
@@ -69,8 +72,8 @@ export class Store {
     else this.choose({ selection: { topic: 'trace', place } });
   }
 
-  selectTrace(place: Offset): void {
-    this.select({ topic: 'trace', place }, place);
+  selectTrace(place: Offset, caveat?: string): void {
+    this.select({ topic: 'trace', place, caveat }, place);
   }
 
   selectIncident(key: string, place?: Offset): void {
@@ -107,6 +110,7 @@ export class Store {
       if (this.hasChangedLog) this.asked = {};
       this.hasChangedLog = false;
       if (this.wasReplaced) await this.forgetOtherLog();
+      if (this.isFirstLook) await this.lookFirst();
       await Promise.all(PARTS.map((part) => this.loadPart(part)));
     } catch (error) {
       if (this.state.status.state === 'ready')
@@ -119,13 +123,25 @@ export class Store {
     if (this.hasChangedLog) this.catchUp();
   }
 
+  /** The log decides where the page opens and what it counts by, unless the user already has. */
+  private async lookFirst(): Promise<void> {
+    await this.loadPart('headline');
+    const { headline, filter, topChoice } = this.state;
+    if (!headline || !this.isFirstLook) return;
+    this.isFirstLook = false;
+    this.firstPeriod = headline.focus;
+    this.set({ filter: { ...filter, period: filter.period ?? headline.focus }, topChoice: { ...topChoice, keys: headline.topKeys } });
+  }
+
   /** A log is also read anew when its editor opens or closes. Only other text makes the zoom and selection void. */
   private async forgetOtherLog(): Promise<void> {
     this.wasReplaced = false;
     const before = this.state.headline;
     if (!before) return;
     const now = await ask({ topic: 'headline' }, 'comparison');
-    if (JSON.stringify(now) !== JSON.stringify(before)) this.set({ ...FIRST_CHOICES, detail: undefined });
+    if (JSON.stringify(now) === JSON.stringify(before)) return;
+    this.isFirstLook = true;
+    this.set({ ...FIRST_CHOICES, detail: undefined });
   }
 
   private async loadPart(part: Part): Promise<void> {
@@ -148,8 +164,6 @@ function queryFor(part: Part, choices: Choices): Query | undefined {
       return { topic: part, filter, showsAllWebhooks };
     case 'traces':
       return { topic: part, filter, sort, start: choices.traceStart };
-    case 'incidents':
-      return { topic: part, period: filter.period, start: choices.incidentStart };
     case 'top':
       return { topic: part, ...choices.topChoice, period: filter.period };
     case 'detail':

@@ -58,7 +58,7 @@ export interface Statement {
 
 export interface Headline {
   health: Health;
-  /** The root cause of the worst trouble, in one sentence. */
+  /** The health, the state and the root cause of the worst episode, in one sentence. */
   text: string;
   scope: string;
   records: number;
@@ -67,8 +67,17 @@ export interface Headline {
   hasTraffic: boolean;
   /** Undefined if the log has no times. */
   period?: Period;
+  /** The part of a long log to show first. */
+  focus?: Period;
+  /** The worst first. */
+  episodes: EpisodeItem[];
+  moreEpisodes: number;
+  /** Only if no episode did harm. */
   verdict: Statement[];
+  /** One that changes the meaning of the result is a warning. */
   notices: Statement[];
+  /** What the logs know requests by. */
+  topKeys: TopKey[];
   /** The log cannot show slow requests, so their absence proves nothing. */
   mayHaveTracesOff: boolean;
   /** The most frequent values in the whole log. */
@@ -175,6 +184,8 @@ export interface TopItem {
   maxMs: string;
   /** Of the slowest of its requests that was kept. */
   place?: Offset;
+  /** Set if that is not the slowest of them all. */
+  caveat?: string;
 }
 
 export interface TopTable extends Page<TopItem> {
@@ -196,16 +207,23 @@ export interface IncidentLink {
   place: Offset;
 }
 
-export interface IncidentItem extends IncidentLink {
-  checks: string[];
-  /** The most serious of what it caused. */
-  effects: IncidentLink[];
-  moreEffects: number;
+/** Incidents of one kind, the most harmful first. */
+export interface IncidentGroup {
+  name: string;
+  incidents: IncidentLink[];
+  more: number;
 }
 
-/** Its items are the incidents that have no cause in the period. */
-export interface IncidentList extends Page<IncidentItem> {
-  withEffects: number;
+export interface EpisodeItem {
+  health: Health;
+  headline: string;
+  cause: string;
+  root: IncidentLink;
+  /** The root and those like it. */
+  repeats?: IncidentGroup;
+  effects: IncidentGroup[];
+  facts: { name: string; value: string }[];
+  checks: string[];
 }
 
 /** A row of a waterfall. Its intervals count from the start of the axis. */
@@ -249,14 +267,21 @@ export interface TraceDetail {
   incidents: IncidentLink[];
 }
 
-export interface IncidentDetail extends IncidentItem {
+export interface IncidentDetail extends IncidentLink {
+  checks: string[];
+  /** The most serious of what it caused. */
+  effects: IncidentLink[];
+  moreEffects: number;
   period?: Period;
   cause?: IncidentLink;
-  account: string[];
+  summary: string[];
   /** One line of its evidence, as the log has it. */
   example?: string;
   webhook?: string;
-  evidence: (Quote & { isRequest: boolean })[];
+  /** `request` says in a few words which request a record is of. */
+  evidence: (Quote & { request?: string })[];
+  /** Some of the requests that suffered, where the evidence is of their cause. */
+  victims: IncidentDetail['evidence'];
   /** Its requests on one axis. */
   waterfall: Waterfall;
   /** Where on that axis storage stalled. */
@@ -267,7 +292,6 @@ export interface Topics {
   headline: { params: object; answer: Headline };
   timeline: { params: { filter: TraceFilter; showsAllWebhooks: boolean }; answer: Timeline };
   traces: { params: { filter: TraceFilter; sort: Sort; start: number }; answer: TraceTable };
-  incidents: { params: { period?: Period; start: number }; answer: IncidentList };
   top: { params: TopChoice & { period?: Period }; answer: TopTable };
   trace: { params: { place: Offset }; answer: TraceDetail };
   incident: { params: { key: string }; answer: IncidentDetail };

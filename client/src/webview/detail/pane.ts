@@ -7,10 +7,9 @@ import type {
   TraceDetail,
 } from '../../../../server/src/protocol/overview';
 import { formatCount } from '../../shared/counts';
-import { button, type Child, element, redraw } from '../dom';
+import { button, type Child, element, redraw, withCode } from '../dom';
 import { hasEditor, send } from '../host';
 import type { PanelView } from '../../shared/panel-messages';
-import { withCode } from '../sections/incidents';
 import { isIncident, type State, widened } from '../state';
 import type { Store } from '../store';
 import { paint, symbol } from '../symbols';
@@ -19,14 +18,15 @@ import { waterfall } from './waterfall';
 const ZOOM_MARGIN = 0.15;
 const MIN_ZOOM_MARGIN_MS = 250;
 
-export function drawDetail(root: HTMLElement, { detail }: State, store: Store): void {
+export function drawDetail(root: HTMLElement, { detail, selection }: State, store: Store): void {
   const subject = String(isIncident(detail) ? detail.key : detail?.place);
-  redraw(root, detail, () => (!detail ? [] : isIncident(detail) ? ofIncident(detail, store) : ofTrace(detail, store)));
+  const caveat = selection?.topic === 'trace' ? selection.caveat : undefined;
+  redraw(root, [detail, caveat], () => (!detail ? [] : isIncident(detail) ? ofIncident(detail, store) : ofTrace(detail, caveat, store)));
   if (root.dataset.subject !== subject) root.scrollTop = 0;
   root.dataset.subject = subject;
 }
 
-function ofTrace(trace: TraceDetail, store: Store): Child[] {
+function ofTrace(trace: TraceDetail, caveat: string | undefined, store: Store): Child[] {
   const { title, duration, client, shares } = trace;
   const hasTrace = trace.waterfall.bars.length > 0;
   const isOwnBlock = ({ place }: Quote): boolean => hasTrace && place === trace.place;
@@ -37,6 +37,7 @@ function ofTrace(trace: TraceDetail, store: Store): Child[] {
   });
   return [
     heading([element('h2', {}, title), element('strong.number', {}, duration)], store),
+    caveat !== undefined && element('p.muted', {}, caveat),
     shares.length > 0 && element('div.strip', { 'aria-hidden': true }, ...strip),
     element(
       'ul.shares',
@@ -52,7 +53,7 @@ function ofTrace(trace: TraceDetail, store: Store): Child[] {
         ),
       ),
     ),
-    ...trace.remarks.map((remark) => element('p.remark', {}, remark)),
+    ...trace.remarks.map((remark) => element('p.remark', {}, ...withCode(remark))),
     hasTrace && waterfall(trace.waterfall, { noun: 'step', onChoose: (place) => send({ type: 'reveal', place }) }),
     element(
       'dl.facts',
@@ -60,10 +61,6 @@ function ofTrace(trace: TraceDetail, store: Store): Child[] {
       ...trace.facts.map(({ name, value }) => element('div', {}, element('dt', {}, name), element('dd', {}, value))),
     ),
     ...trace.incidents.map((incident) => linkTo(incident, store)),
-    // A lone trace is on show in the editor.
-    ...(hasEditor() && trace.evidence.every(isOwnBlock)
-      ? []
-      : trace.evidence.map((each) => quote(each, hasEditor() && (() => store.reveal(each.place))))),
     element(
       'div.actions',
       {},
@@ -75,18 +72,23 @@ function ofTrace(trace: TraceDetail, store: Store): Child[] {
         }),
       client.value !== '' && viewButton('Open this client’s traces', { kind: 'client', client: client.value }),
     ),
+    // A lone trace is on show in the editor.
+    ...(hasEditor() && trace.evidence.every(isOwnBlock)
+      ? []
+      : trace.evidence.map((each) => quote(each, hasEditor() && (() => store.reveal(each.place))))),
   ];
 }
 
 function ofIncident(incident: IncidentDetail, store: Store): Child[] {
-  const { key, title, severity, when, webhook, evidence, checks, stall, cause, effects, moreEffects } = incident;
+  const { key, title, severity, when, webhook, evidence, victims, checks, stall, cause, effects, moreEffects } = incident;
   const hasRequests = incident.waterfall.bars.length > 0;
-  const show = ({ place, isRequest }: IncidentDetail['evidence'][number]): void =>
-    isRequest ? store.selectTrace(place) : store.reveal(place);
-  const lines = hasEditor()
-    ? evidence.map((line) => button('link', line.label, () => show(line), { 'data-key': line.place }))
-    : [];
-  const quotes = hasEditor() ? [] : evidence.map((line) => quote(line, line.isRequest && (() => show(line))));
+  const cite = (line: IncidentDetail['evidence'][number]): HTMLElement => {
+    const { request, label, place } = line;
+    if (request === undefined && !hasEditor()) return quote(line, false);
+    const show = (): void => (request === undefined ? store.reveal(place) : store.selectTrace(place));
+    const link = button('link', request ?? label, show, { 'data-key': place });
+    return request === undefined ? link : element('p.cited', {}, link, ' ', element('span.muted', {}, label));
+  };
   const filterTable = (): void => store.filterBy({ incident: key }, { incidentTitle: title });
   return [
     heading([symbol(severity, severity), element('h2', {}, title), element('span.muted.when', {}, when)], store),
@@ -98,6 +100,7 @@ function ofIncident(incident: IncidentDetail, store: Store): Child[] {
       viewButton('Open its lines', { kind: 'incident', key, title }),
       webhook !== undefined && viewButton('Open this webhook’s lines', { kind: 'webhook', webhook }),
     ),
+    element('p.summary', {}, incident.summary.join(' ')),
     hasRequests &&
       waterfall(incident.waterfall, {
         noun: 'trace',
@@ -108,15 +111,15 @@ function ofIncident(incident: IncidentDetail, store: Store): Child[] {
     hasRequests &&
       stall &&
       element('p.key.muted', {}, 'Each bar is a request or an internal operation. The shaded band is the stall.'),
-    element('p.account', {}, incident.account.join(' ')),
     incident.example !== undefined && element('p.example', {}, element('code', {}, incident.example)),
     cause && element('h3', {}, 'Caused by'),
     cause && linkTo(cause, store),
     checks.length > 0 && element('h3', {}, 'Check next'),
     element('ul.checks', {}, ...checks.map((check) => element('li', {}, ...withCode(check)))),
-    lines.length > 0 && element('p.evidence', {}, element('span.muted', {}, 'Evidence'), ...lines),
-    quotes.length > 0 && element('h3', {}, 'Evidence'),
-    ...quotes,
+    victims.length > 0 && element('h3', {}, 'Who was hit'),
+    victims.length > 0 && element('div.evidence', {}, ...victims.map(cite)),
+    evidence.length > 0 && element('h3', {}, 'Evidence'),
+    evidence.length > 0 && element('div.evidence', {}, ...evidence.map(cite)),
     effects.length > 0 && element('h3', {}, 'Effects'),
     ...effects.map((effect) => linkTo(effect, store)),
     moreEffects > 0 && element('p.muted', {}, `and ${formatCount(moreEffects)} more`),
@@ -125,7 +128,10 @@ function ofIncident(incident: IncidentDetail, store: Store): Child[] {
 
 function quote({ label, text, place }: Quote, onClick: (() => void) | false): HTMLElement {
   const name = onClick ? button('link', label, onClick, { 'data-key': place }) : element('span.muted', {}, label);
-  return element('div.quote', {}, name, element('pre', {}, text));
+  const record = element('pre', {}, text);
+  // JSON is for looking something up, and not for reading.
+  const isFolded = text.startsWith('{');
+  return element('div.quote', {}, name, isFolded ? element('details', {}, element('summary', {}, 'Raw JSON'), record) : record);
 }
 
 function linkTo({ key, title, severity, place }: IncidentLink, store: Store): HTMLElement {

@@ -1,13 +1,11 @@
-import type { Statement } from '../../../../server/src/protocol/overview';
-import { button, element, redraw } from '../dom';
+import type { Health, Statement } from '../../../../server/src/protocol/overview';
+import { countOf } from '../../shared/counts';
+import { button, type Child, element, redraw } from '../dom';
 import { hasEditor, send } from '../host';
 import { needsPlaceholder } from './placeholder';
 import type { State } from '../state';
 import type { Store } from '../store';
 import { symbol } from '../symbols';
-
-/** More would push the timeline off a laptop's screen. An error is never folded away. */
-const FIRST_SENTENCES = 3;
 
 export function drawHeader(root: HTMLElement, state: State): void {
   const scope = needsPlaceholder(state) ? undefined : state.headline?.scope;
@@ -27,37 +25,42 @@ export function drawHeader(root: HTMLElement, state: State): void {
   ]);
 }
 
-export function drawVerdict(root: HTMLElement, { headline, showsWholeVerdict }: State, store: Store): void {
+export function drawVerdict(root: HTMLElement, { headline }: State, store: Store): void {
   const { verdict = [], notices = [] } = headline ?? {};
-  const first = Math.max(FIRST_SENTENCES, verdict.findLastIndex(({ severity }) => severity === 'error') + 1);
-  const foldable = verdict.length > first + 1 ? verdict.length - first : 0;
-  const shown = showsWholeVerdict ? verdict : verdict.slice(0, verdict.length - foldable);
-  redraw(root, [headline?.health, headline?.text, verdict, notices, showsWholeVerdict], () => [
-    headline &&
-      element(
-        'p.headline',
-        {},
-        element(`strong.health.${headline.health}`, {}, headline.text.replace(/:.*/s, '')),
-        headline.text.replace(/^[^:]*:/, ''),
-      ),
+  const warnings = notices.filter(({ severity }) => severity !== 'info');
+  redraw(root, [headline?.health, headline?.text, verdict, warnings], () => [
+    headline && element('p.headline', {}, ...withHealth(headline.health, headline.text)),
+    ...warnings.map((notice, at) => noticeOf(notice, `warning ${at}`, store)),
     element(
       'ul.sentences',
       {},
-      ...shown.map((sentence, at) =>
+      ...verdict.map((sentence, at) =>
         element('li', {}, symbol(sentence.severity, sentence.severity), words(sentence, `sentence ${at}`, store)),
       ),
     ),
-    foldable > 0 &&
-      button(
-        'link.more',
-        showsWholeVerdict ? 'Show less' : `Show ${foldable} more`,
-        () => store.choose({ showsWholeVerdict: !showsWholeVerdict }),
-        { 'aria-expanded': showsWholeVerdict, 'data-key': 'more' },
-      ),
-    ...notices.map((notice, at) =>
-      element('div.notice', { role: 'note' }, element('strong', {}, 'Notice'), words(notice, `notice ${at}`, store)),
-    ),
   ]);
+}
+
+/** What limits the result without changing its meaning. It can only matter much where nothing was found. */
+export function drawNotes(root: HTMLElement, { headline, unfolded }: State, store: Store): void {
+  const notes = headline?.notices.filter(({ severity }) => severity === 'info') ?? [];
+  const isOpen = unfolded.notes ?? (headline?.health === 'healthy' || headline?.health === 'unknown');
+  const toggle = (): void => store.choose({ unfolded: { ...unfolded, notes: !isOpen } });
+  root.hidden = notes.length === 0;
+  redraw(root, [notes, isOpen], () => [
+    button('fold.link', `${countOf(notes.length, 'note')} on these logs`, toggle, { 'aria-expanded': isOpen, 'data-key': 'notes' }),
+    element('div', { hidden: isOpen ? undefined : true }, ...notes.map((notice, at) => noticeOf(notice, `note ${at}`, store))),
+  ]);
+}
+
+/** A headline opens with its health and state, up to a colon. */
+export function withHealth(health: Health, headline: string): Child[] {
+  return [element(`strong.health.${health}`, {}, headline.replace(/:.*/s, '')), headline.replace(/^[^:]*:/, '')];
+}
+
+function noticeOf(notice: Statement, key: string, store: Store): HTMLElement {
+  const label = notice.severity !== 'info' && symbol(notice.severity, notice.severity);
+  return element(`div.notice.${notice.severity}`, { role: 'note' }, label, words(notice, key, store));
 }
 
 function words({ text, place, incident }: Statement, key: string, store: Store): HTMLElement {

@@ -1,10 +1,9 @@
 // What stands in for the overview while there is none.
 import { explainRefusal } from '../../shared/refusals';
-import { button, type Child, element, redraw } from '../dom';
+import { button, type Child, element, redraw, withCode } from '../dom';
 import { send } from '../host';
 import type { State } from '../state';
 import type { Store } from '../store';
-import { withCode } from './incidents';
 
 /** For the analysis, or for its first answer. */
 export function isWaiting({ status, headline }: State): boolean {
@@ -36,7 +35,7 @@ export function drawPlaceholder(root: HTMLElement, { status }: State, store: Sto
       return say(title, advice);
     }
     return [
-      ...say('Analysing the log…', 'The verdict, the timeline and the incidents appear when it has been read.'),
+      ...say('Analysing the log…', 'The episodes and the timeline appear when it has been read.'),
       element('progress', { max: 100, 'aria-label': 'Read so far' }),
       status.state === 'analysing' && button('secondary', 'Cancel', () => send({ type: 'cancel' })),
     ];

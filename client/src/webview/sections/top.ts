@@ -44,6 +44,10 @@ export function drawTop(root: HTMLElement, { top: page, topChoice: choice }: Sta
         }),
       ),
     );
+    // A narrow page has no room for every heading.
+    const sortBy = element('select.sort-by', { 'aria-label': 'Sort by', 'data-key': 'sort by' }, ...figures.map((order) => element('option', {}, FIGURES[order])));
+    sortBy.selectedIndex = figures.indexOf(choice.order);
+    sortBy.addEventListener('change', () => choose({ order: figures[sortBy.selectedIndex] }));
     const rows = page.items.map((item) => rowOf(item, choice.keys, store));
     moveWithArrows(rows);
     return [
@@ -57,10 +61,11 @@ export function drawTop(root: HTMLElement, { top: page, topChoice: choice }: Sta
           { role: 'group', 'aria-label': 'Count by' },
           element('span.muted', {}, 'By'),
           ...toggles,
+          sortBy,
         ),
       ),
       element(
-        'table',
+        `table.sorted-${choice.order}`,
         { role: 'grid', 'aria-label': 'Top requests' },
         element(
           'thead',
@@ -80,16 +85,21 @@ export function drawTop(root: HTMLElement, { top: page, topChoice: choice }: Sta
 }
 
 function rowOf(
-  { values, requests, errors, totalMs, maxMs, place }: TopItem,
+  { values, requests, errors, totalMs, maxMs, place, caveat }: TopItem,
   keys: TopKey[],
   store: Store,
 ): HTMLElement {
   const figures = Object.entries({ requests: formatCount(requests), errors: formatCount(errors), totalMs, maxMs });
   const row = element(
     'tr',
-    { 'data-key': values.join(' '), 'aria-disabled': place === undefined },
-    ...values.map((value, at) => element(`td.by-${keys[at]}`, { title: value }, value)),
+    { 'data-key': values.join(' '), 'aria-disabled': place === undefined, title: place === undefined ? 'This report holds none of these requests.' : undefined },
+    ...values.map((value, at) => element(`td.by-${keys[at]}`, { title: value }, ...withBreaks(value))),
     ...figures.map(([name, figure]) => element(`td.number.${name}`, {}, figure)),
   );
-  return place === undefined ? row : chooseWith(row, () => store.selectTrace(place));
+  return place === undefined ? row : chooseWith(row, () => store.selectTrace(place, caveat));
+}
+
+/** A long user name is broken after a colon, and not within a word. */
+function withBreaks(name: string): (Node | string)[] {
+  return name.split(/(?<=:)/).flatMap((part) => [part, element('wbr')]);
 }

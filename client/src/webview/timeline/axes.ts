@@ -1,6 +1,6 @@
 import type uPlot from 'uplot';
 import type { Point, Timeline } from '../../../../server/src/protocol/overview';
-import { DAY_MS, formatClock, formatTick } from '../format';
+import { dateOf, DAY_MS, formatClock, formatTick } from '../format';
 import { themeValue } from './canvas';
 
 const inUnits = (unitMs: number, counts: number[]): number[] => counts.map((count) => count * unitMs);
@@ -27,8 +27,8 @@ function themed(): uPlot.Axis {
 
 export function timeAxis(current: () => Timeline | undefined, hasLabels: boolean): uPlot.Axis {
   const labelOf = (timeMs: number, stepMs: number): string => {
-    const { dates = [], period } = current() ?? {};
-    const date = period && dates[Math.floor(timeMs / DAY_MS) - Math.floor(period.fromMs / DAY_MS)];
+    const timeline = current();
+    const date = timeline && dateOf(timeline, timeMs);
     return [date, (!date || stepMs < DAY_MS) && formatClock(timeMs, stepMs)].filter(Boolean).join(' ');
   };
   return {

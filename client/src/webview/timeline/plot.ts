@@ -1,6 +1,6 @@
 import uPlot from 'uplot';
 import type { Period } from '../../../../server/src/protocol/overview';
-import { Canvas } from './canvas';
+import { Canvas, xOf } from './canvas';
 
 /** A shorter drag is a click. */
 const LEAST_DRAG_PX = 5;
@@ -82,6 +82,12 @@ export class Plot<Item> {
       this.fit();
       this.plot.setData(this.corners());
     });
+  }
+
+  /** Where a value at a time is drawn, in the window. */
+  spotOf(timeMs: number, value: number): { clientX: number; clientY: number } {
+    const { left, top } = this.plot.over.getBoundingClientRect();
+    return { clientX: left + xOf(this.plot, timeMs), clientY: top + this.plot.valToPos(value, 'y') };
   }
 
   private corners(): uPlot.AlignedData {

@@ -1,4 +1,4 @@
-import type { Lane, Mark, Period, Point, Timeline } from '../../../../server/src/protocol/overview';
+import type { Mark, Period, Point, Timeline } from '../../../../server/src/protocol/overview';
 import { countOf, formatCount } from '../../shared/counts';
 import { button, type Child, element, redraw } from '../dom';
 import { formatClock } from '../format';
@@ -7,6 +7,7 @@ import { hasFilters, type State, widened } from '../state';
 import type { Store } from '../store';
 import { symbol } from '../symbols';
 import { DURATION_AXIS_PX, durationAxis, durationRange, timeAxis } from './axes';
+import { CHART, Cursor, KEYS, nameOf, periodOf } from './keyboard';
 import { drawLanes, drawPoints, LANE_PX, markAt, pointAt } from './marks';
 import { Plot } from './plot';
 import { Tooltip } from './tooltip';
@@ -15,7 +16,6 @@ const CHART_PX = 190;
 const EMPTY_CHART_PX = 76;
 /** No tick falls within it, so a log without traces gets no duration axis. */
 const NO_DURATIONS: [number, number] = [8, 9];
-const KEYS = 'Drag to zoom. With the keyboard: + and − zoom, ← and → move, 0 resets.';
 
 /** The slow requests by time and duration, over the lanes of other events. */
 export class TimelineSection {
@@ -26,7 +26,9 @@ export class TimelineSection {
   private readonly remark = element('p.chart-remark.muted');
   private readonly footer = element('p.chart-footer.muted');
   private readonly frame: HTMLElement;
-  private readonly tooltip = new Tooltip();
+  private readonly tooltip = new Tooltip(() => this.drawn.timeline);
+  private readonly cursor = new Cursor();
+  private readonly ring = element('div.ring', { hidden: true });
   private readonly chart: Plot<Point>;
   private readonly lanes: Plot<Mark>;
   private drawn: Pick<State, 'timeline' | 'detail'> = {};
@@ -34,7 +36,8 @@ export class TimelineSection {
   constructor(private readonly store: Store) {
     const [chart, lanes] = [element('div.chart'), element('div.lanes')];
     const attributes = { tabindex: 0, role: 'group', 'aria-label': `Slow requests by time and duration. ${KEYS}` };
-    this.frame = element('div.plots', attributes, this.legend, chart, this.remark, this.laneNames, lanes);
+    this.frame = element('div.plots', attributes, this.legend, chart, this.remark, this.laneNames, lanes, this.ring);
+    this.frame.addEventListener('focusout', () => this.hideCursor());
     const parts = [this.heading, this.frame, this.footer, this.tooltip.root];
     this.root = element('section.timeline', { 'aria-label': 'Timeline' }, ...parts);
     this.root.addEventListener('keydown', (event) => this.onKey(event));
@@ -71,12 +74,14 @@ export class TimelineSection {
     const isZoomed = filter.period !== undefined;
     const isBucketed = points.some(([, , , , count]) => count > 1);
     const isFiltered = hasFilters(filter);
-    redraw(this.heading, [isZoomed && [from, to], isFiltered], () => this.headingOf(timeline, isZoomed, isFiltered));
+    const hadFocus = document.hasFocus() && this.root.contains(document.activeElement);
+    const isFocused = isZoomed && filter.period === this.store.firstPeriod;
+    redraw(this.heading, [isZoomed && [from, to], isFiltered, isFocused], () => this.headingOf(timeline, isZoomed, isFiltered, isFocused));
     redraw(this.legend, [legend, filter.category], () => this.legendOf(timeline, state));
     redraw(
       this.laneNames,
       [lanes.map(({ label, count, figure, marks }) => [label, count, figure, marks.at(0)?.place]), showsAllWebhooks],
-      () => lanes.map((lane) => this.laneName(lane, showsAllWebhooks)),
+      () => lanes.map((_, row) => this.laneName(timeline, row, showsAllWebhooks)),
     );
     redraw(this.footer, [isBucketed, points.length > 0, undrawn, showsAllWebhooks], () => [
       points.length > 0 &&
@@ -85,14 +90,19 @@ export class TimelineSection {
       element('span', {}, symbol('error'), 'error or failed closed'),
       element('span', {}, symbol('warning'), 'warning or failed open'),
       element('span', {}, symbol('info'), 'information'),
+      element('span.keys', {}, '← → ↑ ↓ pick a mark, Enter opens it, + and − zoom'),
       showsAllWebhooks && button('link', 'Fewer webhooks', () => this.store.choose({ showsAllWebhooks: false })),
     ]);
+    // A zoom can take away the lane or the button that had the focus.
+    if (hadFocus && !this.root.contains(document.activeElement)) this.frame.focus({ preventScroll: true });
     this.remark.hidden = points.length > 0;
     this.remark.textContent = whyEmpty(state);
     if (timeline === this.drawn.timeline && detail === this.drawn.detail) return;
     if (timeline !== this.drawn.timeline) this.tooltip.hide();
     this.drawn = { timeline, detail };
     this.paint();
+    // uPlot lays out in a microtask.
+    if (!this.ring.hidden) requestAnimationFrame(() => this.showCursor());
   }
 
   private paint(): void {
@@ -104,12 +114,13 @@ export class TimelineSection {
     this.lanes.show(timeline.period, [0, 1], timeline.lanes.length * LANE_PX);
   }
 
-  private headingOf({ period, from, to, dates }: Timeline, isZoomed: boolean, isFiltered: boolean): Child[] {
+  private headingOf({ period, from, to, dates }: Timeline, isZoomed: boolean, isFiltered: boolean, isFocused: boolean): Child[] {
     const ends = dates.length > 0 ? [from, to] : [formatClock(period.fromMs), formatClock(period.toMs)];
     const openView = (): void => send({ type: 'open-view', view: { kind: 'time', from, to } });
     return [
       element('h2', {}, 'Timeline'),
       element('span.muted.period', {}, isZoomed ? ends.join(' to ').replaceAll('T', ' ') : 'drag to zoom and filter'),
+      isFocused && element('span.muted', {}, '· zoomed to the worst episode'),
       element(
         'div.actions',
         {},
@@ -136,7 +147,8 @@ export class TimelineSection {
     ];
   }
 
-  private laneName({ kind, label, count, figure, marks }: Lane, showsAllWebhooks: boolean): HTMLElement {
+  private laneName(timeline: Timeline, row: number, showsAllWebhooks: boolean): HTMLElement {
+    const { kind, label, count, figure, marks } = timeline.lanes[row];
     if (kind === 'node') return element('span.entry.node', {}, element('span.name', { title: label }, label));
     const words = [element('span.name', {}, label), element('span.number.muted', {}, figure ?? formatCount(count))];
     if (kind === 'other-webhooks' && !showsAllWebhooks) {
@@ -150,8 +162,11 @@ export class TimelineSection {
     return button(
       'entry',
       words,
-      () => this.choose({ ...target, incident: hasEditor() ? undefined : target.incident }),
-      { 'data-key': label, title },
+      () => {
+        this.cursor.put(timeline, row, target);
+        this.choose(target);
+      },
+      { 'data-key': nameOf(timeline, row), title },
     );
   }
 
@@ -165,13 +180,49 @@ export class TimelineSection {
   private onKey(event: KeyboardEvent): void {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const isZoomed = this.store.state.filter.period !== undefined;
-    if (event.key === '+' || event.key === '=') this.move(0, -0.25);
+    const { timeline } = this.drawn;
+    const current = timeline && !this.ring.hidden ? this.cursor.find(timeline)?.item : undefined;
+    if (event.key === '+' || event.key === '=') this.zoomIn(current && periodOf(current).fromMs);
     else if (event.key === '-') this.move(0, 0.5);
-    else if (event.key === 'ArrowLeft' && isZoomed) this.move(-0.25, 0);
-    else if (event.key === 'ArrowRight' && isZoomed) this.move(0.25, 0);
+    else if (event.key === 'ArrowLeft' && event.shiftKey) this.move(isZoomed ? -0.25 : 0, 0);
+    else if (event.key === 'ArrowRight' && event.shiftKey) this.move(isZoomed ? 0.25 : 0, 0);
     else if (event.key === '0') this.store.zoom();
-    else return;
+    else if (event.key === 'Enter' && current) {
+      if (Array.isArray(current)) this.store.selectTrace(current[3]);
+      else this.choose(current);
+    } else if (timeline && this.frame.contains(event.target as Node) && this.cursor.move(timeline, event.key)) {
+      this.frame.focus({ preventScroll: true });
+      this.showCursor();
+    } else return;
     event.preventDefault();
+  }
+
+  private showCursor(): void {
+    const { timeline } = this.drawn;
+    const found = timeline && this.cursor.find(timeline);
+    if (!found) return this.hideCursor();
+    const { fromMs, toMs } = periodOf(found.item);
+    const spotOf = (): { clientX: number; clientY: number } =>
+      found.row === CHART
+        ? this.chart.spotOf(fromMs, Math.max(1, toMs - fromMs))
+        : this.lanes.spotOf(fromMs, 1 - (found.row + 0.5) / timeline.lanes.length);
+    const [{ clientX, clientY }, { left, top }] = [spotOf(), this.frame.getBoundingClientRect()];
+    this.ring.hidden = false;
+    this.ring.style.translate = `${clientX - left}px ${clientY - top}px`;
+    this.ring.scrollIntoView({ block: 'nearest' });
+    this.tooltip.hover(found.item, spotOf());
+  }
+
+  private hideCursor(): void {
+    this.ring.hidden = true;
+    this.tooltip.hide();
+  }
+
+  /** A time that is given stays where it is drawn. */
+  private zoomIn(aroundMs: number | undefined): void {
+    const period = this.store.state.filter.period ?? this.drawn.timeline?.period;
+    const share = period && aroundMs !== undefined ? (aroundMs - period.fromMs) / (period.toMs - period.fromMs) : 0.5;
+    this.move((Math.max(0, Math.min(1, share)) - 0.5) / 2, -0.25);
   }
 
   /** Shifts the period and widens each side of it, both by a fraction of its length. */

@@ -1,7 +1,7 @@
-import type { Mark, Point, TraceDetail } from '../../../../server/src/protocol/overview';
+import type { Mark, Point, Timeline, TraceDetail } from '../../../../server/src/protocol/overview';
 import { formatCount } from '../../shared/counts';
 import { type Child, element } from '../dom';
-import { formatClock } from '../format';
+import { dateOf, formatClock } from '../format';
 import { ask } from '../host';
 import { symbol } from '../symbols';
 
@@ -10,17 +10,19 @@ const MOST_SHARES = 3;
 
 /** What the pointer is over. A point carries only numbers, so its words are asked for. */
 export class Tooltip {
-  readonly root = element('div.tooltip', { role: 'tooltip', hidden: true });
+  readonly root = element('div.tooltip', { role: 'tooltip', 'aria-live': 'polite', hidden: true });
   private item: Point | Mark | undefined;
   private pointer = { clientX: 0, clientY: 0 };
 
-  hover(item: Point | Mark | undefined, pointer: MouseEvent): void {
+  constructor(private readonly current: () => Timeline | undefined) {}
+
+  hover(item: Point | Mark | undefined, pointer: Tooltip['pointer']): void {
     this.pointer = pointer;
     if (item === this.item) return this.place();
     this.hide();
     this.item = item;
     if (!item) return;
-    if ('severity' in item) return this.show(describeMark(item));
+    if ('severity' in item) return this.show(describeMark(item, this.current()));
     const [, , , place, count] = item;
     ask({ topic: 'trace', place }, 'hover').then(
       (trace) => trace && this.item === item && this.show(describePoint(count, trace)),
@@ -60,8 +62,9 @@ function describePoint(count: number, { title, duration, client, waterfall, shar
   ];
 }
 
-function describeMark({ label, severity, count, fromMs, toMs, level }: Mark): Child[][] {
-  const when = [...new Set([formatClock(fromMs), formatClock(toMs)])].join(' to ');
+function describeMark({ label, severity, count, fromMs, toMs, level }: Mark, timeline: Timeline | undefined): Child[][] {
+  const [fromDate, toDate] = [fromMs, toMs].map((timeMs) => timeline && dateOf(timeline, timeMs));
+  const when = [fromDate, formatClock(fromMs), ...(toMs > fromMs ? ['to', toDate !== fromDate && toDate, formatClock(toMs)] : [])].filter(Boolean).join(' ');
   return [
     [level === undefined && symbol(severity), element('strong', {}, label)],
     [element('span.muted', {}, count > 1 ? `The most serious of ${formatCount(count)}, ${when}` : when)],

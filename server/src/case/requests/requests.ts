@@ -105,8 +105,10 @@ export class Requests {
     return this.shapes[this.shape[row]];
   }
 
-  /** An index into `servers`. */
+  /** An index into `servers`. -1 for another component's, and for a trace that is not of an API request. */
   serverOf(row: number): number {
+    const trace = row - this.records.firstTrace;
+    if (trace >= 0 && this.index.traces.role[trace] !== TraceRole.Request) return -1;
     return this.found.serverOf[this.records.source[row]];
   }
 
@@ -141,7 +143,7 @@ export class Requests {
       case 'code':
         return String(this.shapeOf(row).code || '');
       case 'node':
-        return this.servers[this.serverOf(row)].node;
+        return this.servers[this.serverOf(row)]?.node ?? '';
       case 'auditId':
         return chainOf(this.join, row).reduce(
           (id, record) => id || this.index.auditIds.read(this.records.ids, record),

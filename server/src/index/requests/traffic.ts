@@ -61,8 +61,8 @@ export class Traffic {
   sources: RequestSource[] = [];
   /** By writer and basis. */
   private sourceIds: number[] = [];
-  /** By shape: one more than a row of `requests` that has it, unless that was taken back. */
-  private readonly firstOfShape: number[] = [];
+  /** By shape: one more than the slowest row of `requests` that has it, unless that was taken back. */
+  private readonly slowestOfShape: number[] = [];
   /** By source: its latest request that is no watch. */
   private latest: Latest[] = [];
   private readonly repeats = new Repeats();
@@ -182,12 +182,13 @@ export class Traffic {
     const latest = request.traits & Trait.LongRunning ? undefined : (this.latest[id] ??= { timeMs: -Infinity });
     const marksSilence = latest !== undefined && timeMs - latest.timeMs >= SILENCE_MS && requests.length < MAX_KEPT / 2;
     if (marksSilence) this.keepLate(latest, id);
-    const first = (this.firstOfShape[shape] ?? 0) - 1;
-    const isNew = first < 0 || first >= requests.length || requests.shape[first] !== shape;
+    const slowest = (this.slowestOfShape[shape] ?? 0) - 1;
+    const isNew = slowest < 0 || slowest >= requests.length || requests.shape[slowest] !== shape;
+    const isSlowest = isNew || (latencyOf(request) > requests.totalMs[slowest] && this.hasRoom);
     const isWanted = isRemarkable(request) || marksSilence;
     const isNotable = isNew || (isWanted && (this.hasRoom || (inSecond === 1 && requests.length < 2 * MAX_KEPT)));
-    if (isNew) this.firstOfShape[shape] = requests.length + 1;
-    const isKept = isNotable || this.options.everyRequest !== undefined;
+    if (isSlowest) this.slowestOfShape[shape] = requests.length + 1;
+    const isKept = isNotable || isSlowest || this.options.everyRequest !== undefined;
     if (isKept) this.keep(requests, request, shape, id, timeMs, record());
     if (latest) {
       latest.timeMs = timeMs;

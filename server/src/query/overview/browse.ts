@@ -1,7 +1,6 @@
 // The answers that follow the zoom and the filters. They need no log, so they also run in an HTML report's page.
 import type { Work } from '../../common/work';
 import type { Answer, Query } from '../../protocol/overview';
-import { incidentPage } from './incident-page';
 import type { OverviewSource } from './source';
 import { timelineOf } from './timeline';
 import { topTable } from './top';
@@ -9,15 +8,13 @@ import { traceTable } from './trace-table';
 
 export function* browse(
   source: OverviewSource,
-  query: Query<'timeline' | 'traces' | 'incidents' | 'top'>,
+  query: Query<'timeline' | 'traces' | 'top'>,
 ): Work<Answer | null> {
   switch (query.topic) {
     case 'timeline':
       return yield* timelineOf(source, query.filter, query.showsAllWebhooks);
     case 'traces':
       return yield* traceTable(source.traces, query.filter, query.sort, query.start);
-    case 'incidents':
-      return yield* incidentPage(source, query.period, query.start);
     case 'top':
       return source.traffic ? yield* topTable(source.traffic, query.period, query) : null;
   }

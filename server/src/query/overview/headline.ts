@@ -3,9 +3,11 @@ import { printable } from '../../common/words';
 import type { Work } from '../../common/work';
 import { noticeOnTraces } from '../../diagnosis/notices';
 import { describeScope } from '../../export/facts';
+import { changesMeaning } from '../../model/finding';
 import { FACETS } from '../../protocol/facets';
-import type { Headline } from '../../protocol/overview';
+import type { Headline, TopKey } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
+import { episodeItems, focusOf } from './episodes';
 import { incidentChoices, SENTENCE_CHARS } from './incident-list';
 import { sourceOf } from './log-source';
 import { totalsBy } from './totals';
@@ -22,6 +24,9 @@ export function* headlineOf(log: AnalysedLog): Work<Headline> {
     const { top } = yield* totalsBy(traces, facet, traces.listed, MAX_CHOICES);
     facets[facet] = top.map(({ value, label }) => ({ value, label })).sort((a, b) => a.label.localeCompare(b.label));
   }
+  const episodes = yield* episodeItems(diagnosis);
+  const { servers, areMentions } = theCase.requests;
+  const sender: TopKey[] = areMentions ? [] : [servers.some(({ hasAudit }) => hasAudit) ? 'user' : 'client'];
   return {
     health: diagnosis.health,
     text: printable(diagnosis.headline, SENTENCE_CHARS),
@@ -30,17 +35,21 @@ export function* headlineOf(log: AnalysedLog): Work<Headline> {
     traces: traces.listed.length,
     hasTraffic: traffic !== undefined,
     period,
-    verdict: verdict.map(({ text, severity, evidence, incident }) => ({
+    focus: yield* focusOf(diagnosis),
+    episodes,
+    moreEpisodes: diagnosis.episodes.length - episodes.length,
+    verdict: (episodes.some(({ health }) => health !== 'healthy') ? [] : verdict).map(({ text, severity, evidence, incident }) => ({
       text: printable(text, SENTENCE_CHARS),
       severity,
       place: evidence && offsetOf(index, evidence),
       incident: incident && keyOf(index, incident),
     })),
-    notices: notices.map(({ message, at }) => ({
-      text: printable(message, SENTENCE_CHARS),
-      severity: 'info',
-      place: at?.offset,
+    notices: notices.map((notice) => ({
+      text: printable(notice.message, SENTENCE_CHARS),
+      severity: changesMeaning(notice) ? 'warning' : 'info',
+      place: notice.at?.offset,
     })),
+    topKeys: [...sender, 'verb', 'resource', 'code'],
     mayHaveTracesOff: noticeOnTraces(notices) !== undefined,
     facets,
     incidents: yield* incidentChoices(diagnosis),

@@ -5,12 +5,14 @@ import type { Work } from '../../common/work';
 import { findIncident } from '../../diagnosis/diagnose';
 import { effectsByRoot } from '../../diagnosis/links';
 import { describeIncident, withNames } from '../../incidents/kinds';
+import type { EvidenceRows } from '../../model/incident';
 import type { Bar, IncidentDetail } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
-import { incidentItem, incidentLink, SENTENCE_CHARS } from './incident-list';
+import { checksOf, incidentLink, SENTENCE_CHARS } from './incident-list';
 import { sourceOf } from './log-source';
 import { periodOf } from './periods';
 import { quoteOf } from './quotes';
+import { describeRequest } from './request-detail';
 import { selectTraces } from './selection';
 import type { TraceSource } from './source';
 import { traceItem } from './trace-table';
@@ -40,18 +42,26 @@ export function* incidentDetail(log: AnalysedLog, key: string, mostBars = MAX_BA
   const effects =
     (yield* effectsByRoot(incidents)).effectsOf.get(incident.id) ??
     incidents.filter(({ causedBy }) => causedBy === incident.id);
+  const hit = new Set(incident.victims?.requests);
+  // Traces have bars.
+  const quotesOf = (cited: EvidenceRows): IncidentDetail['evidence'] =>
+    evidenceOf(index, { ...cited, traces: [] }, MAX_EVIDENCE).map((each) => ({
+      ...quoteOf(log, each),
+      request: each.table === 'requests' ? describeRequest(theCase, each.row) : undefined,
+    }));
   return {
-    ...incidentItem(theCase, incident, effects, MAX_EFFECTS),
+    ...incidentLink(theCase, incident),
+    checks: checksOf(theCase, incident),
+    effects: effects.slice(0, MAX_EFFECTS).map((effect) => incidentLink(theCase, effect)),
+    moreEffects: Math.max(0, effects.length - MAX_EFFECTS),
     cause: cause && incidentLink(theCase, cause),
     period,
-    account: describeIncident(incident, theCase.calendar).map((sentence) => printable(sentence, SENTENCE_CHARS)),
-    example: incident.example === null ? undefined : printable(incident.example, SENTENCE_CHARS),
+    summary: describeIncident(incident, theCase.calendar).map((sentence) => printable(sentence, SENTENCE_CHARS)),
+    // The start of an audit event says nothing.
+    example: incident.example === null || incident.example.startsWith('{') ? undefined : printable(incident.example, SENTENCE_CHARS),
     webhook: (isAboutWebhook && incident.subject) || undefined,
-    // Traces have bars.
-    evidence: evidenceOf(index, { ...incident.evidence, traces: [] }, MAX_EVIDENCE).map((each) => ({
-      ...quoteOf(log, each),
-      isRequest: each.table === 'requests',
-    })),
+    evidence: quotesOf({ ...incident.evidence, requests: incident.evidence.requests?.filter((row) => !hit.has(row)) }),
+    victims: quotesOf(incident.victims ?? { traces: [] }),
     waterfall: {
       start: rows.length > 0 ? theCase.calendar.timeOf(originMs) : '',
       lengthMs: rows.length > 0 ? endMs - originMs : 0,

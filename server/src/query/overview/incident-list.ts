@@ -7,7 +7,7 @@ import type { Work } from '../../common/work';
 import type { Diagnosis } from '../../diagnosis/diagnose';
 import { incidentChecks, incidentTitle, withNames } from '../../incidents/kinds';
 import type { Incident } from '../../model/incident';
-import type { Choice, IncidentItem, IncidentLink } from '../../protocol/overview';
+import type { Choice, IncidentLink } from '../../protocol/overview';
 import { TITLE_CHARS } from './trace-table';
 
 export const SENTENCE_CHARS = 2000;
@@ -20,15 +20,6 @@ export function* incidentChoices({ incidents, theCase }: Diagnosis): Work<Choice
     const { key, title, when } = incidentLink(theCase, incidents[at]);
     return { value: key, label: when === '' ? title : `${title} (${when})` };
   });
-}
-
-export function incidentItem(theCase: Case, incident: Incident, effects: Incident[], most: number): IncidentItem {
-  return {
-    ...incidentLink(theCase, incident),
-    checks: checksOf(theCase, incident),
-    effects: effects.slice(0, most).map((effect) => incidentLink(theCase, effect)),
-    moreEffects: Math.max(0, effects.length - most),
-  };
 }
 
 export function checksOf(theCase: Case, incident: Incident): string[] {

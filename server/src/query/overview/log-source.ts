@@ -7,6 +7,8 @@ import { formatDuration, printable } from '../../common/words';
 import type { Work } from '../../common/work';
 import { type Diagnosis, findIncident } from '../../diagnosis/diagnose';
 import { titleOf } from '../../formats/klog/traces/request';
+import { isOfKind } from '../../incidents/kind';
+import { OVERLOAD } from '../../incidents/overload';
 import type { LogIndex } from '../../index/log-index';
 import type { AnalysedLog } from '../../sources/analysed-log';
 import { BlockMemo } from './block-memo';
@@ -53,6 +55,7 @@ function tracesOf(log: AnalysedLog, listed: Uint32Array, category: Uint8Array): 
     totalMs,
     role,
     category,
+    culprits: [...new Set(diagnosis.incidents.flatMap((incident) => (isOfKind(incident, OVERLOAD) ? incident.facts.ask.client || [] : [])))],
     labelsOf(facet) {
       const [names, column] = [index.namesFor(facet), index.traces[facet]];
       return { size: names.size, nameOf: (id) => names.nameOf(id), idOf: (row) => column[row] };
@@ -89,10 +92,11 @@ function* titlesOf(log: AnalysedLog, rows: Uint32Array): Work<Labels> {
 
 function trafficOf({ requests }: Case): Traffic | undefined {
   // Traces are only of slow requests, which make no rate.
-  const servers = requests.servers.map((server) => ({ ...server, isCounted: server.hasAudit || server.hasHttpLines }));
+  const servers = requests.servers.map((server) => ({ ...server, isCounted: server.hasAudit || server.hasHttpLines || requests.areMentions }));
   if (!servers.some(({ isCounted }) => isCounted)) return undefined;
   const bySecond = { sums: requests.sums, stepMs: 1000 };
   return {
+    isPartial: requests.areMentions,
     servers,
     shapes: requests.shapes,
     forLanes: bySecond,

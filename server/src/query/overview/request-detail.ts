@@ -7,6 +7,7 @@ import { REQUEST_PHASES } from '../../model/request';
 import type { Category, Offset, TraceDetail } from '../../protocol/overview';
 import type { AnalysedLog } from '../../sources/analysed-log';
 import { incidentLink } from './incident-list';
+import { explainMissingTime } from './missing-time';
 import { periodOf } from './periods';
 import { evidenceAt } from './places';
 import { quoteOf } from './quotes';
@@ -30,16 +31,21 @@ export function* requestDetail(log: AnalysedLog, place: Offset): Work<TraceDetai
   const { index, diagnosis } = log;
   const { theCase } = diagnosis;
   // An HTTP line can also be a message.
-  const found = evidenceAt(index, place, ['traces', 'requests']);
-  if (!found || index.requests.length === 0) return yield* traceDetail(log, place);
+  const found = evidenceAt(index, place, ['traces', 'requests', 'messages']);
+  if (!found) return null;
   const { requests } = theCase;
   const row = requests.rowOf(found.table === 'traces' ? { ...found, row: theCase.requestOf(found.row) } : found);
-  const records = requests.recordsOf(row).filter(({ table }) => table === 'requests');
-  if (records.length === 0) return yield* traceDetail(log, place);
-
+  if (row < 0) return null;
+  const records = requests.recordsOf(row).filter(({ table }) => table !== 'traces');
   const trace = requests.traceOf(row);
   const traced = trace < 0 ? null : yield* traceDetail(log, index.traces.offset[trace]);
-  const detail = traced ?? untracedDetail(theCase, row);
+  if (!traced && records.length === 0) return null;
+  const untraced = untracedDetail(theCase, row);
+  const detail = traced ?? untraced;
+  // A trace has the finer steps, but prints none for a call that failed.
+  const known = [detail, untraced].find(({ shares }) => shares.some(isTelling) && !shares.some(isMostlyUnknown));
+  const why = known ? undefined : explainMissingTime(theCase, row);
+  const shares = (known ?? detail).shares;
   const facts = Object.entries({
     User: requests.nameOf(row, 'user'),
     Code: requests.valueOf(row, 'code'),
@@ -53,13 +59,28 @@ export function* requestDetail(log: AnalysedLog, place: Offset): Work<TraceDetai
   return {
     ...detail,
     facts: [...detail.facts, ...facts.map(([name, value]) => ({ name, value: printable(value, TITLE_CHARS) }))],
-    remarks: [...(message ? [`Answer: ${printable(message, 500)}`] : []), ...detail.remarks],
+    shares: shares.some(isTelling) ? shares : [],
+    remarks: [...(message ? [`Answer: ${printable(message, 500)}`] : []), ...detail.remarks, ...(why ? [why] : [])],
     evidence: [...records.map((record) => quoteOf(log, record)), ...detail.evidence],
     incidents: diagnosis.incidents
-      .filter((incident) => ofTrace.includes(incident) || incident.evidence.requests?.includes(row))
+      .filter((incident) => ofTrace.includes(incident) || records.some((record) => incident.evidence[record.table]?.includes(record.row)))
       .slice(0, MAX_INCIDENTS)
       .map((incident) => incidentLink(theCase, incident)),
   };
+}
+
+function isTelling({ category, fraction }: TraceDetail['shares'][number]): boolean {
+  return category !== 'unattributed' && fraction >= 0.01;
+}
+
+function isMostlyUnknown({ category, fraction }: TraceDetail['shares'][number]): boolean {
+  return category === 'unattributed' && fraction > 0.5;
+}
+
+/** "Get leases kube-system/scheduler by kubelet, 1.20 s". */
+export function describeRequest(theCase: Case, row: number): string {
+  const { title, client, duration } = untracedDetail(theCase, row);
+  return `${title}${client.label && ` by ${client.label}`}${duration && `, ${duration}`}`;
 }
 
 /** Annotations say how long each phase took, but not when, so there is no waterfall. */

@@ -11,11 +11,11 @@ export interface OverviewSource {
   stampOf(timeMs: number): string;
   traces: TraceSource;
   /** Most serious first. */
-  incidents: readonly Pick<Incident, 'id' | 'causedBy' | 'kind' | 'severity' | 'startMs' | 'endMs'>[];
+  incidents: readonly Pick<Incident, 'kind' | 'severity' | 'startMs' | 'endMs'>[];
   linkOf(at: number): IncidentLink;
   checksOf(at: number): string[];
   events: EventSeries[];
-  /** Only where an audit log or HTTP lines have every request. */
+  /** Unless the logs have only traces, or nothing, of requests. */
   traffic?: Traffic;
 }
 
@@ -35,6 +35,8 @@ export interface TraceSource {
   role: Column;
   /** An index into CATEGORIES. */
   category: Column;
+  /** The clients that overloaded the apiserver. Their requests are slow, and yet they were not hit. */
+  culprits: string[];
   labelsOf(facet: Facet): Labels;
   titlesOf(rows: Uint32Array): Work<Labels>;
   wordsOf(row: number): Pick<TraceItem, 'start' | 'duration' | 'title'>;
@@ -70,6 +72,8 @@ export interface Sums extends Record<'second' | 'server' | 'shape' | 'count' | '
 }
 
 export interface Traffic {
+  /** Only the slow and the failed are known, from error lines. */
+  isPartial: boolean;
   servers: { node: string; isCounted: boolean; hasLatency: boolean }[];
   shapes: readonly TrafficShape[];
   /** The lanes need fine times and the table fine shapes, so a report keeps the sums twice. */

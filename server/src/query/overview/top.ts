@@ -28,21 +28,31 @@ export function* topTable(traffic: Traffic, period: Period | undefined, choice: 
     return endMs >= sums.second[first] && endMs < sums.second[end - 1] + stepMs;
   });
   const shown = { timeMs: examples.timeMs, totalMs: examples.totalMs, valueOf: valuesOf(examples.shape) };
-  const ofExamples = yield* queryRequests({ ...shown, listed: endedMeanwhile }, query);
-  const slowest = new Map(ofExamples.map(({ values, slowestRow }) => [values.join('\0'), slowestRow]));
+  const slowestAmong = function* (listed: ArrayLike<number>): Work<Map<string, number>> {
+    const ofExamples = yield* queryRequests({ ...shown, listed }, query);
+    return new Map(ofExamples.map(({ values, slowestRow }) => [values.join('\0'), slowestRow]));
+  };
+  const slowest = yield* slowestAmong(endedMeanwhile);
+  const ofWholeLog = period ? yield* slowestAmong(examples.listed) : slowest;
 
   const start = pageStart(choice.start, PAGE_SIZE, groups.length);
   const uncounted = servers.filter(({ isCounted }) => !isCounted).map(({ node }) => printable(node, NAME_CHARS));
   return {
     items: groups.slice(start, start + PAGE_SIZE).map(({ values, requests, errors, totalMs, maxMs }) => {
-      const example = slowest.get(values.join('\0'));
+      const own = slowest.get(values.join('\0'));
+      const example = own ?? ofWholeLog.get(values.join('\0'));
+      // A report rounds the times that it holds.
+      const isSlowest = own !== undefined && (examples.totalMs[own] || 0) >= 0.99 * maxMs - 0.1;
       return {
-        values: values.map((value) => printable(value, NAME_CHARS) || '(none)'),
+        values: values.map((value) => printable(value, NAME_CHARS) || '–'),
         requests,
         errors,
         totalMs: totalMs > 0 ? formatDuration(totalMs) : '',
         maxMs: maxMs > 0 ? formatDuration(maxMs) : '',
         place: example === undefined ? undefined : examples.offsetOf(example),
+        caveat: isSlowest
+          ? undefined
+          : `Most fast requests are only counted, and ${maxMs > 0 ? `the slowest of that row (${formatDuration(maxMs)}) was` : 'those of that row were'} not kept. This is another like it${own === undefined ? ', from outside the period' : ''}.`,
       };
     }),
     start,
@@ -53,6 +63,7 @@ export function* topTable(traffic: Traffic, period: Period | undefined, choice: 
         sumOf(groups, ({ requests }) => requests),
         'request',
       ),
+      traffic.isPartial && ' (only the slow and the failed, from timeout lines and etcd’s slow calls)',
       period && ` that ended in this period, widened to steps of ${stepMs / 1000} s`,
       uncounted.some(Boolean) && `; without ${listOf(uncounted.filter(Boolean), 3)}, of which there are only traces`,
     ]

@@ -15,9 +15,11 @@ export function* totalsBy(
   most: number,
 ): Work<{ top: Total[]; more: number }> {
   const groups = yield* queryRequests(tableOfTraces(traces, rows), { groupBy: [facet], order: 'requests' });
+  const isCulprit = (value: string): boolean => facet === 'client' && traces.culprits.includes(value);
+  groups.sort((a, b) => Number(isCulprit(a.values[0])) - Number(isCulprit(b.values[0])));
   const top = groups.slice(0, most).map(({ values: [value], requests, maxMs }) => ({
     value,
-    label: printable(value, NAME_CHARS) || '(not given)',
+    label: `${printable(value, NAME_CHARS) || '(not given)'}${isCulprit(value) ? ' (caused the overload)' : ''}`,
     count: requests,
     slowest: maxMs > 0 ? formatDuration(maxMs) : '',
   }));

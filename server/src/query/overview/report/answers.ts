@@ -42,8 +42,9 @@ export function answererOf(snapshot: Snapshot): (query: Query) => Answer | null 
       checks: held?.checks ?? [],
       effects: [],
       moreEffects: 0,
-      account: [LEFT_OUT],
+      summary: [LEFT_OUT],
       evidence: [],
+      victims: [],
       waterfall: NO_BARS,
     };
   }

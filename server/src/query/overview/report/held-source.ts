@@ -39,7 +39,7 @@ function columnOf<At extends number>(rows: Record<At, Measure>[], at: At): numbe
   return rows.map((row) => row[at] ?? NaN);
 }
 
-function tracesOf({ traces: { names, rows }, incidents, requestDetails }: Snapshot): TraceSource {
+function tracesOf({ traces: { names, culprits, rows }, incidents, requestDetails }: Snapshot): TraceSource {
   const details = new Map(requestDetails);
   const textOf = (row: number): string => {
     const [place, , , , category, ids, , duration, title] = rows[row];
@@ -51,6 +51,7 @@ function tracesOf({ traces: { names, rows }, incidents, requestDetails }: Snapsh
   return {
     listed: allRows(rows.length),
     length: rows.length,
+    culprits,
     place: columnOf(rows, 0),
     timeMs: columnOf(rows, 1),
     totalMs: columnOf(rows, 2),
@@ -79,12 +80,13 @@ function tracesOf({ traces: { names, rows }, incidents, requestDetails }: Snapsh
   };
 }
 
-function trafficOf({ servers, shapes, forLanes, forTable, examples }: NonNullable<Snapshot['traffic']>): Traffic {
+function trafficOf({ isPartial, servers, shapes, forLanes, forTable, examples }: NonNullable<Snapshot['traffic']>): Traffic {
   const unpacked = ({ originMs, stepMs, sums }: HeldSums): Traffic['forTable'] => ({
     stepMs,
     sums: { ...sums, length: sums.second.length, second: sums.second.map((step) => originMs + step * stepMs) },
   });
   return {
+    isPartial,
     servers,
     shapes,
     forLanes: unpacked(forLanes),

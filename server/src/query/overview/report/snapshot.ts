@@ -27,7 +27,7 @@ export type HeldTrace = [
   title: string,
 ];
 export type HeldEvent = [timeMs: number, count: number, severity: Severity, label: number, place: Offset];
-export type HeldIncident = Pick<OverviewSource['incidents'][number], 'id' | 'causedBy' | 'kind'> & {
+export type HeldIncident = Pick<OverviewSource['incidents'][number], 'kind'> & {
   startMs: Measure;
   endMs: Measure;
   link: IncidentLink;
@@ -48,10 +48,10 @@ export interface Snapshot {
   period?: Period;
   /** By day of the timeline: what the log prints before the time of day. */
   dates: Record<number, string>;
-  traces: { names: string[]; rows: HeldTrace[] };
+  traces: { names: string[]; culprits: string[]; rows: HeldTrace[] };
   incidents: HeldIncident[];
   events: { labels: string[]; series: (Pick<EventSeries, 'lane' | 'name'> & { rows: HeldEvent[] })[] };
-  traffic?: Pick<Traffic, 'servers' | 'shapes'> & {
+  traffic?: Pick<Traffic, 'isPartial' | 'servers' | 'shapes'> & {
     forLanes: HeldSums;
     forTable: HeldSums;
     examples: [timeMs: number, totalMs: Measure, server: number, shape: number, place: Offset][];

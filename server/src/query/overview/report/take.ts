@@ -22,7 +22,7 @@ import { idIn, thinEvents, thinShapes, thinSums } from './thin';
 
 /** Of the size. The details of requests get the rest. */
 const SHARES = {
-  headline: 0.04,
+  headline: 0.06,
   traces: 0.2,
   incidents: 0.08,
   incidentDetails: 0.13,
@@ -58,12 +58,11 @@ export function takeSnapshot(log: AnalysedLog, { name, bytes, period: part, noti
   const incidents = takeWhileFits(room('incidents'), source.incidents.keys(), (at) =>
     holdIncident(source, at, heldRows),
   );
-  const incidentDetails = takeWhileFits(room('incidentDetails'), incidents, ({ link }) =>
-    finish(incidentDetail(log, link.key, MOST_BARS)),
-  );
   const events = shrinkToFit(room('events'), MOST_ROWS, (most) => thinEvents(source.events, timed, most));
   const traffic = source.traffic && holdTraffic(source.traffic, timed, room('traffic'));
   const headline = holdHeadline(finish(headlineOf(log)), notices, incidents, room('headline'));
+  const keys = new Set([...headline.episodes.map(({ root }) => root.key), ...incidents.map(({ link }) => link.key)]);
+  const incidentDetails = takeWhileFits(room('incidentDetails'), keys, (key) => finish(incidentDetail(log, key, MOST_BARS)));
 
   const cited = [...headline.verdict, ...headline.notices].flatMap(({ place }) => place ?? []);
   const eventPlaces = inTurns(events.series.map(({ rows }) => rows.map(([, , , , place]) => place)));
@@ -73,7 +72,7 @@ export function takeSnapshot(log: AnalysedLog, { name, bytes, period: part, noti
   });
   const snapshot: Snapshot = {
     name: printable(name, 300),
-    headline: { ...headline, period, traces: traces.rows.length },
+    headline: { ...headline, period, focus: part ? undefined : headline.focus, traces: traces.rows.length },
     period,
     dates: datesOf(source, timed),
     traces,
@@ -85,10 +84,10 @@ export function takeSnapshot(log: AnalysedLog, { name, bytes, period: part, noti
     quotes,
   };
 
-  const ofIncidents = incidentDetails.map(({ waterfall, evidence }) =>
+  const ofIncidents = incidentDetails.map(({ waterfall, evidence, victims }) =>
     inTurns([
       waterfall.bars.flatMap(({ place }) => place ?? []),
-      evidence.filter(({ isRequest }) => isRequest).map(({ place }) => place),
+      [...evidence, ...victims].filter(({ request }) => request).map(({ place }) => place),
     ]),
   );
   const examples = traffic?.held.examples.map(([, , , , place]) => place) ?? [];
@@ -134,8 +133,8 @@ export function takeSnapshot(log: AnalysedLog, { name, bytes, period: part, noti
   return snapshot;
 }
 
-function notice(text: string): Statement {
-  return { text: printable(text, 2000), severity: 'info' };
+function notice(text: string, severity: Statement['severity'] = 'info'): Statement {
+  return { text: printable(text, 2000), severity };
 }
 
 /** The slowest of all take turns with the slowest at each time, so that no stretch of the timeline looks quiet. */
@@ -173,22 +172,24 @@ function holdTraces({ traces }: OverviewSource, rows: number[]): Snapshot['trace
         title,
       ];
     });
-  return { names: [...names.keys()], rows: held };
+  return { names: [...names.keys()], culprits: traces.culprits, rows: held };
 }
 
 function holdIncident(source: OverviewSource, at: number, heldRows: Map<Offset, number>): HeldIncident {
-  const { id, causedBy, kind, startMs, endMs } = source.incidents[at];
+  const { kind, startMs, endMs } = source.incidents[at];
   const link = source.linkOf(at);
   const caught = source.traces.caughtBy(link.key).flatMap((row) => heldRows.get(source.traces.place[row]) ?? []);
-  return { id, causedBy, kind, startMs, endMs, link, checks: source.checksOf(at), caught: [...new Set(caught)] };
+  return { kind, startMs, endMs, link, checks: source.checksOf(at), caught: [...new Set(caught)] };
 }
 
 function holdHeadline(headline: Headline, notices: string[], incidents: HeldIncident[], bytes: number): Headline {
   const keys = new Set(incidents.map(({ link }) => link.key));
   return shrinkToFit(bytes, 500, (most) => ({
     ...headline,
+    episodes: headline.episodes.slice(0, most),
+    moreEpisodes: headline.moreEpisodes + Math.max(0, headline.episodes.length - most),
     verdict: headline.verdict.slice(0, most),
-    notices: [...notices.map(notice), ...headline.notices].slice(0, most),
+    notices: [...notices.map((text) => notice(text, 'warning')), ...headline.notices].slice(0, most),
     incidents: headline.incidents.filter(({ value }) => keys.has(value)).slice(0, most),
     facets: Object.fromEntries(
       FACETS.map((facet) => [facet, headline.facets[facet].slice(0, most)]),
@@ -218,6 +219,7 @@ function holdTraffic(
     const thin = thinShapes(traffic, Math.floor(most / 20));
     merged = thin.merged;
     return {
+      isPartial: traffic.isPartial,
       servers:
         most === 0 ? [] : traffic.servers.map(({ node, isCounted, hasLatency }) => ({ node, isCounted, hasLatency })),
       shapes: thin.shapes,
