@@ -103,13 +103,31 @@ test('a log that passes midnight has dates', async () => {
   expect(timeline().dates).toEqual(['05-29', '05-30']);
 });
 
-test('the verdict leads to its evidence, and the incidents follow the zoom', async () => {
+test('episodes come worst first, each with its cause, its repeats and what to check', async () => {
   const log = await open(LOG);
-  expect(log.lineAt(log.ask({ topic: 'headline' }).verdict[0].place!)).toMatch(/^W0529 10:01:30.*failing closed/);
-  const severitiesIn = (fromMs: number, toMs: number): string[] =>
-    log.ask({ topic: 'incidents', period: log.period(fromMs, toMs), start: 0 }).items.map((item) => item.severity);
-  expect(severitiesIn(0, 130_000)).toEqual(['error', 'warning', 'warning']);
-  expect(severitiesIn(100_000, 130_000)).toEqual(['warning']);
+  const { episodes, verdict, text, focus } = log.ask({ topic: 'headline' });
+  expect(episodes.map(({ root }) => root.title)).toEqual([
+    expect.stringContaining('Storage stall, 3.00 s'),
+    expect.stringContaining('policy.example.com'),
+  ]);
+  expect(episodes[0]).toMatchObject({
+    headline: text,
+    repeats: { name: '2 storage stalls', incidents: { length: 2 } },
+  });
+  expect(episodes[0].facts.map(({ name }) => name)).toEqual(['Harm', 'Clients', 'State']);
+  expect(episodes[0].checks[0]).toContain("etcd's log");
+  expect(log.lineAt(episodes[1].root.place)).toMatch(/^W0529 10:01:30.*failing closed/);
+  expect([verdict, focus]).toEqual([[], undefined]);
+});
+
+test('a long log opens on the busiest stretch of its worst episode', async () => {
+  const HOUR_MS = 3_600_000;
+  const stalls = [0, 20_000, 40_000].map((ms, id) =>
+    update({ id: 10 + id, startMs: 5 * HOUR_MS + ms, durationMs: 6000 }),
+  );
+  const log = await open(LOG + stalls.join('') + get({ id: 20, startMs: 9 * HOUR_MS, durationMs: 600 }));
+  const shown = log.table({ period: log.ask({ topic: 'headline' }).focus });
+  expect(idsOf(shown).sort()).toEqual([10, 11, 12]);
 });
 
 describe('the waterfall', () => {

@@ -7,6 +7,7 @@ import { answerQuery } from '../../server/src/query/overview/answer';
 import { CaseLog } from '../../server/src/sources/case-log';
 import { event, httpLine, jsonLines, stampAt } from '../support/audit';
 import { commandInFolder } from '../support/cli';
+import { auditLog, httpLog, isCached, repeated, steady, within } from '../support/cluster';
 import { open } from './open';
 import { startLine, update } from './write-log.mjs';
 
@@ -87,4 +88,67 @@ test('a log of traces alone has neither lanes for nodes nor a top table', async 
   const small = await open(startLine(0) + update({ id: 1, startMs: 30_000, durationMs: 3000 }));
   expect(small.timeline().lanes.map(({ kind }) => kind)).toEqual(['stalls', 'errors', 'restarts']);
   expect(small.ask({ topic: 'top', keys: ['user'], order: 'requests', start: 0 })).toBeNull();
+});
+
+const topOf = (small, period?) => small.ask({ topic: 'top', keys: ['verb'], order: 'maxMs', start: 0, period }).items;
+
+test('a row of the top table opens its slowest request, or says that it opens another', async () => {
+  const small = await open(auditLog([3, 32, 95, 4, 60, 5].map((ms, at) => ({ at: at * 900, ms }))));
+  const [whole] = topOf(small);
+  expect([whole.maxMs, whole.caveat]).toEqual(['95 ms', undefined]);
+  expect(small.ask({ topic: 'trace', place: whole.place }).duration).toBe('95 ms');
+  const fromMs = small.ask({ topic: 'headline' }).period.fromMs + 3500;
+  const [part] = topOf(small, { fromMs, toMs: fromMs + 200 });
+  expect(part).toMatchObject({
+    maxMs: '60 ms',
+    place: expect.any(Number),
+    caveat: expect.stringContaining('(60 ms) was not kept'),
+  });
+});
+
+test.each([
+  ['no annotations', auditLog([{ at: 0, ms: 900 }]), /no latency annotations.*--vmodule=trace=2/],
+  [
+    'annotations that miss it',
+    auditLog([{ at: 0, ms: 900, notes: { 'apiserver.latency.k8s.io/authorization': '1ms' } }]),
+    /do not cover/,
+  ],
+  ['less than 500 ms', auditLog([{ at: 0, ms: 400 }]), /only for a request that took over 500 ms/],
+  ['only an HTTP line', httpLog([{ at: 0, ms: 900 }]), /only the total. The audit log/],
+])('a slow request with %s says why its time is unknown', async (_, text, why) => {
+  const small = await open(text);
+  const { shares, remarks } = small.ask({ topic: 'trace', place: topOf(small)[0].place });
+  expect([shares, remarks]).toEqual([[], [expect.stringMatching(why)]]);
+});
+
+test('an overload leads to its victims, and each of those back to it', async () => {
+  const calls = steady().map((call) => (within(call, 41, 46) && !isCached(call) ? { ...call, ms: 450 } : call));
+  const scan = { user: 'scan', agent: 'scan/2', verb: 'list', resource: 'configmaps', ms: 1500 };
+  const small = await open(auditLog(calls, repeated(scan, 40, 46, 12)));
+  const { key } = small.ask({ topic: 'headline' }).episodes[0].root;
+  const { title, victims, evidence } = small.ask({ topic: 'incident', key });
+  expect(title).toContain('Overload by scan');
+  expect(new Set(evidence.map(({ request }) => request))).toEqual(new Set(['List configmaps shop by scan, 1.50 s']));
+  expect(victims.length).toBeGreaterThan(0);
+  for (const { request, place } of victims) {
+    expect(request).toMatch(/, 450 ms$/);
+    expect(small.ask({ topic: 'trace', place }).incidents.map((incident) => incident.key)).toContain(key);
+  }
+});
+
+test('timeout lines alone fill the top table, which says so', async () => {
+  const line =
+    'E0529 10:00:09.000000       1 timeout.go:140] "Post-timeout activity" timeElapsed="2ms" method="PUT" path="/api/v1/nodes/a"\n';
+  const small = await open(startLine(0) + line);
+  const { items, caption } = small.ask({
+    topic: 'top',
+    keys: small.ask({ topic: 'headline' }).topKeys,
+    order: 'errors',
+    start: 0,
+  });
+  expect([items[0].values, caption]).toEqual([
+    ['update', 'nodes', '504'],
+    expect.stringContaining('only the slow and the failed'),
+  ]);
+  expect(small.ask({ topic: 'trace', place: items[0].place }).title).toBe('Update nodes a');
 });

@@ -5,12 +5,11 @@ import { expect, test } from 'vitest';
 import { finish } from '../../server/src/common/work';
 import { incidentLenses } from '../../server/src/features/code-lenses';
 import { incidentDetail } from '../../server/src/query/overview/incident-detail';
-import { incidentPage } from '../../server/src/query/overview/incident-page';
 import { lanesOf } from '../../server/src/query/overview/lanes';
 import { sourceOf } from '../../server/src/query/overview/log-source';
 import { open as openDocument, recorded, ROOT, URI } from '../support/analyse';
 import { open } from './open';
-import { get, startLine, update, webhookFailure } from './write-log.mjs';
+import { get, record, startLine, update, webhookFailure } from './write-log.mjs';
 
 test('the text filter finds every row by each of its cells', async () => {
   const log = await open(recorded('1.25.3-default'));
@@ -80,21 +79,16 @@ test.each(FAULTY_LOGS)('every incident of %s has a CodeLens and a mark, whatever
   });
 });
 
-test('effects stand beneath their cause, unless the period leaves the cause out', async () => {
-  const stalls = Array.from({ length: 7 }, (_, id) =>
-    update({ id, startMs: id * 100_000, durationMs: 4000 - id * 100 }),
+test('effects stand beneath their cause, and lead back to it', async () => {
+  const timeout = record(
+    'E',
+    103_000,
+    'wrap.go:54',
+    'timeout or abort while handling: method=GET URI="/api/v1/pods?timeout=5s"',
   );
-  const { log } = await openDocument(stalls.join(''));
-  const [first, second, cause, ...others] = log.diagnosis.incidents;
-  for (const effect of [first, ...others]) effect.causedBy = cause.id;
-  others[0].causedBy = first.id;
-
-  const page = finish(incidentPage(finish(sourceOf(log)), undefined, 0));
-  expect(page).toMatchObject({ total: 2, withEffects: 7 });
-  expect(page.items).toMatchObject([
-    { title: expect.stringContaining('3.80 s'), effects: { length: 3 }, moreEffects: 2 },
-    { title: expect.stringContaining('3.90 s'), effects: [] },
-  ]);
-  expect(finish(incidentDetail(log, page.items[0].effects[0].key)).cause.key).toBe(page.items[0].key);
-  expect(finish(incidentPage(finish(sourceOf(log)), { fromMs: first.startMs, toMs: second.endMs }, 0)).total).toBe(2);
+  const log = await open(startLine(0) + update({ id: 1, startMs: 98_000, durationMs: 6000 }) + timeout);
+  const [{ root, effects }, ...others] = log.ask({ topic: 'headline' }).episodes;
+  expect([root.title, others]).toEqual([expect.stringContaining('Storage stall'), []]);
+  expect(effects).toMatchObject([{ incidents: [{ title: expect.stringContaining('1 request timed out') }] }]);
+  expect(log.ask({ topic: 'incident', key: effects[0].incidents[0].key }).cause.key).toBe(root.key);
 });

@@ -42,23 +42,61 @@ describe.skipIf(!findChromium() && !process.env.CI)('the HTML report', { timeout
 
   test('from standard input zooms, quotes its evidence and keeps log text as text', async () => {
     const { page, texts, troubles } = await open(['-'], LOG);
-    expect(await texts('.health')).toEqual(['Degraded']);
+    expect((await texts('.headline .health'))[0]).toMatch(/^Degraded/);
+    expect((await texts('.story dt')).slice(0, 2)).toEqual(['Cause', 'Repeats']);
     expect(await texts('td.duration')).toEqual(['3.00 s', '1.00 s', '800 ms']);
     await page.locator('.trace-table tbody tr').last().click();
     expect((await texts('.quote pre'))[0]).toContain(HOSTILE);
     expect(await page.locator('.waterfall button.step').count()).toBeGreaterThan(1);
     await page.getByText('Zoom to it').click();
     expect(await texts('td.duration')).toEqual(['3.00 s', '800 ms']);
-    await page.locator('.sentences button').first().click();
+    await page.locator('.episode > .fold', { hasText: 'policy.zqcorp.com' }).click();
+    await page.locator('.story', { hasText: 'policy.zqcorp.com' }).getByText('Evidence').click();
     expect((await texts('.quote pre'))[0]).toContain('failing closed policy.zqcorp.com');
     expect([troubles, await page.locator('img').count()]).toEqual([[], 0]);
+  });
+
+  test('the keyboard reaches and opens every mark, and keeps the focus when a zoom takes its lane away', async () => {
+    const { page, texts } = await open(['-'], LOG);
+    const press = async (...keys) => {
+      for (const key of keys) await page.keyboard.press(key);
+    };
+    await page.locator('.plots').focus();
+    const opened = [];
+    for (const keys of [['Home'], ['ArrowRight'], ['ArrowRight'], ['ArrowDown'], ['ArrowLeft'], ['ArrowDown']]) {
+      await press(...keys, 'Enter');
+      opened.push(...(await texts('.detail h2')));
+    }
+    expect(opened).toEqual(
+      ['object-1', 'pod-2', 'object-3', 'stall, 1.00 s', 'stall, 3.00 s', 'Evidence'].map((words) =>
+        expect.stringContaining(words),
+      ),
+    );
+    await page.locator('.lane-names button', { hasText: 'policy.zqcorp.com' }).focus();
+    await press('+', '+', '+', '+', '+', '+');
+    expect(await texts('.lane-names .name')).not.toContain('policy.zqcorp.com');
+    await press('0');
+    expect(await texts('.lane-names .name')).toContain('policy.zqcorp.com');
+  });
+
+  test('at half width keeps the column that it is sorted by, and folds raw JSON', async () => {
+    const { page, texts } = await open(['-'], jsonLines([event({ verb: 'update', ms: 900 })]));
+    await page.setViewportSize({ width: 480, height: 900 });
+    for (const order of ['Total time', 'Errors', 'Slowest', 'Requests']) {
+      await page.getByLabel('Sort by').selectOption(order);
+      expect(await page.locator('.top th[aria-sort]:visible').allTextContents()).toEqual([`${order} ↓`]);
+    }
+    expect(await page.locator('td.by-verb').evaluate((cell) => cell.scrollWidth - cell.clientWidth)).toBe(0);
+    await page.locator('.top tbody tr').click();
+    expect(await texts('.detail > :last-child summary')).toEqual(['Raw JSON']);
+    expect(await page.locator('.detail pre').isVisible()).toBe(false);
   });
 
   test('keeps to --redact and --since, and shows what a gate set aside', async () => {
     const { html, texts } = await open([file('a.log', LOG), '--redact', '--since=10:00:50', '--ignore=webhook-outage']);
     expect(html).not.toContain('zqcorp');
     expect(await texts('td.duration')).toEqual(['1.00 s']);
-    expect((await texts('.notice')).join()).toContain('Ignored webhook-outage: 1 incident');
+    expect((await texts('.notice.warning')).join()).toContain('Ignored webhook-outage: 1 incident');
   });
 
   test('of a large case stays under 3 MB, keeps the slowest and the counts, and says what it left out', async () => {

@@ -130,7 +130,10 @@ export class Store {
     if (!headline || !this.isFirstLook) return;
     this.isFirstLook = false;
     this.firstPeriod = headline.focus;
-    this.set({ filter: { ...filter, period: filter.period ?? headline.focus }, topChoice: { ...topChoice, keys: headline.topKeys } });
+    this.set({
+      filter: { ...filter, period: filter.period ?? headline.focus },
+      topChoice: { ...topChoice, keys: headline.topKeys },
+    });
   }
 
   /** A log is also read anew when its editor opens or closes. Only other text makes the zoom and selection void. */

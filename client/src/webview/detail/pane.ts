@@ -21,7 +21,9 @@ const MIN_ZOOM_MARGIN_MS = 250;
 export function drawDetail(root: HTMLElement, { detail, selection }: State, store: Store): void {
   const subject = String(isIncident(detail) ? detail.key : detail?.place);
   const caveat = selection?.topic === 'trace' ? selection.caveat : undefined;
-  redraw(root, [detail, caveat], () => (!detail ? [] : isIncident(detail) ? ofIncident(detail, store) : ofTrace(detail, caveat, store)));
+  redraw(root, [detail, caveat], () =>
+    !detail ? [] : isIncident(detail) ? ofIncident(detail, store) : ofTrace(detail, caveat, store),
+  );
   if (root.dataset.subject !== subject) root.scrollTop = 0;
   root.dataset.subject = subject;
 }
@@ -80,7 +82,8 @@ function ofTrace(trace: TraceDetail, caveat: string | undefined, store: Store): 
 }
 
 function ofIncident(incident: IncidentDetail, store: Store): Child[] {
-  const { key, title, severity, when, webhook, evidence, victims, checks, stall, cause, effects, moreEffects } = incident;
+  const { key, title, severity, when, webhook, evidence, victims, checks, stall, cause, effects, moreEffects } =
+    incident;
   const hasRequests = incident.waterfall.bars.length > 0;
   const cite = (line: IncidentDetail['evidence'][number]): HTMLElement => {
     const { request, label, place } = line;
@@ -131,7 +134,12 @@ function quote({ label, text, place }: Quote, onClick: (() => void) | false): HT
   const record = element('pre', {}, text);
   // JSON is for looking something up, and not for reading.
   const isFolded = text.startsWith('{');
-  return element('div.quote', {}, name, isFolded ? element('details', {}, element('summary', {}, 'Raw JSON'), record) : record);
+  return element(
+    'div.quote',
+    {},
+    name,
+    isFolded ? element('details', {}, element('summary', {}, 'Raw JSON'), record) : record,
+  );
 }
 
 function linkTo({ key, title, severity, place }: IncidentLink, store: Store): HTMLElement {

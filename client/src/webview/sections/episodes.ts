@@ -70,11 +70,23 @@ export function drawEpisodes(root: HTMLElement, { headline, detail, unfolded }: 
         if (at === 0 && episode.headline === text) return element('div.episode', {}, body(episode));
         const key = `episode ${episode.root.key}`;
         const isOpen = unfolded[key] ?? (at === 0 && harmful > 0);
-        return element('div.episode', {}, toggle(key, [element('span', {}, ...withHealth(episode.health, episode.headline))], 'fold', isOpen), isOpen && body(episode));
+        return element(
+          'div.episode',
+          {},
+          toggle(key, [element('span', {}, ...withHealth(episode.health, episode.headline))], 'fold', isOpen),
+          isOpen && body(episode),
+        );
       }),
       episodes.length > first + 1 &&
-        toggle('rest', [countOf(rest, harmful > first ? 'more episode' : 'minor episode')], 'fold.link', unfolded.rest === true),
-      unfolded.rest && moreEpisodes > 0 && element('p.muted', {}, `The timeline has ${formatCount(moreEpisodes)} more.`),
+        toggle(
+          'rest',
+          [countOf(rest, harmful > first ? 'more episode' : 'minor episode')],
+          'fold.link',
+          unfolded.rest === true,
+        ),
+      unfolded.rest &&
+        moreEpisodes > 0 &&
+        element('p.muted', {}, `The timeline has ${formatCount(moreEpisodes)} more.`),
     ];
   });
 }

@@ -48,8 +48,15 @@ export function drawNotes(root: HTMLElement, { headline, unfolded }: State, stor
   const toggle = (): void => store.choose({ unfolded: { ...unfolded, notes: !isOpen } });
   root.hidden = notes.length === 0;
   redraw(root, [notes, isOpen], () => [
-    button('fold.link', `${countOf(notes.length, 'note')} on these logs`, toggle, { 'aria-expanded': isOpen, 'data-key': 'notes' }),
-    element('div', { hidden: isOpen ? undefined : true }, ...notes.map((notice, at) => noticeOf(notice, `note ${at}`, store))),
+    button('fold.link', `${countOf(notes.length, 'note')} on these logs`, toggle, {
+      'aria-expanded': isOpen,
+      'data-key': 'notes',
+    }),
+    element(
+      'div',
+      { hidden: isOpen ? undefined : true },
+      ...notes.map((notice, at) => noticeOf(notice, `note ${at}`, store)),
+    ),
   ]);
 }
 

@@ -45,7 +45,11 @@ export function drawTop(root: HTMLElement, { top: page, topChoice: choice }: Sta
       ),
     );
     // A narrow page has no room for every heading.
-    const sortBy = element('select.sort-by', { 'aria-label': 'Sort by', 'data-key': 'sort by' }, ...figures.map((order) => element('option', {}, FIGURES[order])));
+    const sortBy = element(
+      'select.sort-by',
+      { 'aria-label': 'Sort by', 'data-key': 'sort by' },
+      ...figures.map((order) => element('option', {}, FIGURES[order])),
+    );
     sortBy.selectedIndex = figures.indexOf(choice.order);
     sortBy.addEventListener('change', () => choose({ order: figures[sortBy.selectedIndex] }));
     const rows = page.items.map((item) => rowOf(item, choice.keys, store));
@@ -92,7 +96,11 @@ function rowOf(
   const figures = Object.entries({ requests: formatCount(requests), errors: formatCount(errors), totalMs, maxMs });
   const row = element(
     'tr',
-    { 'data-key': values.join(' '), 'aria-disabled': place === undefined, title: place === undefined ? 'This report holds none of these requests.' : undefined },
+    {
+      'data-key': values.join(' '),
+      'aria-disabled': place === undefined,
+      title: place === undefined ? 'This report holds none of these requests.' : undefined,
+    },
     ...values.map((value, at) => element(`td.by-${keys[at]}`, { title: value }, ...withBreaks(value))),
     ...figures.map(([name, figure]) => element(`td.number.${name}`, {}, figure)),
   );

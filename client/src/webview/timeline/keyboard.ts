@@ -19,7 +19,10 @@ export class Cursor {
     const item =
       spot &&
       (items.find((one) => spot.place !== undefined && placeOf(one) === spot.place) ??
-        items.find((one) => periodOf(one).fromMs <= spot.timeMs && spot.timeMs < Math.max(periodOf(one).toMs, periodOf(one).fromMs + 1)));
+        items.find(
+          (one) =>
+            periodOf(one).fromMs <= spot.timeMs && spot.timeMs < Math.max(periodOf(one).toMs, periodOf(one).fromMs + 1),
+        ));
     return item && { row, item };
   }
 
@@ -31,10 +34,18 @@ export class Cursor {
     if (current && key === 'ArrowUp') row = rows[rows.indexOf(row) - 1] ?? row;
     if (current && key === 'ArrowDown') row = rows[rows.indexOf(row) + 1] ?? row;
     const items = row === undefined ? [] : itemsOf(timeline, row);
-    const distanceOf = (item: Mark | Point): number => Math.abs(periodOf(item).fromMs - (this.spot?.timeMs ?? timeline.period.fromMs));
+    const distanceOf = (item: Mark | Point): number =>
+      Math.abs(periodOf(item).fromMs - (this.spot?.timeMs ?? timeline.period.fromMs));
     const nearest = items.reduce((best, item, at) => (distanceOf(item) < distanceOf(items[best]) ? at : best), 0);
     const [at, step] = current?.row === row ? [items.indexOf(current.item), 1] : [nearest, 0];
-    const to = { ArrowLeft: at - step, ArrowRight: at + step, ArrowUp: at, ArrowDown: at, Home: 0, End: items.length - 1 }[key];
+    const to = {
+      ArrowLeft: at - step,
+      ArrowRight: at + step,
+      ArrowUp: at,
+      ArrowDown: at,
+      Home: 0,
+      End: items.length - 1,
+    }[key];
     if (to === undefined) return false;
     if (items[to]) this.put(timeline, row, items[to]);
     return true;
@@ -56,7 +67,9 @@ export function periodOf(item: Mark | Point): Period {
 
 /** Every node has lanes of the same labels. */
 export function nameOf({ lanes }: Timeline, row: number): string | undefined {
-  return lanes[row] && `${lanes.slice(0, row).findLast(({ kind }) => kind === 'node')?.label ?? ''} ${lanes[row].label}`;
+  return (
+    lanes[row] && `${lanes.slice(0, row).findLast(({ kind }) => kind === 'node')?.label ?? ''} ${lanes[row].label}`
+  );
 }
 
 function placeOf(item: Mark | Point): number | undefined {

@@ -60,7 +60,8 @@ export function drawLanes(canvas: Canvas, plot: uPlot, { lanes, period }: Timeli
       for (const mark of marks.filter((candidate) => candidate.severity === severity)) {
         // Several stalls in one column are taller than one.
         const stallPx = Math.min(LANE_PX - 2, height + 2 * Math.log2(mark.count));
-        if (kind === 'stalls') canvas.span(mark, middle - stallPx / 2, stallPx, severity, 0.9, Math.min(8, 3 + mark.count));
+        if (kind === 'stalls')
+          canvas.span(mark, middle - stallPx / 2, stallPx, severity, 0.9, Math.min(8, 3 + mark.count));
         if (kind === 'incidents' && mark.count === 1) canvas.span(mark, middle - 1.5, 3, severity, 0.7);
         if (kind !== 'stalls' || severity === 'error') canvas.symbol(severity, xOf(plot, mark.fromMs), middle, 0.85);
       }

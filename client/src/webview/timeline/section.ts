@@ -76,7 +76,9 @@ export class TimelineSection {
     const isFiltered = hasFilters(filter);
     const hadFocus = document.hasFocus() && this.root.contains(document.activeElement);
     const isFocused = isZoomed && filter.period === this.store.firstPeriod;
-    redraw(this.heading, [isZoomed && [from, to], isFiltered, isFocused], () => this.headingOf(timeline, isZoomed, isFiltered, isFocused));
+    redraw(this.heading, [isZoomed && [from, to], isFiltered, isFocused], () =>
+      this.headingOf(timeline, isZoomed, isFiltered, isFocused),
+    );
     redraw(this.legend, [legend, filter.category], () => this.legendOf(timeline, state));
     redraw(
       this.laneNames,
@@ -114,7 +116,12 @@ export class TimelineSection {
     this.lanes.show(timeline.period, [0, 1], timeline.lanes.length * LANE_PX);
   }
 
-  private headingOf({ period, from, to, dates }: Timeline, isZoomed: boolean, isFiltered: boolean, isFocused: boolean): Child[] {
+  private headingOf(
+    { period, from, to, dates }: Timeline,
+    isZoomed: boolean,
+    isFiltered: boolean,
+    isFocused: boolean,
+  ): Child[] {
     const ends = dates.length > 0 ? [from, to] : [formatClock(period.fromMs), formatClock(period.toMs)];
     const openView = (): void => send({ type: 'open-view', view: { kind: 'time', from, to } });
     return [

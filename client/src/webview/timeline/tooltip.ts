@@ -62,9 +62,18 @@ function describePoint(count: number, { title, duration, client, waterfall, shar
   ];
 }
 
-function describeMark({ label, severity, count, fromMs, toMs, level }: Mark, timeline: Timeline | undefined): Child[][] {
+function describeMark(
+  { label, severity, count, fromMs, toMs, level }: Mark,
+  timeline: Timeline | undefined,
+): Child[][] {
   const [fromDate, toDate] = [fromMs, toMs].map((timeMs) => timeline && dateOf(timeline, timeMs));
-  const when = [fromDate, formatClock(fromMs), ...(toMs > fromMs ? ['to', toDate !== fromDate && toDate, formatClock(toMs)] : [])].filter(Boolean).join(' ');
+  const when = [
+    fromDate,
+    formatClock(fromMs),
+    ...(toMs > fromMs ? ['to', toDate !== fromDate && toDate, formatClock(toMs)] : []),
+  ]
+    .filter(Boolean)
+    .join(' ');
   return [
     [level === undefined && symbol(severity), element('strong', {}, label)],
     [element('span.muted', {}, count > 1 ? `The most serious of ${formatCount(count)}, ${when}` : when)],

@@ -6,10 +6,7 @@ import { timelineOf } from './timeline';
 import { topTable } from './top';
 import { traceTable } from './trace-table';
 
-export function* browse(
-  source: OverviewSource,
-  query: Query<'timeline' | 'traces' | 'top'>,
-): Work<Answer | null> {
+export function* browse(source: OverviewSource, query: Query<'timeline' | 'traces' | 'top'>): Work<Answer | null> {
   switch (query.topic) {
     case 'timeline':
       return yield* timelineOf(source, query.filter, query.showsAllWebhooks);

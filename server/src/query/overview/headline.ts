@@ -38,12 +38,14 @@ export function* headlineOf(log: AnalysedLog): Work<Headline> {
     focus: yield* focusOf(diagnosis),
     episodes,
     moreEpisodes: diagnosis.episodes.length - episodes.length,
-    verdict: (episodes.some(({ health }) => health !== 'healthy') ? [] : verdict).map(({ text, severity, evidence, incident }) => ({
-      text: printable(text, SENTENCE_CHARS),
-      severity,
-      place: evidence && offsetOf(index, evidence),
-      incident: incident && keyOf(index, incident),
-    })),
+    verdict: (episodes.some(({ health }) => health !== 'healthy') ? [] : verdict).map(
+      ({ text, severity, evidence, incident }) => ({
+        text: printable(text, SENTENCE_CHARS),
+        severity,
+        place: evidence && offsetOf(index, evidence),
+        incident: incident && keyOf(index, incident),
+      }),
+    ),
     notices: notices.map((notice) => ({
       text: printable(notice.message, SENTENCE_CHARS),
       severity: changesMeaning(notice) ? 'warning' : 'info',

@@ -58,7 +58,10 @@ export function* incidentDetail(log: AnalysedLog, key: string, mostBars = MAX_BA
     period,
     summary: describeIncident(incident, theCase.calendar).map((sentence) => printable(sentence, SENTENCE_CHARS)),
     // The start of an audit event says nothing.
-    example: incident.example === null || incident.example.startsWith('{') ? undefined : printable(incident.example, SENTENCE_CHARS),
+    example:
+      incident.example === null || incident.example.startsWith('{')
+        ? undefined
+        : printable(incident.example, SENTENCE_CHARS),
     webhook: (isAboutWebhook && incident.subject) || undefined,
     evidence: quotesOf({ ...incident.evidence, requests: incident.evidence.requests?.filter((row) => !hit.has(row)) }),
     victims: quotesOf(incident.victims ?? { traces: [] }),

@@ -55,7 +55,13 @@ function tracesOf(log: AnalysedLog, listed: Uint32Array, category: Uint8Array): 
     totalMs,
     role,
     category,
-    culprits: [...new Set(diagnosis.incidents.flatMap((incident) => (isOfKind(incident, OVERLOAD) ? incident.facts.ask.client || [] : [])))],
+    culprits: [
+      ...new Set(
+        diagnosis.incidents.flatMap((incident) =>
+          isOfKind(incident, OVERLOAD) ? incident.facts.ask.client || [] : [],
+        ),
+      ),
+    ],
     labelsOf(facet) {
       const [names, column] = [index.namesFor(facet), index.traces[facet]];
       return { size: names.size, nameOf: (id) => names.nameOf(id), idOf: (row) => column[row] };
@@ -92,7 +98,10 @@ function* titlesOf(log: AnalysedLog, rows: Uint32Array): Work<Labels> {
 
 function trafficOf({ requests }: Case): Traffic | undefined {
   // Traces are only of slow requests, which make no rate.
-  const servers = requests.servers.map((server) => ({ ...server, isCounted: server.hasAudit || server.hasHttpLines || requests.areMentions }));
+  const servers = requests.servers.map((server) => ({
+    ...server,
+    isCounted: server.hasAudit || server.hasHttpLines || requests.areMentions,
+  }));
   if (!servers.some(({ isCounted }) => isCounted)) return undefined;
   const bySecond = { sums: requests.sums, stepMs: 1000 };
   return {

@@ -35,7 +35,9 @@ export function* nodeLanes({ traffic, events, period: whole }: OverviewSource, p
     if (traffic && own.length > 0) {
       const hasLatency = own.some((server) => server.hasLatency);
       const load = loadLanes(traffic, cells[at]?.flat() ?? [], everyCell);
-      lanes.push(...load.filter(({ kind }) => (kind === 'rate' ? !traffic.isPartial : kind !== 'latency' || hasLatency)));
+      lanes.push(
+        ...load.filter(({ kind }) => (kind === 'rate' ? !traffic.isPartial : kind !== 'latency' || hasLatency)),
+      );
     }
     const etcd = members.filter(({ name }) => name === node);
     if (etcd.length > 0) lanes.push(yield* eventLane({ kind: 'etcd', label: 'etcd' }, etcd, period, COLUMNS));
@@ -134,7 +136,9 @@ function loadLanes(traffic: Traffic, cells: Cell[], everyCell: Cell[]): Lane[] {
       marks: marksOf(
         ({ failed }) => failed,
         (cell) => [
-          traffic.isPartial ? `${countOf(cell.failed, 'request')} timed out or lost the client` : `${formatCount(cell.failed)} of ${countOf(cell.count, 'request')} got a 5xx or 429`,
+          traffic.isPartial
+            ? `${countOf(cell.failed, 'request')} timed out or lost the client`
+            : `${formatCount(cell.failed)} of ${countOf(cell.count, 'request')} got a 5xx or 429`,
           cell.firstFailed,
         ],
       ),

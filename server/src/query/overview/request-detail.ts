@@ -63,7 +63,10 @@ export function* requestDetail(log: AnalysedLog, place: Offset): Work<TraceDetai
     remarks: [...(message ? [`Answer: ${printable(message, 500)}`] : []), ...detail.remarks, ...(why ? [why] : [])],
     evidence: [...records.map((record) => quoteOf(log, record)), ...detail.evidence],
     incidents: diagnosis.incidents
-      .filter((incident) => ofTrace.includes(incident) || records.some((record) => incident.evidence[record.table]?.includes(record.row)))
+      .filter(
+        (incident) =>
+          ofTrace.includes(incident) || records.some((record) => incident.evidence[record.table]?.includes(record.row)),
+      )
       .slice(0, MAX_INCIDENTS)
       .map((incident) => incidentLink(theCase, incident)),
   };

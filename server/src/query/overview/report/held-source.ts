@@ -80,7 +80,14 @@ function tracesOf({ traces: { names, culprits, rows }, incidents, requestDetails
   };
 }
 
-function trafficOf({ isPartial, servers, shapes, forLanes, forTable, examples }: NonNullable<Snapshot['traffic']>): Traffic {
+function trafficOf({
+  isPartial,
+  servers,
+  shapes,
+  forLanes,
+  forTable,
+  examples,
+}: NonNullable<Snapshot['traffic']>): Traffic {
   const unpacked = ({ originMs, stepMs, sums }: HeldSums): Traffic['forTable'] => ({
     stepMs,
     sums: { ...sums, length: sums.second.length, second: sums.second.map((step) => originMs + step * stepMs) },

@@ -62,7 +62,9 @@ export function takeSnapshot(log: AnalysedLog, { name, bytes, period: part, noti
   const traffic = source.traffic && holdTraffic(source.traffic, timed, room('traffic'));
   const headline = holdHeadline(finish(headlineOf(log)), notices, incidents, room('headline'));
   const keys = new Set([...headline.episodes.map(({ root }) => root.key), ...incidents.map(({ link }) => link.key)]);
-  const incidentDetails = takeWhileFits(room('incidentDetails'), keys, (key) => finish(incidentDetail(log, key, MOST_BARS)));
+  const incidentDetails = takeWhileFits(room('incidentDetails'), keys, (key) =>
+    finish(incidentDetail(log, key, MOST_BARS)),
+  );
 
   const cited = [...headline.verdict, ...headline.notices].flatMap(({ place }) => place ?? []);
   const eventPlaces = inTurns(events.series.map(({ rows }) => rows.map(([, , , , place]) => place)));
