@@ -294,3 +294,31 @@ describe('a failed start', () => {
     expect(isOursToClaim(path, `${text}\n`)).toBe(isClaimed);
   });
 });
+
+it("dates a wrong flag's error by its container runtime, as it has no time of its own", () => {
+  const cri = (atMs, line) => `${new Date(DAY + atMs).toISOString()} stderr F ${line}`;
+  const report = read(
+    cri(0, version(0)),
+    cri(1000, boot(0)[1]),
+    cri(7_200_000, 'Error: unknown flag: --insecure-port'),
+  );
+  expect(ofKind(report, 'startup-failure').map(({ start }) => start)).toEqual(['2026-03-05T12:00:00.000']);
+});
+
+describe("RKE2's journal", () => {
+  const start = logfmt('info', 0, 'Starting rke2 v1.29.4+rke2r1 (4fda7e70)');
+  const waits = (count) =>
+    each(count, 30_000, 30_000, (atMs) => logfmt('info', atMs, 'Waiting for API server to become available'));
+  const own = klog('E', 5000, "couldn't get current server API group list", { caller: 'status.go:71', pid: 2001 });
+
+  it('is down while it waits for the apiserver, of which it holds no line', () => {
+    const report = read(tagged('rke2[2001]', start, own, waits(20)));
+    expect([report.health, report.processes, report.incidents[0].cause]).toEqual(['down', [], 'not-ready']);
+  });
+
+  it('shows no trouble in a start that waits a while', () => {
+    expect(
+      read(tagged('rke2[2001]', start, waits(4), logfmt('info', 130_000, 'rke2 is up and running'))).incidents,
+    ).toEqual([]);
+  });
+});

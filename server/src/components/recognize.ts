@@ -52,6 +52,9 @@ export function recognizeWriter(
   const blank = { component, isShared: false, likely: 0, unlikely: 0 };
   if (syntax !== 'klog')
     return { ...blank, isSure: syntax !== 'logfmt' || isNamedFor(component, source) || expected === component };
+  // RKE2's components are pods, so klog in its own journal is that of its own controllers and clients.
+  if (isNamedFor('supervisor', source) && !SHARED_SOURCE.test(source))
+    return { ...blank, component: 'supervisor', isSure: true };
   const name = containerOf(source) ?? source;
   const isNamedApart = containerOf(source) !== undefined || isNamedFor('apiserver', name) || OTHER_SOURCE.test(name);
   const neighbour =

@@ -4,13 +4,16 @@ import type { LogRecord } from '../model/record';
 import { defineComponent } from './component';
 import { matcherOf } from './match';
 
-/** kine stands in for etcd in k3s and its like, and logs as they do. */
-const KINE_RULES = STORAGE_RULES.filter(({ code }) =>
-  (['etcd-full', 'database-error', 'slow-sql', 'compaction-failed'] satisfies (typeof code)[]).some(
-    (one) => one === code,
-  ),
-);
-const RULES = [...SUPERVISOR_RULES, ...KINE_RULES];
+/** kine stands in for etcd in k3s and its like, and RKE2 has an etcd client of its own. */
+const STORAGE_CODES: (typeof STORAGE_RULES)[number]['code'][] = [
+  'etcd-full',
+  'database-error',
+  'etcd-call-failed',
+  'etcd-unreachable',
+  'slow-sql',
+  'compaction-failed',
+];
+const RULES = [...SUPERVISOR_RULES, ...STORAGE_RULES.filter(({ code }) => STORAGE_CODES.includes(code))];
 const matchRule = matcherOf(RULES);
 const PROGRAM = /\b(?:k3s|rke2|k0s|kubelite|kine|kube-(?:apiserver|controller-manager|scheduler))\b/g;
 
@@ -22,7 +25,7 @@ export const SUPERVISOR = defineComponent({
     // A journal's tag comes last. A host can be called k3s-1, and containerd writes logfmt too.
     source: /\b(?:k3s|rke2|k0s|kine)$/,
     message:
-      /^(?:Starting (?:k3s|rke2) v1|(?:k3s|rke2) is up and running|Running kube-apiserver|Kine available|Slow SQL|error while (?:range|get|list)|error in txn|Compact failed|COMPACT |Failed to (?:list latest changes|ping database)|Errors present on etcd|starting kubernetes: )/,
+      /^(?:Starting (?:k3s|rke2) v1|(?:k3s|rke2) is up and running|Running kube-apiserver|Waiting for API server to become|Kine available|Slow SQL|error while (?:range|get|list)|error in txn|Compact failed|COMPACT |Failed to (?:list latest changes|ping database)|Errors present on etcd|starting kubernetes: )/,
   },
   rules: RULES,
   match: (record) => matchRule(record, messageOf(record)),

@@ -170,10 +170,10 @@ function hoverInRecord(log: AnalysedCase, { record }: RecordHit, offset: number)
   }
 
   if (diagnosis.refusal) return undefined;
-  const { rule } = matchRecord(record) ?? {};
+  const row = rowOfRecord(index.messages, record);
+  const { rule } = matchRecord(record, index.writers.list[index.messages.writer[row ?? -1]]?.component) ?? {};
   if (incidents.length > 0)
     return answer(...(rule ? [`**${rule.title}**`, rule.explanation] : []), ...adviceOn(log, incidents));
-  const row = rowOfRecord(index.messages, record);
   const isForeign = rule && row !== undefined && !diagnosis.theCase.messagesOf(rule).includes(row);
   const span = { start: spanOf(record, record.messageStart).start, end: wholeSpan(record).end };
   if (!rule || isForeign || !touches(span, offset)) return undefined;

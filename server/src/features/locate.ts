@@ -105,7 +105,8 @@ export function evidenceSpan(log: ParsedLog, { table, row }: Evidence): Span {
   if (entry?.event) return spanOfEvent(recordOfEntry(entry), entry.event);
   const record = log.recordOf(log.index[table], row);
   if (!record) return { start: offset, end: offset };
-  return webhookSpans(record)?.words ?? spanOfWords(record, matchRecord(record)?.words ?? '');
+  const { component } = log.index.writers.list[log.index[table].writer[row]];
+  return webhookSpans(record)?.words ?? spanOfWords(record, matchRecord(record, component)?.words ?? '');
 }
 
 /** The webhook whose name is under the cursor, in a failure line, a denial or a trace's fields. */

@@ -8,6 +8,7 @@ import type { Work } from '../common/work';
 import { COMPONENT_NAMES } from '../components/components';
 import { neighbourOf } from '../formats/klog/messages/exits';
 import type { Incident } from '../model/incident';
+import { isRunning, newestContainerOf } from './containers';
 import { dependenciesOfExit, onNode } from './failures';
 import { type Dependency, type Found, type IncidentKind, lengthOf, windowOf } from './kind';
 import {
@@ -181,19 +182,22 @@ function describeStreak(theCase: Case, streak: Exit[], isLast: boolean): Found<F
   ]
     .flatMap((component) => (component === 'supervisor' && isOwnProcess ? [] : runs.of(component)))
     .filter((other) => other.log === run.log && gotGoing(other));
-  const hasRecovered = good.some(
-    (other) => other.ended !== 'error' && other.startMs >= window.endMs - 1000 && other !== run,
-  );
+  const container = isOwnProcess ? newestContainerOf(theCase, name) : undefined;
+  const hasRecovered =
+    good.some((other) => other.ended !== 'error' && other.startMs >= window.endMs - 1000 && other !== run) ||
+    (container !== undefined && isRunning(theCase, container));
+  const cause = causeOfEnd(theCase, run);
   const wasNeverReady =
     run.wasNeverReady ||
     /^it did not become ready/.test(error) ||
     (run.component === 'supervisor' && run.rows.start !== undefined && run.rows.ready === undefined);
-  // Without its next attempt, a log that ends long before the others is only an earlier container's.
+  // Without its next attempt, a log that ends long before the others is only an earlier container's. A wrong
+  // flag's error can have only the time of the run before it.
   const isFinal =
     isLast &&
     !hasRecovered &&
     (!isOwnProcess || wasNeverReady || streak.length > 1) &&
-    !(lastMs - window.endMs > MAX_RETRY_MS);
+    (cause === 'config' || !(lastMs - window.endMs > MAX_RETRY_MS));
   const isInstall =
     isOwnProcess &&
     wasNeverReady &&
@@ -206,7 +210,7 @@ function describeStreak(theCase: Case, streak: Exit[], isLast: boolean): Found<F
   return {
     ...window,
     severity: isInstall ? 'info' : 'error',
-    cause: causeOfEnd(theCase, run),
+    cause,
     subject: name,
     example: theCase.exampleOf({ table: 'messages', row }),
     facts: {

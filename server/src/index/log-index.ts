@@ -24,6 +24,7 @@ import { addFolds } from './folds';
 import { addIntervals } from './intervals';
 import { MessageReader } from './message-ids';
 import { Names } from './names';
+import { placeRecord } from './record-time';
 import { ANY_NUMBER_OF_NAMES, type RequestOptions, Traffic } from './requests/traffic';
 import { isUnremarkable, mayMatchRule } from './screen';
 import { addRecordRow, Tables } from './tables';
@@ -72,7 +73,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     const syntax = record.syntax ?? (isAnyProgramsRecord(record) ? this.writers.syntaxAround(record.source) : 'klog');
     const writerId = this.writers.idOf(record.source, record.pid, syntax);
     const writer = this.writers.list[writerId];
-    const wallMs = this.wallTimeOf(record);
+    const wallMs = placeRecord(this.clock, record);
     const offset = record.map.startOf(record.index);
     const { steps } = this.clock;
     const timeMs = Number.isNaN(record.stamp)
@@ -209,18 +210,6 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
       this.files = files;
       this.examples.truncate(examples);
     };
-  }
-
-  private wallTimeOf({ level, stamp, syntax }: LogRecord): number {
-    const { latestMs } = this.clock;
-    // A crash is printed by the Go runtime, with no header.
-    if (level === 'F' && Number.isNaN(stamp)) return latestMs;
-    const wallMs = this.clock.place(stamp);
-    // A stamp in whole seconds must not put its record before others of that second.
-    const isCoarse = stamp % 1000 === 0 && (level === 'F' || syntax === 'logfmt' || syntax === 'plain');
-    return isCoarse && latestMs > wallMs && latestMs < wallMs + 1000
-      ? this.clock.place(stamp + latestMs - wallMs)
-      : wallMs;
   }
 
   private countInFile(id: number, records: number, firstMs: number, lastMs: number, writer: Writer): void {

@@ -24,6 +24,8 @@ export interface LogRecord extends Line {
   source: string;
   /** The further lines of a multi-line record, without their prefixes. */
   continuation: Line[] | undefined;
+  /** For last words without a time of their own: when a collector got them, in UTC. */
+  collectedMs?: number;
   /** Absent for klog. */
   syntax?: Syntax;
 }

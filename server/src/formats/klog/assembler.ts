@@ -2,6 +2,7 @@ import type { LogRecord } from '../../model/record';
 import { LIMITS, type LogSink, type Skipped } from '../../model/sink';
 import type { Line } from '../../model/source';
 import type { TraceLine } from '../../model/trace';
+import { readUtcMs } from '../../text/numbers';
 import { matchPrefix, readJournalPrefix, sourceOfPrefix } from '../../text/prefix';
 import { sliceLine } from '../../text/source-map';
 import { joinSources } from '../../text/wrappers/wrapper';
@@ -60,7 +61,7 @@ export class Assembler {
   }
 
   /** A line without an anchor. */
-  looseLine(line: Line, wrapperSource: string): void {
+  looseLine(line: Line, wrapperSource: string, wrapperTime: string): void {
     if (line.text === '') return;
     const heading = readSectionHeading(line.text);
     if (heading !== undefined) {
@@ -100,6 +101,7 @@ export class Assembler {
         caller: rest.text.startsWith('Error: ') ? this.usageOf : undefined,
         source,
         continuation: undefined,
+        collectedMs: readUtcMs(wrapperTime.slice(-400) + prefix),
       };
       this.record(crash, prefix);
       crash.source = source;

@@ -37,6 +37,9 @@ const BARE_MESSAGE =
 /** Cuts an unwrapped line into its prefix and its records: usually one, but all of them if the line breaks were lost. */
 export class Segmenter implements RecordReader {
   private timesRead = 0;
+  /** The latest time that a wrapper gave, and the line that it is of. */
+  private wrapperTime = '';
+  private wrapperLine = -1;
 
   constructor(
     private readonly assembler: Assembler,
@@ -85,6 +88,8 @@ export class Segmenter implements RecordReader {
   }
 
   readTime(time: string, line: Line, stamp?: Stamp): void {
+    this.wrapperTime = time;
+    this.wrapperLine = line.line;
     if (this.timesRead >= MAX_TIMES_READ) return;
     const ownStamp = stamp ?? this.stampOf(line.text);
     if (ownStamp === undefined) return;
@@ -94,7 +99,7 @@ export class Segmenter implements RecordReader {
   }
 
   readLoose(line: Line, source: string): void {
-    this.assembler.looseLine(line, source);
+    this.assembler.looseLine(line, source, this.wrapperLine === line.line ? this.wrapperTime : '');
   }
 
   continuesValue(line: Line): boolean {

@@ -34,11 +34,20 @@ export const SUPERVISOR_RULES = defineRules([
   },
   {
     ...marker,
+    code: 'apiserver-awaited',
+    title: 'The service waits for its apiserver',
+    explanation: 'That is normal for the first minutes of a start. The line is repeated until the apiserver is ready.',
+    pattern: /^(?:Waiting for API server to become available|Polling for API server readiness)/,
+    read: () => ({ detail: 'not-ready' }),
+    samples: ['I Waiting for API server to become available'],
+  },
+  {
+    ...marker,
     code: 'supervisor-stop',
     title: 'The service was told to stop',
     explanation: 'Errors after this line are part of the shutdown.',
     pattern:
-      /^Stopping (?:\S+\.service|Lightweight|Rancher|Kubernetes|Service for|k3s|k0s)|^Shutdown request received|^\S+ exited: context canceled|^\S+\.service: (?:Deactivated successfully|Succeeded|Main process exited, code=\w+, status=(?:0|15|143)\b)/,
+      /^Stopping (?:\S+\.service|Lightweight|Rancher|Kubernetes|Service for|k3s|k0s)|^Shutdown request received|^\S+ exited: context canceled|^\S+\.service: (?:Deactivated successfully|Succeeded|[Mm]ain process exited, code=\w+, status=(?:0|15|143)\b)/,
     samples: ['I Stopping Lightweight Kubernetes...', 'I k3s.service: Deactivated successfully.'],
   },
   {
@@ -47,7 +56,7 @@ export const SUPERVISOR_RULES = defineRules([
     title: 'systemd saw the service end',
     explanation: 'The line says how the process ended. Why is in its own last lines, unless it was killed.',
     pattern:
-      /^\S+\.service: (?:Main process exited, code=(?:exited, status=(?<status>\d+)|\w+, status=\d+\/(?<signal>\w+))|[Ss]tart operation timed out|(?<result>A process of this unit has been killed by the OOM|Failed with result 'oom-kill'))/,
+      /^\S+\.service: (?:[Mm]ain process exited, code=(?:exited, status=(?<status>\d+)|\w+, status=\d+\/(?<signal>\w+))|[Ss]tart operation timed out|(?<result>A process of this unit has been killed by the OOM|Failed with result 'oom-kill'))/,
     read: (groups) => ({ subject: describeUnitExit(groups), detail: 'reported' }),
     samples: [
       'I k3s.service: Main process exited, code=killed, status=9/KILL',

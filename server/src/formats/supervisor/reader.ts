@@ -17,14 +17,14 @@ const SQL_TOOK = /(?:total time: |" duration=)([\d.a-zµ]+)/;
 /** k3s passes on the error that its apiserver returned. Those are the apiserver's own last words. */
 const RELAYED_EXIT = /^apiserver (?:exited|panic): (?!context canceled)/;
 
-const SYSTEMD = /\bsystemd\[1\]: /;
+const SYSTEMD = /\bsystemd(?:\[1\])?: /;
 /** systemd names a unit in some lines, and in others gives only its description. */
 const UNITS: [program: string, unit: RegExp][] = [
   ['k3s', /\bk3s\.service|Lightweight Kubernetes|\bk3s service/],
   ['rke2', /rke2-server|Kubernetes Engine v2 \(server\)/],
   ['k0s', /k0scontroller/],
   ['kubelite', /daemon-kubelite/],
-  ['kube-apiserver', /kube-apiserver\.(?:service|daemon)|Kubernetes API Server/],
+  ['kube-apiserver', /kube-apiserver\.(?:service|daemon)|Kubernetes API Serv/],
   ['kube-controller-manager', /kube-controller-manager\.(?:service|daemon)|Kubernetes Controller Manager/],
   ['kube-scheduler', /kube-scheduler\.(?:service|daemon)|Kubernetes Scheduler/],
 ];
@@ -59,7 +59,7 @@ function readLogfmt(line: Line, outerSource: string): LogRecord | undefined {
 }
 
 function readUnitLine(line: Line, outerSource: string): LogRecord | undefined {
-  const match = line.text.includes('systemd[1]') ? SYSTEMD.exec(line.text) : null;
+  const match = line.text.includes(' systemd') ? SYSTEMD.exec(line.text) : null;
   if (!match) return undefined;
   const start = match.index + match[0].length;
   const program = UNITS.find(([, unit]) => unit.test(line.text.slice(start, start + 200)))?.[0];
@@ -68,7 +68,7 @@ function readUnitLine(line: Line, outerSource: string): LogRecord | undefined {
   // With the unit's own tag in place of systemd's, both are one writer.
   const source = joinSources(outerSource, sourceOfPrefix(prefix + program));
   return {
-    ...bareRecord(sliceLine(line, start), source, readJournalPrefix(line.text.slice(0, start))?.stamp ?? NaN, 'plain'),
+    ...bareRecord(sliceLine(line, start), source, readJournalPrefix(`${prefix}systemd[1]: `)?.stamp ?? NaN, 'plain'),
     prefixLength: start,
   };
 }

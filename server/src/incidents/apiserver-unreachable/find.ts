@@ -1,6 +1,8 @@
 import type { Case } from '../../case/case';
 import { filterRows, groupBy, splitAtGaps } from '../../common/rows';
 import type { Work } from '../../common/work';
+import type { RuleCode } from '../../components/components';
+import { newestContainerOf } from '../containers';
 import { failuresOf, mainCauseOf } from '../failures';
 import { type Found, windowOf } from '../kind';
 import { type Platform, platformOf } from '../platform';
@@ -12,6 +14,7 @@ const MIN = { calls: 3, lengthMs: 5000 };
 /** A shutdown and the start after it, or a node's boot, take no longer. */
 const MAX_RESTART_MS = 180_000;
 const MIN_QUIET_MS = 10_000;
+const RECOVERIES: RuleCode[] = ['process-serving', 'lease-acquired', 'supervisor-ready'];
 /** With these the apiserver answers, and it is the client that cannot use it. */
 export const OF_CREDENTIALS = /^(?:certificate|unauthorized|tls)/;
 
@@ -33,7 +36,7 @@ export function* findUnreachable(theCase: Case): Work<Found<Unreachable>[]> {
   const { timeMs, writer } = index.messages;
   const logOf = (row: number): number => index.writers.list[writer[row]].log;
   const rows = yield* filterRows(
-    yield* failuresOf(theCase, ['apiserver-call-failed']),
+    yield* failuresOf(theCase, ['apiserver-call-failed', 'apiserver-awaited']),
     (row) => !['caller-left', 'other'].includes(theCase.detailOf(row)),
   );
   const found: Found<Unreachable>[] = [];
@@ -76,8 +79,7 @@ function hasEnded(theCase: Case, rows: number[]): boolean {
   const isLater = (row: number | undefined): boolean => timeMs[row ?? -1] >= endMs - MIN.lengthMs;
   return (
     theCase.lastMs - endMs > Math.max(MIN_QUIET_MS, 2.5 * pauseMs) ||
-    isLater(theCase.messagesOf('process-serving').at(-1)) ||
-    isLater(theCase.messagesOf('lease-acquired').at(-1))
+    RECOVERIES.some((code) => isLater(theCase.messagesOf(code).at(-1)))
   );
 }
 
@@ -106,15 +108,11 @@ function isPlanned(
 
 /** `minikube logs` runs kubectl, and lists the containers, after all that its logs hold. */
 function findAtCollection(theCase: Case): Found<Unreachable>[] {
-  const { offset, writer, line } = theCase.index.messages;
+  const { offset, writer } = theCase.index.messages;
   const row = theCase.messagesOf('kubectl-failed').reduce((last, one) => Math.max(last, one), -1);
-  const containers = theCase.messagesOf('container-state').filter((one) => theCase.subjectOf(one) === 'apiserver');
+  const newest = newestContainerOf(theCase, 'apiserver');
   // A later table is that of a later attempt, in the same paste.
-  if (row < 0 || containers.some((one) => offset[one] > offset[row])) return [];
-  const earlier = theCase
-    .messagesOf('kubectl-failed')
-    .reduce((max, one) => (one < row ? Math.max(max, line[one]) : max), -1);
-  const newest = containers.toSorted((a, b) => a - b).find((one) => line[one] > earlier);
+  if (row < 0 || (newest ?? row) > row) return [];
   const runtime = theCase.messagesOf('runtime-unreachable').find((one) => offset[one] > offset[row]);
   return [
     {

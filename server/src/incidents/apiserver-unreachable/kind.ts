@@ -90,6 +90,7 @@ function callersOf({ facts }: Outage): string {
 }
 
 function reasonOf({ cause }: Outage): string {
+  if (cause === 'not-ready') return 'it was not ready';
   if (cause === 'unauthorized') return 'it rejected their credentials';
   return cause === null
     ? 'it could not be reached'

@@ -76,8 +76,7 @@ export const LEADER_ELECTION_RULES = defineRules([
     code: 'component-exit',
     title: 'It exited on an error',
     explanation: 'The process ends after this line. The apiserver is another process, and goes on.',
-    pattern:
-      /^(?:"command failed"|"?[Ll]eader ?election lost|"?[Ee]rror (?:starting controllers|building controller context)|panic: ).*/,
+    pattern: /^(?:"command failed"|"?[Ll]eader ?election lost|"?[Ee]rror (?:starting|building) controller|panic: ).*/,
     read: FATAL_RULE.read,
     samples: [
       'E "leaderelection lost"',
