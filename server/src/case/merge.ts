@@ -56,7 +56,8 @@ function* addLog(merged: LogIndex, log: LogIndex, number: number, shiftMs: numbe
     });
   }
   for (const writer of structuredClone(log.writers.list)) {
-    for (const time of ['firstMs', 'beganMs', 'lastMs', 'lastTraceMs'] as const) writer[time] += shiftMs;
+    for (const time of ['firstMs', 'beganMs', 'lastMs', 'lastWithPidMs', 'lastTraceMs'] as const)
+      writer[time] += shiftMs;
     for (const skipped of Object.values(writer.skipped))
       Object.assign(skipped, { offset: offset(skipped.offset), line: line(skipped.line) });
     merged.writers.list.push({ ...writer, log: number, firstResetOffset: offset(writer.firstResetOffset) });

@@ -26,6 +26,8 @@ export interface Run {
   version: string | null;
   startMs: number;
   endMs: number;
+  /** When its pid was last seen, which can be in a later run. */
+  pidSeenMs: number;
   /** Null where the log just stops. */
   ended: 'error' | 'shutdown' | null;
   /** It ended while it was still starting. */
@@ -61,6 +63,7 @@ export function splitIntoRuns(
   const { component, log } = writers[0];
   const finite = (value: number): number => (Number.isFinite(value) ? value : NaN);
   const lastMs = finite(Math.max(...writers.map((writer) => writer.lastMs)));
+  const pidSeenMs = Math.max(...writers.map((writer) => writer.lastWithPidMs));
   const isOneProcess = writers.some(({ pid }) => pid > MAX_CONTAINER_PID);
   const runs: Run[] = [];
   let run: Run;
@@ -74,7 +77,7 @@ export function splitIntoRuns(
     lastSignalMs = NaN;
     const [host, label] = [components.hostOf[writerIds[0]], components.labelOf[writerIds[0]]];
     const blank = { version: null, ended: null, wasNeverReady: false, rows: {}, untilMs: Infinity };
-    runs.push({ component, host, label, log, startMs, endMs: startMs, previous: runs.at(-1), ...blank });
+    runs.push({ component, host, label, log, startMs, endMs: startMs, pidSeenMs, previous: runs.at(-1), ...blank });
     return runs[runs.length - 1];
   };
   run = begin(finite(Math.min(...writers.map((writer) => writer.firstMs))));

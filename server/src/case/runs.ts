@@ -25,7 +25,8 @@ export class Runs {
     for (const run of [...byProcess.values()].flat().sort((a, b) => a.startMs - b.startMs || 0)) {
       const before = this.lastByHost.get(run.host);
       // A process with another pid that goes on writing is a second instance.
-      if (before && !(before.endMs > this.timeMs[run.rows.start ?? -1])) run.previous ??= before;
+      if (before && !(Math.min(before.endMs, before.pidSeenMs) > this.timeMs[run.rows.start ?? -1]))
+        run.previous ??= before;
       this.lastByHost.set(run.host, run);
       this.byComponent.set(run.component, this.of(run.component)).get(run.component)?.push(run);
     }

@@ -80,6 +80,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
       ? wallMs + steps.shiftAt(offset)
       : steps.follow(wallMs, offset, syntax, this.writers.originOfLatest);
     countRecord(writer, timeMs, offset);
+    if (record.pid !== 0 && timeMs > writer.lastWithPidMs) writer.lastWithPidMs = timeMs;
     const { level, text, messageStart } = record;
     if (!writer.isSure)
       noteRecord(writer, record, () =>
@@ -143,6 +144,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     const writer = this.writers.list[writerId];
     const wallMs = this.clock.placeTrace(trace);
     const startMs = wallMs + this.clock.steps.shiftAt(footprint.offset, wallMs, trace.totalMs ?? 0);
+    if (pid !== 0 && startMs > writer.lastWithPidMs) writer.lastWithPidMs = startMs;
     if (!writer.isSure) noteTrace(writer, trace);
     writer.records++;
     cover(writer, startMs, startMs + (trace.totalMs ?? 0));

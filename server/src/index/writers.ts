@@ -16,6 +16,8 @@ export interface Writer extends Recognition {
   /** When it wrote its earliest record. A trace is written when it ends, and so can start before that. */
   beganMs: number;
   lastMs: number;
+  /** The same of the records that give their pid. The others are only taken to be its own. */
+  lastWithPidMs: number;
   /** The time of its latest record in file order. */
   previousMs: number;
   /** How often the clock went on to a later second from one record to the next, and how often back to an earlier one. */
@@ -76,6 +78,7 @@ export class Writers {
       firstMs: Infinity,
       beganMs: NaN,
       lastMs: -Infinity,
+      lastWithPidMs: -Infinity,
       previousMs: NaN,
       rises: 0,
       falls: 0,

@@ -10,7 +10,7 @@ import { joinSources } from '../../text/wrappers/wrapper';
 
 const LOGFMT = /time="([^"]{19,40})" level=(\w+) msg="?/;
 /** k0s and others wrap each line that their children print. */
-const RELAYED_OUTPUT = / msg="\{|\bstream=std/;
+const RELAYED_OUTPUT = / msg="\{|" (?:component|stream)=/;
 const LEVELS: Record<string, Level> = { panic: 'F', fatal: 'F', error: 'E', warning: 'W' };
 const SQL_STARTED = /^Slow SQL.*?started(?:: |=")(\d{4}-\d\d-\d\d)[ T]([\d:.]+)/;
 const SQL_TOOK = /(?:total time: |" duration=)([\d.a-zµ]+)/;
