@@ -1,6 +1,6 @@
 // One clock for several logs. A klog header has no year and no zone, so each log borrows what it lacks from the others.
 import { finish } from '../common/work';
-import { isUuid } from '../index/audit-ids';
+import { type AuditIdTable, isUuid } from '../index/audit-ids';
 import { Clock } from '../index/clock';
 import type { LogIndex } from '../index/log-index';
 import { nearestZoneMs } from '../model/time';
@@ -37,7 +37,23 @@ export interface CommonClock {
   alignments: Alignment[];
 }
 
-export function alignClocks(logs: readonly LogIndex[]): CommonClock {
+export type TimedLog = Pick<LogIndex, 'files' | 'clock'> &
+  Record<'requests' | 'traces', AuditIdTable & { timeMs: Float64Array }>;
+
+/** Only what `alignClocks` reads, so that the rest of the index can be freed. */
+export function timesOfLog({ files, clock, requests, traces }: LogIndex): TimedLog {
+  const slim = ({ length, timeMs, audit0, audit1, audit2, audit3 }: TimedLog['traces']): TimedLog['traces'] => ({
+    length,
+    timeMs,
+    audit0,
+    audit1,
+    audit2,
+    audit3,
+  });
+  return { files, clock, requests: slim(requests), traces: slim(traces) };
+}
+
+export function alignClocks(logs: readonly TimedLog[]): CommonClock {
   const periods = logs.map(({ files }) => ({
     firstMs: Math.min(...files.map((file) => file.firstMs)),
     lastMs: Math.max(...files.map((file) => file.lastMs)),
@@ -76,7 +92,7 @@ export function alignClocks(logs: readonly LogIndex[]): CommonClock {
 }
 
 interface ShiftedLog {
-  index: LogIndex;
+  index: TimedLog;
   shiftMs: number;
 }
 

@@ -19,7 +19,7 @@ import { type Aspect, namesOfAspect, writeAspects } from './aspects';
 import { AuditIds } from './audit-ids';
 import { Clock } from './clock';
 import { Examples } from './examples';
-import { beginFile, countInFile, fileIdAt } from './files';
+import { beginFile, countInFile, fileIdAt, type IndexedFile } from './files';
 import { addFolds } from './folds';
 import { addIntervals } from './intervals';
 import { MessageReader } from './message-ids';
@@ -49,6 +49,8 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
   readonly auditIds: AuditIds;
   /** In the order of their text. */
   files = [beginFile({ path: '' })];
+  /** As they were at the mark. A log can have thousands, so one is copied only when it is written to. */
+  private markedFiles: readonly IndexedFile[] = [];
   /** Where the text ends. */
   end = { offset: 0, line: 0 };
   /** The file of the latest record or block. */
@@ -202,19 +204,22 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     const takeBackTraffic = this.traffic.mark();
     const clock = this.clock.copy();
     const writers = this.writers.copy();
-    const files = structuredClone(this.files);
+    const files = (this.markedFiles = this.files);
+    this.files = files.slice();
     const examples = this.examples.size;
     return () => {
       this.tables.forEach((table, at) => table.truncate(lengths[at]));
       takeBackTraffic();
       this.clock = clock;
       this.writers = writers;
-      this.files = files;
+      [this.files, this.markedFiles] = [files, []];
       this.examples.truncate(examples);
     };
   }
 
   private countInFile(id: number, records: number, firstMs: number, lastMs: number, writer: Writer): void {
+    if (id < this.markedFiles.length && this.files[id] === this.markedFiles[id])
+      this.files[id] = structuredClone(this.files[id]);
     countInFile(this.files[(this.latestFile = id)], formatOf(writer), records, firstMs, lastMs);
   }
 

@@ -1,5 +1,5 @@
 // Reads files into logs. The parts of a rotated log go through one parser, so a block that crosses a cut stays whole.
-import { alignClocks } from '../case/common-clock';
+import { alignClocks, type TimedLog, timesOfLog } from '../case/common-clock';
 import { formatsOf } from '../components/recognize';
 import { orLast } from '../common/rows';
 import type { IndexOptions, LogIndex } from '../index/log-index';
@@ -32,11 +32,14 @@ export interface ReadOptions {
   onError(file: LogFile, error: Error): void;
 }
 
+/** What the first records of a file say. Each of thousands of files has one, so it is no whole index. */
+type Opening = TimedLog & Pick<LogIndex, 'writers' | 'end'> & { isProcessStart: boolean };
+
 interface Part {
   input: LogFile;
   file: Rereadable;
-  /** The index of its first record. A file that is read alone needs none. */
-  opening?: LogIndex;
+  /** A file that is read alone needs none. */
+  opening?: Opening;
 }
 
 interface Log {
@@ -87,14 +90,16 @@ function withPauses(file: Rereadable, options: ReadOptions): Rereadable {
   return { ...file, read };
 }
 
-async function readOpening(file: Rereadable): Promise<LogIndex> {
+async function readOpening(file: Rereadable): Promise<Opening> {
   const feed = new LogFeed({ forEditor: false });
   feed.beginFile(file);
   for await (const chunk of file.read()) {
     feed.push(feed.length === 0 ? chunk.replace(/^\0+/, '') : chunk);
     if (feed.length >= MAX_OPENING_CHARS || feed.index.files[0].records > 0) break;
   }
-  return feed.endForNow();
+  const index = feed.endForNow();
+  const isProcessStart = startsProcess(index, firstWriterOf(index)?.beganMs ?? NaN);
+  return { ...timesOfLog(index), writers: index.writers, end: index.end, isProcessStart };
 }
 
 function oldestFirst(parts: Part[]): Part[] {
@@ -134,7 +139,7 @@ async function addPart(logs: Log[], { input, file, opening }: Part, options: Rea
 async function findEarlierPart(
   logs: Log[],
   file: Rereadable,
-  opening: LogIndex,
+  opening: Opening,
 ): Promise<{ log?: Log; overlap?: Overlap }> {
   let best: { log?: Log; misfit: number } = { misfit: Infinity };
   const formats = formatsOf(opening.writers.list);
@@ -154,7 +159,7 @@ async function findEarlierPart(
       source: first?.source ?? '',
       pid: first?.pid ?? 0,
       timeMs: (first?.beganMs ?? NaN) + theirs.shiftMs,
-      isProcessStart: startsProcess(opening, first?.beganMs ?? NaN),
+      isProcessStart: opening.isProcessStart,
     };
     if (opening.end.offset > 0 && !(start.timeMs > end.timeMs)) {
       for (const { file: earlier } of log.parts) {
@@ -170,7 +175,7 @@ async function findEarlierPart(
   return best;
 }
 
-function firstWriterOf({ writers }: LogIndex): Writer | undefined {
+function firstWriterOf({ writers }: Pick<LogIndex, 'writers'>): Writer | undefined {
   return writers.list.filter(({ beganMs }) => !Number.isNaN(beganMs)).sort((a, b) => a.beganMs - b.beganMs)[0];
 }
 
