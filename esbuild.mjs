@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import { build } from 'esbuild';
+import { addCodeCache } from './code-cache.mjs';
 import { vocabularyLiteral } from './vocabulary/index.mjs';
 
 /** @type {import('esbuild').BuildOptions} */
@@ -58,3 +60,5 @@ await Promise.all([
     ],
   }),
 ]);
+
+addCodeCache(join(import.meta.dirname, 'dist', 'cli.js'), ['report', join(import.meta.dirname, 'docs', 'example', 'case')]);

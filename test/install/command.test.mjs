@@ -19,6 +19,7 @@ async function installAndUse(folder, specifier) {
   const installed = path.join(prefix, onWindows ? '' : 'lib', 'node_modules', 'apiserver-log');
   expect(filesIn(installed).filter((file) => file !== 'README.md')).toEqual([
     'LICENSE',
+    'dist/cli.cache',
     'dist/cli.js',
     'dist/mcp.js',
     'dist/server.js',
