@@ -61,4 +61,7 @@ await Promise.all([
   }),
 ]);
 
-addCodeCache(join(import.meta.dirname, 'dist', 'cli.js'), ['report', join(import.meta.dirname, 'docs', 'example', 'case')]);
+addCodeCache(join(import.meta.dirname, 'dist', 'cli.js'), [
+  'report',
+  join(import.meta.dirname, 'docs', 'example', 'case'),
+]);

@@ -110,6 +110,8 @@ it('gives the same index for any mix of records, damage and chunks', () => {
     '-',
     '7',
     'ı',
+    '…',
+    '\u015d',
     '\u00a0',
     'Trace[1]: ',
     ' {"level":"warn"} ',

@@ -6,10 +6,15 @@ import { extentOf, Rewriter } from './source-map';
 const LOOK_ALIKES: Record<string, string> = { '\u00a0': ' ', '\u201c': '"', '\u201d': '"' };
 const MARKS = ['\0', '\u001b', ...Object.keys(LOOK_ALIKES)];
 const DEBRIS = new RegExp(`${ansiRegex().source}|\0+|[${Object.keys(LOOK_ALIKES).join('')}]`, 'g');
+const ANY_MARK = new RegExp(`[${MARKS.join('')}]`);
+const BEYOND_A_BYTE = /[\u0100-\uffff]/;
 
-/** Searching for each mark in turn is several times faster than one pattern, and it runs over the whole log. */
+/**
+ * This runs over the whole log. Searching for each mark in turn is several times faster than one pattern, except in
+ * text that V8 holds in two bytes a character, where every other byte looks like a NUL.
+ */
 export function hasDebris(text: string): boolean {
-  return MARKS.some((mark) => text.includes(mark));
+  return BEYOND_A_BYTE.test(text) ? ANY_MARK.test(text) : MARKS.some((mark) => text.includes(mark));
 }
 
 export function withoutDebris(line: Line): Line {

@@ -4,22 +4,25 @@ import { LIMITS } from '../../../model/sink';
 import { codesOf, isDigit } from '../../../text/numbers';
 
 const [ZERO, DOT, M] = codesOf('0.m');
-const BEYOND_A_BYTE = /[\u0100-\uffff]/;
+const BEYOND_A_BYTE = /[\u0100-\uffff]/g;
+/** Stands for any such character. Only ASCII has a meaning in a record's layout. */
+const WIDE = 0xff;
 
 export const bytes = Buffer.alloc(LIMITS.recordChars + 256);
 const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
 let loaded = '';
-let fits = true;
 
-/** False if a character does not fit in a byte. V8 knows that of most strings without looking. */
+/** False if the text is too long. */
 export function loadBytes(text: string): boolean {
+  if (text.length > LIMITS.recordChars) return false;
   if (text !== loaded) {
-    fits = text.length <= LIMITS.recordChars && !BEYOND_A_BYTE.test(text);
-    if (fits) bytes.write(text, 'latin1');
+    bytes.write(text, 'latin1');
+    // V8 knows of most strings without looking that they have none.
+    while (BEYOND_A_BYTE.test(text)) bytes[BEYOND_A_BYTE.lastIndex - 1] = WIDE;
   }
   // Also if it is only equal: the same string is told at once, but an equal one by reading all of it.
   loaded = text;
-  return fits;
+  return true;
 }
 
 export function twoDigitsAt(at: number): number {
