@@ -1,5 +1,5 @@
 import type { Case } from '../case/case';
-import { type Member, membersOf } from '../case/etcd/members';
+import { type Member, membersOf, nameOf } from '../case/etcd/members';
 import { slowestSyncs } from '../incidents/etcd/slow-disks';
 
 const IP_ADDRESS = /^\d+(?:\.\d+){3}$/;
@@ -12,17 +12,19 @@ export function memberFacts(theCase: Case): object[] {
   const metMs = new Map<Member | undefined, number>(
     theCase.messagesOf('etcd-peer-active').map((row) => [members.withId(theCase.subjectOf(row)), messages.timeMs[row]]),
   );
-  return members.all.map((member) => {
-    const { id = null, name = null, node = null, cluster = null } = member;
-    const syncMs = slowest.get(member);
-    return {
-      id,
-      name,
-      address: member.address ?? (IP_ADDRESS.test(node ?? '') ? node : null),
-      node,
-      clusterId: cluster,
-      slowestSyncMs: syncMs ? Math.round(syncMs) : null,
-      lastSeen: clock.format(member.lastMs || (metMs.get(member) ?? NaN)),
-    };
-  });
+  return members.all
+    .filter((member) => nameOf(member) !== '' || slowest.has(member))
+    .map((member) => {
+      const { id = null, name = null, node = null, cluster = null } = member;
+      const syncMs = slowest.get(member);
+      return {
+        id,
+        name,
+        address: member.address ?? (IP_ADDRESS.test(node ?? '') ? node : null),
+        node,
+        clusterId: cluster,
+        slowestSyncMs: syncMs ? Math.round(syncMs) : null,
+        lastSeen: clock.format(member.lastMs || (metMs.get(member) ?? NaN)),
+      };
+    });
 }

@@ -11,7 +11,7 @@ import { type Absence, findAbsences } from './etcd/absences';
 import { commandsFor } from './etcd/commands';
 import { findQuorumLosses } from './etcd/quorum';
 import { inTimeOrder, WHO_STOPPED_IT } from './failures';
-import { duringAll, type Found, type IncidentKind, listSubjects } from './kind';
+import { type Dependency, duringAll, type Found, type IncidentKind, listSubjects } from './kind';
 
 declare module '../model/incident' {
   interface KindNames {
@@ -21,6 +21,9 @@ declare module '../model/incident' {
 
 /** How long before or after etcd the apiserver starts, on a node that boots or in k3s. */
 const BOOT_MS = { before: 10_000, after: 90_000 };
+
+/** In k3s, whatever ends the process ends etcd too. */
+const OF_SHARED_PROCESS: Dependency = { on: ['exit'], afterMs: BOOT_MS.after };
 
 interface EtcdRestart {
   ended: 'stop' | 'error' | 'unknown';
@@ -47,7 +50,10 @@ export const ETCD_RESTART: IncidentKind<EtcdRestart> = {
   isOfRun: true,
   isSubjectLocal: true,
   causes: ({ facts }) => (facts.isCause ? ['etcd-member-away'] : []),
-  follows: ({ facts }) => (facts.isCause ? [] : [{ on: ['etcd-member-away', 'no-storage'], afterMs: 30_000 }]),
+  follows: ({ facts: { isCause, isOfNode } }) =>
+    isCause
+      ? []
+      : [{ on: ['etcd-member-away', 'no-storage'], afterMs: 30_000 }, ...(isOfNode ? [OF_SHARED_PROCESS] : [])],
   // An exit on an error is counted with the member's failure.
   harm: ({ facts }) => (facts.ended === 'unknown' ? { endedProcesses: 1 } : {}),
   groupRepeats: (roots) => groupBy(roots, ({ facts }) => facts.ended),
@@ -103,10 +109,10 @@ function* findEtcdRestarts(theCase: Case): Work<Found<EtcdRestart>[]> {
     const { exit, signal } = previous.rows;
     const ended = exit !== undefined ? 'error' : signal !== undefined ? 'stop' : 'unknown';
     const [member, absence] = [members.authorOf(start), absenceOf.get(start)];
+    const isOfNode = ended === 'unknown' && startedWithApiserver(theCase, run);
     const isInLoss =
       absence !== undefined && (told.has(absence) || absence.startMs <= (lossAt(absence.startMs)?.endMs ?? NaN));
-    const isCause = absence?.starts[0] === start && isRestart(theCase, absence) && !isInLoss;
-    const isOfNode = ended === 'unknown' && startedWithApiserver(theCase, run);
+    const isCause = absence?.starts[0] === start && isRestart(theCase, absence) && !isInLoss && !isOfNode;
     const marks = [exit ?? signal, start, ready].filter((row) => row !== undefined);
     found.push({
       severity: ended === 'stop' || isOfNode ? 'info' : 'warning',

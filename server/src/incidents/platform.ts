@@ -1,17 +1,19 @@
 // How a control plane is run, as far as its logs tell. That decides where an operator finds its flags and its logs.
 import type { Case } from '../case/case';
+import { membersOf } from '../case/etcd/members';
 import type { Run } from '../case/run';
 import { shellWord } from '../common/words';
 import { MAX_CONTAINER_PID } from '../index/writers';
 
-/** By the versions, the sources and the paths of a case. */
+/** By the versions, the sources, the paths and etcd's data directory. */
 const SIGNS = {
-  k3s: /\+k3s|\bk3s$/m,
-  rke2: /\+rke2|\brke2$/m,
+  k3s: /\+k3s|\bk3s$|\/rancher\/k3s\//m,
+  rke2: /\+rke2|\brke2$|\/rancher\/rke2\//m,
+  rke: /^\/var\/lib\/rancher\/etcd/m,
   microk8s: /kubelite/,
-  minikube: /^\[(?:container status|(?:kube-[a-z-]+|etcd) \[\w+\])\]/m,
-  talos: /\/kubernetes-logs\/kube-system\//,
-  openshift: /openshift-kube-/,
+  minikube: /^\[(?:container status|(?:kube-[a-z-]+|etcd) \[\w+\])\]|^\/var\/lib\/minikube\//m,
+  talos: /\/kubernetes-logs\/kube-system\/|\/service-logs\/etcd/,
+  openshift: /openshift-(?:kube-|etcd)/,
 };
 
 export interface Platform {
@@ -20,14 +22,18 @@ export interface Platform {
   node: string | null;
 }
 
-export function platformOf({ index, components, runs }: Case, log: number): Platform {
+export function platformOf(theCase: Case, log: number): Platform {
+  const { index, components, runs } = theCase;
   const writers = index.writers.list.filter((writer, id) => writer.log === log && components.componentOf[id]);
   const signs = [
     ...(['apiserver', 'supervisor'] as const).map((name) => runs.of(name).findLast(hasVersion)?.version),
+    ...membersOf(theCase).all.map(({ dataDir }) => dataDir),
     ...new Set(writers.map(({ source }) => source)),
     index.files.find((file) => file.log === log)?.path.replaceAll('\\', '/'),
   ].join('\n');
-  const isUnit = writers.some(({ pid, source }) => pid > MAX_CONTAINER_PID && /\S kube-[a-z.-]+$/.test(source));
+  const isUnit = writers.some(
+    ({ pid, source }) => /\S etcd$/.test(source) || (pid > MAX_CONTAINER_PID && /\S kube-[a-z.-]+$/.test(source)),
+  );
   const name = (Object.keys(SIGNS) as (keyof typeof SIGNS)[]).find((one) => SIGNS[one].test(signs));
   return { name: name ?? (isUnit ? 'unit' : 'static-pod'), node: components.nodeOfLog[log] };
 }
@@ -51,6 +57,8 @@ export function findFlag(platform: Platform, program: string, ...words: string[]
       return onHost(platform, `${grep} -r /etc/rancher/${platform.name} /etc/systemd/system/${platform.name}*`);
     case 'microk8s':
       return onHost(platform, `${grep} /var/snap/microk8s/current/args/${program}`);
+    case 'rke':
+      return `\`${grep} cluster.yml\``;
     case 'talos':
       return `\`${talosctl(platform)} get machineconfig -o yaml | ${grep}\``;
     case 'openshift':
@@ -69,6 +77,8 @@ export function showState(platform: Platform, program: string): string {
       return onHost(platform, 'journalctl -u k3s -n 100');
     case 'microk8s':
       return onHost(platform, 'journalctl -u snap.microk8s.daemon-kubelite -n 100');
+    case 'rke':
+      return onHost(platform, `docker ps -a --filter name=${program}`);
     case 'talos':
       return `\`${talosctl(platform)} containers -k | grep ${program}\``;
     case 'unit':

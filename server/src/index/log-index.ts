@@ -1,6 +1,6 @@
 import { RULES } from '../components/components';
 import { formatOf, noteRecord, noteTrace } from '../components/recognize';
-import { isAnyProgramsRecord } from '../formats/etcd/zap';
+import { isAnyProgramsRecord, isEtcdPanic } from '../formats/etcd/zap';
 import { startsHttpLine } from '../formats/klog/http-line';
 import { auditIdOf } from '../formats/klog/messages/audit-id';
 import { isRoutine, isVerboseMessage } from '../formats/klog/messages/routine';
@@ -9,7 +9,7 @@ import { isInformerTrace } from '../formats/klog/traces/catalogue';
 import { requestOfTrace } from '../formats/klog/traces/logged-request';
 import { phasesOf, wholeTraceMeaning } from '../formats/klog/traces/phases';
 import { describeRequest, roleOf } from '../formats/klog/traces/request';
-import { footprintOf, lastLineOf, type Level, type LogRecord } from '../model/record';
+import { footprintOf, lastLineOf, type Level, type LogRecord, type Syntax } from '../model/record';
 import type { LoggedRequest } from '../model/request';
 import type { LogSink, RecordCounter, Skipped } from '../model/sink';
 import type { Line } from '../model/source';
@@ -72,7 +72,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
   }
 
   record(record: LogRecord): void {
-    const syntax = record.syntax ?? (isAnyProgramsRecord(record) ? this.writers.syntaxAround(record.source) : 'klog');
+    const syntax = record.syntax ?? this.syntaxOfHeaderless(record);
     const writerId = this.writers.idOf(record.source, record.pid, syntax);
     const writer = this.writers.list[writerId];
     const wallMs = placeRecord(this.clock, record);
@@ -215,6 +215,11 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
       [this.files, this.markedFiles] = [files, []];
       this.examples.truncate(examples);
     };
+  }
+
+  private syntaxOfHeaderless(record: LogRecord): Syntax {
+    if (!isAnyProgramsRecord(record)) return 'klog';
+    return isEtcdPanic(record) ? 'zap' : this.writers.syntaxAround(record.source);
   }
 
   private countInFile(id: number, records: number, firstMs: number, lastMs: number, writer: Writer): void {

@@ -180,7 +180,7 @@ export class Members {
     if (!member) this.all.push((member = { id, writers: [], firstMs: NaN, lastMs: NaN }));
     if (id) this.byId.set(id, member);
     if (key) this.byAddress.set(key, member);
-    member.address = key || (member.address ?? address);
+    if (member.address === undefined || (key && LOCAL_ADDRESS.test(member.address))) member.address = address;
     return member;
   }
 }

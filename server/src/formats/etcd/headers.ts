@@ -1,6 +1,6 @@
-// The three forms of etcd's log that are plain text. Its JSON is read like any other, and told by `zap.ts`.
+// The forms of etcd's log that are plain text. Its JSON is read like any other, and told by `zap.ts`.
 import type { Level } from '../../model/record';
-import { isEtcdCaller } from './zap';
+import { isApiserverCaller, isEtcdCaller } from './zap';
 
 export interface EtcdHeader {
   /** Where it starts on the line. What stands before is a collector's prefix. */
@@ -11,6 +11,8 @@ export interface EtcdHeader {
   time: string;
   /** capnslog's package, or zap's `folder/file.go:line`. */
   caller: string;
+  /** False for the apiserver's record, where a program that embeds it leads klog into zap, as vcluster does. */
+  isEtcds: boolean;
 }
 
 const CAPNSLOG_PACKAGES =
@@ -28,9 +30,14 @@ const RAFT = new RegExp(String.raw`(?<caller>raft) ?(?<time>\d{4}/\d\d/\d\d ${TI
 const GRPC = new RegExp(
   String.raw`(?<level>WARNING|INFO|ERROR): (?<time>\d{4}/\d\d/\d\d ${TIME_OF_DAY}) (?=(?<caller>grpc|transport): )`,
 );
+/** From 3.5 gRPC's has Go's standard header. */
+const GRPC_CORE = new RegExp(
+  String.raw`(?<time>\d{4}/\d\d/\d\d ${TIME_OF_DAY}) (?<level>WARNING|INFO|ERROR): (?=\[(?<caller>core|transport)\] .{0,40}(?:Server|transport))`,
+);
+const ZAP_LEVELS = 'debug|info|warn|error|d?panic|fatal';
 /** `--log-format=console`. The logger's name, if it has one, stands before the caller. */
 const CONSOLE = new RegExp(
-  String.raw`(?<time>\d{4}-\d\d-\d\dT${TIME_OF_DAY}\.\d{3,9}(?:Z|[+-]\d\d:?\d\d))${GAP}(?<level>debug|info|warn|error|d?panic|fatal)${GAP}` +
+  String.raw`(?<time>\d{4}-\d\d-\d\d[T ]${TIME_OF_DAY}(?:\.\d{3,9})?(?:Z|[+-]\d\d:?\d\d)?)${GAP}(?<level>${ZAP_LEVELS}|${ZAP_LEVELS.toUpperCase()})${GAP}` +
     String.raw`(?:(?<logger>[\w.-]{1,40})${GAP})?(?<caller>[\w@.+-]{1,60}/\w{1,60}\.go:\d{1,6})${GAP}`,
 );
 
@@ -42,7 +49,7 @@ const MAX_HEADER_END = 600;
 /** Far quicker to fail than the headers are, and most lines that get here are none of etcd's. */
 const HINT = / \| |\.go:\d+\s|\d{4}\/\d\d|capnslog/;
 const LEVELS: Record<string, Level> = { W: 'W', E: 'E', C: 'F', F: 'F', P: 'F' };
-const TEXT_HEADERS = [CAPNSLOG, RAFT, GRPC];
+const TEXT_HEADERS = [CAPNSLOG, RAFT, GRPC, GRPC_CORE];
 
 export function findEtcdHeader(line: string): EtcdHeader | undefined {
   const text = line.slice(0, MAX_HEADER_END);
@@ -52,13 +59,15 @@ export function findEtcdHeader(line: string): EtcdHeader | undefined {
     .sort((a, b) => a.index - b.index);
   if (!match) return undefined;
   const { time = '', level = 'I', caller = 'etcdmain', logger } = match.groups ?? {};
-  if (caller.includes('.go:') && logger !== 'raft' && !isEtcdCaller(caller)) return undefined;
+  const isEtcds = !caller.includes('.go:') || logger === 'raft' || isEtcdCaller(caller);
+  if (!isEtcds && !isApiserverCaller(caller)) return undefined;
   return {
     start: match.index,
     messageStart: match.index + match[0].length,
     level: LEVELS[level[0].toUpperCase()] ?? 'I',
     time: time.replaceAll('/', '-'),
     caller,
+    isEtcds,
   };
 }
 

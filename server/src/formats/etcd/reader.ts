@@ -20,7 +20,7 @@ function recordsOf(line: Line, outerSource: string): LogRecord[] {
   let header = findEtcdHeader(line.text);
   const source = joinSources(outerSource, header ? sourceOfPrefix(line.text.slice(0, header.start)) : '');
   for (let from = 0; header;) {
-    const { start, messageStart, level, time, caller } = header;
+    const { start, messageStart, level, time, caller, isEtcds } = header;
     const next = findNextHeader(line.text, from + messageStart);
     records.push({
       ...sliceLine(line, from + start, next < 0 ? line.text.length : next - 1),
@@ -32,7 +32,7 @@ function recordsOf(line: Line, outerSource: string): LogRecord[] {
       caller,
       source,
       continuation: undefined,
-      syntax: 'zap',
+      syntax: isEtcds ? 'zap' : undefined,
     });
     from = next;
     header = next < 0 ? undefined : findEtcdHeader(line.text.slice(next));

@@ -11,6 +11,11 @@ import type { Found } from '../kind';
 /** The election that follows the loss of a leader, and the health checks that fail with it, come within this. */
 const AFTERMATH_MS = 10_000;
 
+/** A static pod is replaced, or a node rebooted, within this. */
+export const MAX_RESTART_MS = 300_000;
+/** Logs that end this soon after a member was told to stop can be those of a cluster that is being shut down. */
+const MAX_SHUTDOWN_MS = 60_000;
+
 export interface MemberFailure {
   id: string | null;
   address: string | null;
@@ -63,7 +68,9 @@ export function* findMemberFailures(theCase: Case): Work<Found<MemberFailure>[]>
     const isAlone = exits.length > 0 && serving.length === 0 && !(isApiserverUp && members.all.length > 1);
     const wasStopped = absence.stop !== undefined && cause === 'unreachable';
     // Taking a member out is how a control plane is scaled down or replaced, unless it is then started again.
-    const isPlanned = (wasStopped && isOver) || (cause === 'removed' && exits.length === 1 && serving.length > 0);
+    const isPlanned =
+      (wasStopped && endMs - startMs < (isOver ? MAX_RESTART_MS : MAX_SHUTDOWN_MS)) ||
+      (cause === 'removed' && exits.length === 1 && serving.length > 0);
     if (!commands.has(member)) commands.set(member, commandsFor(theCase, member));
     found.push({
       severity: isPlanned ? 'info' : exits.length > 0 ? 'error' : 'warning',
@@ -83,7 +90,7 @@ export function* findMemberFailures(theCase: Case): Work<Found<MemberFailure>[]>
         lines: absence.rows.length,
         wasStopped,
         wasCutOff: absence.wasCutOff,
-        isOver: isOver || isPlanned,
+        isOver,
         isOngoing: isOngoing && !isPlanned,
         serving: serving.map(nameOf).sort(),
         isAlone,

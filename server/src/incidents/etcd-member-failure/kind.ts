@@ -5,7 +5,7 @@ import type { Incident } from '../../model/incident';
 import { because } from '../failures';
 import { type IncidentKind, lengthOf, listSubjects } from '../kind';
 import { checks } from './checks';
-import { findMemberFailures, type MemberFailure } from './find';
+import { findMemberFailures, MAX_RESTART_MS, type MemberFailure } from './find';
 
 declare module '../../model/incident' {
   interface KindNames {
@@ -17,8 +17,6 @@ type Failure = Incident<MemberFailure>;
 
 /** The last moments of any log that ends with its cluster show peers going. */
 const MIN_AWAY_MS = 10_000;
-/** A static pod is replaced, or a node rebooted, within this. */
-const MAX_RESTART_MS = 300_000;
 
 /** One member of etcd that is not part of its cluster. Whether the others served on is another matter. */
 export const ETCD_MEMBER_FAILURE: IncidentKind<MemberFailure> = {

@@ -64,6 +64,10 @@ export function checks({ cause, subject, facts }: Incident<OutageFacts>): string
     case 'dns':
       return ["Check the name in --etcd-servers with `getent hosts NAME` on the apiserver's host."];
     default:
+      if (isKine && address === subject)
+        return [
+          `Check that the database of --datastore-endpoint runs, and that this node reaches it: \`nc -vz ${address.replace(':', ' ')}\`.`,
+        ];
       if (isKine) return ["Read kine's lines in the same journal, and check that its database is up."];
       if (facts.wasStopped) return [`If nobody meant to stop etcd, ${WHO_STOPPED_IT}`];
       if (!Number.isNaN(etcdStartedMs))

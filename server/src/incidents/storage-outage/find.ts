@@ -115,11 +115,7 @@ function* describeOutage(
   // The tail of a log can lack the apiserver's own signal, but it shows that the run ended.
   const isOfShutdown = first === run && (run?.endMs ?? NaN) - stopMs <= GRACE_PERIOD_MS && !neverServed;
   const isPlanned = isOfShutdown || (stopMs > 0 && absence?.isOver === true && (!isBlocking || isBrief));
-  // 3.6 logs nothing when an alarm is cleared, but space has to be freed for that.
-  const mayBeMended = [
-    ...theCase.messagesOf('etcd-alarm-cleared'),
-    ...(topic === 'no-space' ? theCase.messagesOf('etcd-defragmentation') : []),
-  ].some((mending) => timeMs[mending] > endMs);
+  const alarm = isRefusal ? alarmAfter(theCase, topic, endMs) : undefined;
   return {
     ...window,
     severity:
@@ -139,8 +135,8 @@ function* describeOutage(
       isOngoing:
         !isPlanned &&
         !absence?.isOver &&
-        !(isRefusal && mayBeMended) &&
-        endMs >= lastMs - quietMs &&
+        !alarm?.mayBeCleared &&
+        (alarm?.lastMs ?? endMs) >= lastMs - quietMs &&
         (run === undefined || theCase.runs.isFinal(run)) &&
         (!isBrief || neverServed || topic === 'no-space' || topic === 'corrupt'),
       isPartial: hasOtherApiserver(theCase, run, absence),
@@ -160,4 +156,15 @@ function* isOnlyMember(theCase: Case, { topic, rows }: Streak): Work<boolean> {
   const members = yield* findMembers(theCase);
   const member = members.at(topic, theCase.index.messages.writer[rows[0]]);
   return members.all.length === 1 && member?.address !== undefined && member.cluster !== undefined;
+}
+
+/** 3.6 logs nothing when an alarm is cleared, but space has to be freed for that. */
+function alarmAfter(theCase: Case, topic: string, endMs: number): { mayBeCleared: boolean; lastMs: number } {
+  const defragmentations = topic === 'no-space' ? rowsBetween(theCase, 'etcd-defragmentation', endMs, Infinity) : [];
+  return {
+    mayBeCleared:
+      rowsBetween(theCase, 'etcd-alarm-cleared', endMs, Infinity).length > 0 ||
+      defragmentations.some((row) => theCase.detailOf(row) !== 'nothing-freed'),
+    lastMs: theCase.index.messages.timeMs[defragmentations[0]] ?? endMs,
+  };
 }

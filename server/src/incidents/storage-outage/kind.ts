@@ -82,7 +82,10 @@ export const STORAGE_OUTAGE: IncidentKind<OutageFacts> = {
 function describe({ cause, subject, facts }: Outage, when: string): string {
   const { nuance, isKine, wasStopped } = facts;
   const store = isKine ? 'The database behind kine' : 'etcd';
-  const peer = `${isKine ? 'kine' : 'etcd'}${subject === null || isKine ? '' : ` at ${subject}`}`;
+  const peer =
+    subject === 'kine.sock'
+      ? 'kine'
+      : `${isKine ? 'the database behind kine' : 'etcd'}${subject === null ? '' : ` at ${subject}`}`;
   switch (cause) {
     case 'no-space':
       return `${store} refused writes${when}: ${nuance === 'disk' ? 'its disk is full' : 'its space quota is used up'}`;

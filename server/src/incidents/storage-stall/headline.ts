@@ -18,18 +18,13 @@ export function headline({ facts }: Stall, group: readonly Stall[], theCase: Cas
   const disks = cause === 'disk' ? slowDisksIn(theCase, linesOf(group)) : undefined;
   if (disks) {
     const who = disks.count > 1 ? `Slow disks on ${disks.count} etcd members` : "etcd's slow disk";
-    return `${who}${describeWorst(disks)} stalled storage ${group.length > 1 ? times(group.length) : `for ${length}`}`;
+    return `${who}${describeWorst(disks)} stalled storage${group.length > 1 ? ` ${times(group.length)}` : disks.count > 1 ? '' : ` for ${length}`}`;
   }
   const why = group.every((stall) => stall.cause === cause) ? because(cause) : `, at least once${because(cause)}`;
   if (group.every((stall) => stall.facts.shownBy === 'errors')) {
     const slowestMs = slowestAnswerOf(theCase, linesOf(group));
-    const isTimed = !Number.isNaN(slowestMs);
-    const when =
-      group.length > 1
-        ? ` in ${countOf(group.length, 'period')}`
-        : longestMs >= 1000 && !isTimed
-          ? ` for about ${length}`
-          : '';
+    const isLonger = longestMs >= 1000 && !(longestMs < 2 * slowestMs);
+    const when = group.length > 1 ? ` in ${countOf(group.length, 'period')}` : isLonger ? ` for about ${length}` : '';
     return `${describeLateness(slowestMs)}${when}${why}`;
   }
   return `Storage stalled ${group.length > 1 ? `${times(group.length)}, for up to` : 'for'} ${length}${why}`;

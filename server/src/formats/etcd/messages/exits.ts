@@ -1,9 +1,12 @@
 import { defineRules } from '../../../model/rule';
-import { startingWith, valueOf, WORDING, wordingOf } from './fields';
+import { startingWith, WORDING, wordingOf } from './fields';
 
 /** etcd's `main` ends every failed start with one of these, whatever failed. */
 const EMPTY_WORDS =
   /^(?:discovery failed|failed to start(?: etcd)?|execute job failed|failed to verify flags|error verifying flags,|panic:)\s*/;
+
+/** What is left of a clipped error is still the reason. */
+const ERROR = /[ "](?:error|panic)(?:=|": ?)"((?:[^"\\]|\\.)*)/;
 
 const CAUSES: [cause: string, words: RegExp][] = [
   ['no-space', /no space left on device|disk quota exceeded/],
@@ -17,7 +20,7 @@ const CAUSES: [cause: string, words: RegExp][] = [
 
 /** The error, without a stack trace and without the arithmetic that follows some. */
 function reasonOf(message: string): string {
-  return [wordingOf(message).replace(EMPTY_WORDS, ''), valueOf(message, 'error|panic')]
+  return [wordingOf(message).replace(EMPTY_WORDS, ''), ERROR.exec(message)?.[1]]
     .filter(Boolean)
     .join(': ')
     .replace(/\\[nt]/g, ' ')

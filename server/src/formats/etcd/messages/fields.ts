@@ -3,17 +3,17 @@
 
 export const MEMBER = '[0-9a-f]{1,16}';
 
-/** Captures a field as `group` if the record has it, and takes no text. */
+/** Captures a field as `group` if the record has it whole, and takes no text. */
 export function field(key: string, group: string): string {
-  return String.raw`(?=(?:.*?[ "](?:${key})(?:=|": ?)"(?<${group}>[^"\\]*))?)`;
+  return String.raw`(?=(?:.*?[ "](?:${key})(?:=|": ?)"(?<${group}>[^"\\]*)")?)`;
 }
 
 const VALUE_PATTERNS = new Map<string, RegExp>();
 
-/** The whole value of a field, with its escapes, or the first of a list. Empty if there is none. */
+/** The whole value of a field, with its escapes, or the first of a list. Empty if there is none, or it was clipped. */
 export function valueOf(message: string, key: string): string {
   let pattern = VALUE_PATTERNS.get(key);
-  pattern ??= new RegExp(String.raw`[ "](?:${key})(?:=|": ?)\[?(?:"((?:[^"\\]|\\.)*)|(\d+))`);
+  pattern ??= new RegExp(String.raw`[ "](?:${key})(?:=|": ?)\[?(?:"((?:[^"\\]|\\.)*)"|(\d+))`);
   VALUE_PATTERNS.set(key, pattern);
   return pattern.exec(message)?.slice(1).join('') ?? '';
 }

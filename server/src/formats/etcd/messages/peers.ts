@@ -18,7 +18,7 @@ function causeOfPeerError(message: string): string {
   if (/cluster ID mismatch/.test(message)) return 'cluster-mismatch';
   if (/does not match any of DNSNames|is not allowed|certificate authentication failed/.test(message))
     return 'certificate-name';
-  if (/buffer is full/.test(message)) return 'timeout';
+  if (/buffer is full|TLS handshake timeout/.test(message)) return 'timeout';
   return /failed to find local node/.test(message) ? 'dropped' : causeOf(message).code;
 }
 
@@ -91,14 +91,30 @@ export const PEER_RULES = defineRules([
     ),
     read: ({ port, address }, message) => {
       const refusal = refusalOfOwnCertificate(message);
+      // Only a peer's address is compared with the names in its certificate.
       return {
         subject: (address ?? valueOf(message, 'remote-addr')).replace(/:\d+$/, ''),
-        detail: writeDetail(refusal ?? causeOfPeerError(message), { port, fault: refusal && 'own' }),
+        detail: writeDetail(refusal ?? causeOfPeerError(message), {
+          port: port ?? (message.includes('any of DNSNames') ? 'peer' : ''),
+          fault: refusal && 'own',
+        }),
       };
     },
     samples: [
       'W "rejected connection on client endpoint" remote-addr="10.0.0.7:5123" error="remote error: tls: bad certificate"',
       `I rejected connection from "10.0.0.7:5123" (error "tls: failed to verify client's certificate: x509: certificate has expired or is not yet valid", ServerName "")`,
+    ],
+  },
+  {
+    code: 'etcd-plain-connection',
+    severity: 'info',
+    title: 'Something called etcd without TLS',
+    explanation: 'A client, a probe or a peer has an http URL for a port on which etcd expects https.',
+    checks: ['Correct the URL at that address. For a peer, `etcdctl member list` shows the URLs.'],
+    pattern: startingWith('rejected connection(?=.*first record does not look)(?: from "(?<address>[^"]+)")?'),
+    read: ({ address }, message) => ({ subject: (address ?? valueOf(message, 'remote-addr')).replace(/:\d+$/, '') }),
+    samples: [
+      'I rejected connection from "10.0.0.7:5123" (error "tls: first record does not look like a TLS handshake")',
     ],
   },
   {

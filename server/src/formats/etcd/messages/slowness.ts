@@ -11,6 +11,8 @@ const DISK_METRICS =
   "Look at etcd's etcd_disk_wal_fsync_duration_seconds and etcd_disk_backend_commit_duration_seconds.";
 /** Bytes or keys enough for a read to be slow by its own size. Pages of 500 small objects stay below both. */
 const LARGE_READ = String.raw`range_response_count:(?:\d{4,}|\d+ size:\d{7,})`;
+/** A database that shrinks by less is back at its quota within minutes. */
+const MIN_FREED_SHARE = 0.01;
 /** What follows the key of a list, and not that of a single object. */
 const IS_LIST = String.raw`(?=.*range_end:)`;
 const CAPNSLOG_TOOK = String.raw`(?=.*took too long \((?<took2>[^)]+)\) to execute)`;
@@ -93,7 +95,8 @@ export const SLOWNESS_RULES = defineRules([
       'disk, but does not say which was slow.',
     checks: [],
     pattern: startingWith(
-      String.raw`request stats(?=.*/etcdserverpb\.(?:KV/(?:Range|Txn|Put|DeleteRange)|Lease/LeaseGrant))` +
+      // A pager can cut the line off before the call's name.
+      String.raw`request stats(?!.*/etcdserverpb\.(?!KV/(?:Range|Txn|Put|DeleteRange)|Lease/LeaseGrant)\w+/\w+")` +
         String.raw`(?!.*response size(?:=|": ?)\d{7})(?!.*response count(?:=|": ?)\d{4})${field('time spent', 'duration')}`,
     ),
     read: (_, message) => ({ subject: valueOf(message, 'response type').endsWith('/Range') ? 'read' : 'write' }),
@@ -115,6 +118,13 @@ export const SLOWNESS_RULES = defineRules([
     explanation: 'The member served no reads or writes while it rewrote its database.',
     checks: ['Defragment one member at a time, the leader last, and at a quiet hour.'],
     pattern: startingWith(`(?:finished defragmenting|defragmented)${field('took', 'duration')}`),
+    read: (_, message) => {
+      const [sizeBytes, freedBytes] = [
+        valueOf(message, 'current-db-size-bytes'),
+        /bytes-diff(?:=|": ?)-?(\d+)/.exec(message)?.[1],
+      ];
+      return { detail: Number(freedBytes) < MIN_FREED_SHARE * Number(sizeBytes) ? 'nothing-freed' : '' };
+    },
     samples: ['I "finished defragmenting directory" took="5.8s"', 'I finished defragmenting the storage backend'],
   },
 ]);
