@@ -38,6 +38,16 @@ describe('grouping', () => {
   });
 });
 
+it('sets blips of other hours apart from a bad minute, which is then over', () => {
+  const blips = each(4, 30 * MINUTE, 60 * MINUTE, stall(800));
+  const { headline, episodes } = read(220 * MINUTE, blips, stall(9000)(60 * MINUTE));
+  expect(headline).toMatch(/^Degraded, now over: storage stalled for 9.00 s/);
+  expect(episodes.map(({ health, times }) => [health, times])).toEqual([
+    ['degraded', 1],
+    ['healthy', 4],
+  ]);
+});
+
 describe('ranking', () => {
   it('puts minutes of stalls before one rejected call, and an hour of rejections before one stall', () => {
     const stalls = read(10 * MINUTE, each(8, 2 * MINUTE, 30_000, stall(6000)), rejection('a.shop')(7 * MINUTE));

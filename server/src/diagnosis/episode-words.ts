@@ -29,10 +29,12 @@ export function headlineOf(episode: Episode, theCase: Case): string {
   const cause = uncapitalize(gistOf(episode, theCase));
   const room = MAX_HEADLINE_WORDS - wordCount(opening + when);
   const consequences = effectsByKind(episode, theCase).flatMap((group) => kindOf(group[0]).consequence?.(group) ?? []);
-  const forms = [2, 1].map((most) => (consequences.length > 0 ? `, so ${listOf(consequences.slice(0, most))}` : ''));
+  const forms = [...(consequences.length > 1 ? [listOf(consequences.slice(0, 2))] : []), ...consequences].map(
+    (words) => `, so ${words}`,
+  );
   const effects =
     forms.find((form) => wordCount(cause + form) <= room) ??
-    forms.slice(1).find((form) => health === 'down' && MIN_CAUSE_WORDS + wordCount(form) <= room) ??
+    forms.find((form) => health === 'down' && MIN_CAUSE_WORDS + wordCount(form) <= room) ??
     '';
   const clause = `${clipWords(cause, room - wordCount(effects.slice(1)))}${effects}${when}`;
   return `${opening} ${clause}${/[.…]$/.test(clause) ? '' : '.'}`;
@@ -70,7 +72,9 @@ export function nameGroup(group: Incident[]): string {
 
 /** Those worth telling, the most harmful kind first. */
 export function effectsByKind({ root, effects }: Episode, theCase: Case): Incident[][] {
-  const told = effects.filter(({ severity }) => severity !== 'info' || root.severity !== 'info');
+  const told = effects.filter(
+    ({ kind, severity }) => kind !== root.kind && (severity !== 'info' || root.severity !== 'info'),
+  );
   const costs = new Map<Incident[], number>();
   for (const group of finish(groupBy(told, kindOf)).values()) {
     // Whether a process ended matters more than how many calls failed on the way.
@@ -117,5 +121,5 @@ export function episodeChecks({ root }: Episode, theCase: Case): string[] {
 /** For a list of what is not told in full: one name for each kind, such as "3 slow webhooks". */
 export function nameBlips(episodes: readonly Episode[]): string[] {
   const groups = finish(groupBy(episodes, ({ root }) => `${root.kind} ${nameGroup([root]).replace(/[\d,]+/g, '')}`));
-  return Array.from(groups.values(), (alike) => nameGroup(alike.flatMap(({ roots }) => roots)));
+  return [...new Set(Array.from(groups.values(), (alike) => nameGroup(alike.flatMap(({ roots }) => roots))))];
 }

@@ -1,7 +1,7 @@
 // An episode is one root cause, all that it led to, and its repeats.
 import type { Case } from '../case/case';
 import { sumOf } from '../common/rows';
-import { finish, type Work } from '../common/work';
+import { eachRow, finish, type Work } from '../common/work';
 import { formatOf } from '../components/recognize';
 import { kindOf } from '../incidents/kinds';
 import { compareSeverity } from '../model/finding';
@@ -40,10 +40,12 @@ export function* findEpisodes(theCase: Case, incidents: readonly Incident[]): Wo
   const { roots, effectsOf } = yield* effectsByRoot(incidents.filter(isTold));
   const coverage = yield* coverageOf(theCase);
   const episodes: Episode[] = [];
-  for (const repeats of yield* groupRepeats(roots)) {
+  const episodeOf = (repeats: Incident[]): Work<Episode> => {
     const effects = effectsOf.size === 0 ? [] : repeats.flatMap(({ id }) => effectsOf.get(id) ?? []);
-    episodes.push(yield* measure(theCase, coverage, withCauseFirst(repeats), effects));
-  }
+    return measure(theCase, coverage, withCauseFirst(repeats), effects);
+  };
+  for (const repeats of yield* groupRepeats(roots))
+    for (const part of yield* withoutFarBlips(repeats, episodeOf)) episodes.push(yield* episodeOf(part));
   const weightOf = ({ impact, state, startMs, endMs }: Episode): number =>
     costOf(impact, endMs - startMs || 0) * (state === 'ongoing' ? ONGOING_FACTOR : 1);
   episodes.sort(
@@ -53,6 +55,29 @@ export function* findEpisodes(theCase: Case, incidents: readonly Incident[]): Wo
       compareSeverity(a.root.severity, b.root.severity),
   );
   return episodes;
+}
+
+/**
+ * Blips that lie far from the repeats that did harm are set apart, or a bad minute would seem to last for days. One
+ * stays if it alone has evidence for the cause.
+ */
+function* withoutFarBlips(repeats: Incident[], episodeOf: (part: Incident[]) => Work<Episode>): Work<Incident[][]> {
+  if (repeats.length === 1 || kindOf(repeats[0]).isScattered) return [repeats];
+  const periods: Incident[][] = [];
+  let reachedMs = -Infinity;
+  const ordered = yield* inTimeOrder(repeats);
+  yield* eachRow(ordered.length, (at) => {
+    if (ordered[at].startMs > reachedMs + WINDOW_MS) periods.push([]);
+    periods[periods.length - 1].push(ordered[at]);
+    reachedMs = Math.max(reachedMs, ordered[at].endMs);
+  });
+  if (periods.length < 2) return [repeats];
+  const [harmful, calm]: Incident[][][] = [[], []];
+  for (const period of periods) ((yield* episodeOf(period)).health === 'healthy' ? calm : harmful).push(period);
+  const hasCause = (period: Incident[]): boolean => period.some(({ cause }) => cause !== null);
+  const blips = new Set((harmful.some(hasCause) ? calm : calm.filter((period) => !hasCause(period))).flat());
+  if (harmful.length === 0 || blips.size === 0) return [repeats];
+  return [repeats.filter((one) => !blips.has(one)), repeats.filter((one) => blips.has(one))];
 }
 
 /** Lines that only echo an incident add nothing to its story. */

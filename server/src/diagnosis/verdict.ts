@@ -77,7 +77,8 @@ function* tell(episode: Episode, theCase: Case, isInFull: boolean): Work<Sentenc
     sentences.push({ ...cause, severity: 'info', text: describeState(episode, theCase) });
   for (const [kind, group] of yield* groupBy(incidentsOf(episode), kindOf)) {
     const remark = kind.remarkOn && (yield* kind.remarkOn(group, theCase));
-    if (remark && !(isMinor && remark.severity === 'info')) sentences.push(remark);
+    // A lease that was renewed in time is worth a word only where one might fear otherwise, and none was lost.
+    if (remark && !(remark.severity === 'info' && (isMinor || episode.impact.lostLeases > 0))) sentences.push(remark);
   }
   return sentences;
 }
@@ -113,7 +114,7 @@ function describeQuiet(theCase: Case, limits: Limits): Sentence {
       `No ${limits.lacksLatency ? '' : 'storage stall, overload, '}throttling or run of server errors was found in the ${countOf(theCase.counts.records, 'record')} read${period}.`,
     );
   // Two processes that nothing ties to one host can be a restart as well as two apiservers.
-  const processes = theCase.messagesOf('process-start').length;
+  const processes = runs.of('apiserver').length;
   const sought = [
     ...(traces === undefined && losses.length === 0
       ? ['storage stall', 'failing or slow webhook']
@@ -122,7 +123,7 @@ function describeQuiet(theCase: Case, limits: Limits): Sentence {
     'request timeout',
   ];
   return plain(
-    `No ${sought.join(', ')} or serious error was found in the ${countOf(own, 'record')} read${processes > 1 ? ` from ${processes} apiserver processes` : ''}${period}.`,
+    `No ${sought.join(', ')} or serious error was found in the ${countOf(own, components.writersOf().every(({ component }) => component === 'apiserver') ? 'record' : 'apiserver record')} read${processes > 1 ? ` from ${processes} apiserver processes` : ''}${period}.`,
   );
 }
 

@@ -28,7 +28,9 @@ const OF_EXIT: Dependency[] = [
 export function dependenciesOfExit({ cause, example }: Incident): Dependency[] {
   return cause === 'config' || cause === 'port-in-use' || /runtime error|^fatal error/.test(example ?? '')
     ? []
-    : OF_EXIT;
+    : /etcdserver: /.test(example ?? '')
+      ? [...OF_EXIT, { on: ['slow-storage'], afterMs: 10_000 }]
+      : OF_EXIT;
 }
 
 /** The rows of these rules, oldest first, less those that follow a signal to stop, or come at most `leadMs` before it. */

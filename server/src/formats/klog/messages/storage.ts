@@ -167,6 +167,18 @@ export const STORAGE_RULES = defineRules([
     ],
   },
   {
+    code: 'temporary-etcd-gone',
+    severity: 'harmless',
+    title: 'A client still dials the temporary etcd',
+    explanation:
+      'k3s and RKE2 run a temporary etcd on port 2399 while they start. A client of it can outlive it and go on retrying.',
+    checks: [],
+    pattern: /addrConn\.createTransport failed to connect to[^]{0,60}?127\.0\.0\.1:2399\b/,
+    samples: [
+      'W [core] grpc: addrConn.createTransport failed to connect to {Addr: "127.0.0.1:2399"}. Err: connect: connection refused',
+    ],
+  },
+  {
     code: 'grpc-unreachable',
     severity: 'warning',
     isMildAtStartUp: true,
