@@ -1,5 +1,6 @@
 // Takes the credentials out of log text. Names stay.
 import { type Edit, PlainView } from '../plain-view';
+import { matchesAt } from '../strings';
 import { type Extent, PLACES, SECRET_KEY } from './places';
 import { findInner, findValue, type Span } from './values';
 
@@ -14,6 +15,8 @@ const API_PARAMETER =
 /** A trace goes on with its next field, and a sentence with its punctuation. */
 const QUERY = /[^\s"]*?(?=,(?:user-agent|verb|client):|[:,.;)\]'`]{0,8}(?:[\s"]|$))/y;
 const PARAMETER = /(?<=^|&)(?:([^=&]*)=)?([^&]+)/g;
+/** An audit ID is the client's choice, and what follows an issuer's `#` is a user. */
+const BEFORE_ID = /(?<=#|audit-?id\W{1,3})/iy;
 const URL_PATH = /[^\s"?,]*/y;
 const KEY_IN_PATH = /(?<=[/:])(?=[\w-]{0,99}\d)(?![a-z\d]+(?:-[a-z\d]+)+(?<![\da-f]{12})(?![\w-]))[\w-]{20,}/g;
 /** Each line of a key can have a collector's prefix, and the last is too short to be known by itself. */
@@ -69,10 +72,11 @@ function secretsAt(view: PlainView, match: RegExpExecArray, extent: Extent): Spa
       return spansOf(read(URL_PATH), end, KEY_IN_PATH, () => true);
     case 'pem':
       return spansOf(match[0], match.index, PEM_LINE, ({ index }) => index > match[0].indexOf('-----', 5));
-    case 'random':
-      return isRandom(match[0])
-        ? [{ start: match.index, end }]
-        : spansOf(match[0], match.index, /[A-Za-z\d+]{24,}/g, ([piece]) => isRandom(piece));
+    case 'random': {
+      const [run, start] = [match[1], end - match[1].length];
+      if (matchesAt(BEFORE_ID, view.text, start)) return [];
+      return isRandom(run) ? [{ start, end }] : spansOf(run, start, /[A-Za-z\d+]{24,}/g, ([piece]) => isRandom(piece));
+    }
   }
 }
 

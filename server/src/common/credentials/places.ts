@@ -115,11 +115,7 @@ export const PLACES: readonly Place[] = [
     /\b((?:sha256~|k8s-aws-v1\.|K10[\da-f]{64}::\w+:|ya29\.|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hv[sb]\.|[sr]k_live_|AIza)[\w.-]{8,}|A[KS]IA[A-Z\d]{16})/,
   ),
   place(/-----begin/, 'pem', /-----BEGIN [A-Z ]{1,40}-----(?:[^]{0,30000}?(?=-----END )|(?:\s[A-Za-z\d+/=]{16,})+)/),
-  // An audit ID is the client's choice, and what follows an issuer's `#` is a user.
-  place(
-    /[a-z\d+]{16}|==/,
-    'random',
-    /(?<![\w+/#-]|audit-?id\W{1,3})(?:[\w+/-]{24,}={0,2}|[A-Za-z\d+/]{6,}==(?![\w="]\w))/,
-    'i',
-  ),
+  // Base64 and its like. Capitals are quick to find, and the group then reaches back to the start of their word.
+  place(/[a-z\d+]{16}/, 'random', /[A-Z](?:[a-z\d_+/-]{0,15}[A-Z]){3}[\w+/-]*={0,2}(?<=([\w+/-]{24,}={0,2}))/),
+  place(/==/, 'random', /==(?![\w="]\w)(?<=(?<![\w-])([A-Za-z\d+/]{6,}==))/),
 ];

@@ -15,6 +15,8 @@ const IPV6 = new RegExp(
   String.raw`(?<!\w)(?:(?:[\da-f]{2}:){5,}[\da-f]{2}|(?:[\da-f]{1,4}:){7}[\da-f]{1,4}|${GROUPS}::(?:${GROUPS})?)(?![\w-]|\.\d)|(?<!\w)${GROUPS}::(?=/\d)`,
   'gi',
 );
+const IPV6_HINT = /::|:[\da-f]{1,4}(?::[\da-f]{1,4}){3}:/gi;
+const IN_WORD = /[\w:./-]/;
 
 /** In the order of the text. */
 export function addressesOf(text: string): Address[] {
@@ -23,9 +25,16 @@ export function addressesOf(text: string): Address[] {
     text: address,
     isPublic: address.startsWith('127.') || address === '0.0.0.0',
   }));
-  if (!/::|:[\da-f]{1,4}(?::[\da-f]{1,4}){4}/i.test(text)) return addresses;
-  for (const { 0: address, index } of text.matchAll(IPV6))
-    addresses.push({ start: index, text: address.toLowerCase(), isPublic: /^[0:]+1?$/.test(address) });
+  let done = 0;
+  for (const { index: hint } of text.matchAll(IPV6_HINT)) {
+    if (hint < done) continue;
+    // The whole pattern is slow, so it is tried only on the word around the hint.
+    let start = hint;
+    while (start > done && IN_WORD.test(text[start - 1])) start--;
+    for (done = hint; IN_WORD.test(text[done] ?? ''); ) done++;
+    for (const { 0: address, index } of text.slice(start, done).matchAll(IPV6))
+      addresses.push({ start: start + index, text: address.toLowerCase(), isPublic: /^[0:]+1?$/.test(address) });
+  }
   return addresses.sort((a, b) => a.start - b.start);
 }
 

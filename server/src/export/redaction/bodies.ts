@@ -20,8 +20,10 @@ const OBJECT_START = [
 ].join('|');
 /** From -v=8 on, a client logs what it sends and gets. */
 const LOGGED_BODY = String.raw`(?:Request|Response) Body(?:: |${QUOTE} body=(?:${QUOTE}|<\s+))(?=[{[])`;
-const BODY = new RegExp(`${MEMBER}|(?<label>${LOGGED_BODY})|(?=\\{${SPACE}(?:${OBJECT_START}))`, 'g');
-const MAY_HOLD_BODY = /[Oo]bject|extra|re(?:quest|sponse)[\\"._]|patch[._]|kind|apiVersion| Body/;
+const OBJECT = `(?<label>${LOGGED_BODY})|(?=\\{${SPACE}(?:${OBJECT_START}))`;
+const [ANY_BODY, OBJECT_ALONE] = [`${MEMBER}|${OBJECT}`, OBJECT].map((source) => new RegExp(source, 'g'));
+/** Members are slow to look for, and most logs have none. */
+const MAY_HOLD_MEMBER = new RegExp(String.raw`${WHOLE_KEY}|(?:"|u0022)(?:${OBJECT_KEY})[\\"]`);
 const FIRST_QUOTE = new RegExp(QUOTE);
 
 /** What `tail -c` or a rotation leaves of an event: the end of a body, and the members after it. */
@@ -36,12 +38,12 @@ export interface WithoutBodies {
 
 export function withoutBodies(block: string): WithoutBodies {
   const text = block.replace(HEADLESS_EVENT, '$1');
-  if (!MAY_HOLD_BODY.test(text)) return { text, isOpen: false };
+  const body = MAY_HOLD_MEMBER.test(text) ? ANY_BODY : OBJECT_ALONE;
   let [result, done, isOpen] = ['', 0, false];
-  BODY.lastIndex = 0;
-  for (let match; (match = BODY.exec(text));) {
+  body.lastIndex = 0;
+  for (let match; (match = body.exec(text));) {
     const { quote } = match.groups ?? {};
-    const start = BODY.lastIndex;
+    const start = body.lastIndex;
     const end = findEnd(text, start, quote ?? FIRST_QUOTE.exec(text.slice(start, start + 300))?.[0] ?? '"');
     isOpen = end === Infinity;
     const before = text.slice(done, quote ? match.index : start);
@@ -49,7 +51,7 @@ export function withoutBodies(block: string): WithoutBodies {
     done = Math.min(end + (comma?.length ?? 0), text.length);
     result += !quote ? `${before}{}` : comma ? before : withoutLastComma(before);
     result += lineBreaksOf(text.slice(match.index, done));
-    BODY.lastIndex = Math.max(done, start + 1);
+    body.lastIndex = Math.max(done, start + 1);
     if (quote && !comma && before.trim() === '') result = withoutLastComma(result);
   }
   return { text: result + text.slice(done), isOpen };
