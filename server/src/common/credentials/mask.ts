@@ -17,8 +17,13 @@ const QUERY = /[^\s"]*?(?=,(?:user-agent|verb|client):|[:,.;)\]'`]{0,8}(?:[\s"]|
 const PARAMETER = /(?<=^|&)(?:([^=&]*)=)?([^&]+)/g;
 /** An audit ID is the client's choice, and what follows an issuer's `#` is a user. */
 const BEFORE_ID = /(?<=#|audit-?id\W{1,3})/iy;
-const URL_PATH = /[^\s"?,]*/y;
-const KEY_IN_PATH = /(?<=[/:])(?=[\w-]{0,99}\d)(?![a-z\d]+(?:-[a-z\d]+)+(?<![\da-f]{12})(?![\w-]))[\w-]{20,}/g;
+const URL_PATH = /(?:(?!:\/\/)[^\s"?,]){0,2000}/y;
+const KEY_IN_PATH =
+  /(?<=[/:=])(?=[\w-]{0,99}\d)(?:(?![a-z\d]+(?:-[a-z\d]+)+(?<![\da-f]{12})(?![\w-]))[\w-]{20,}|(?=[\w-]{0,20}[A-Z])[\w-]{8,}|(?=(?:[a-z]{0,20}\d){3})[a-z\d]{12,}(?![\w.-])|(?<=\/(?:token|key|secret|auth)\/)[\w.-]+)/g;
+const SENTENCE_CHARS_BEFORE = 50;
+const REST_OF_SENTENCE = /.{0,80}[^\s"]{0,200}/y;
+/** Not part of a path. */
+const WORD = /(?<=[\s"'=([]|[A-Za-z]:)[A-Za-z\d][\w.~!@#$%^&*+-]{7,}={0,2}(?=[\s"',;)\]]|: |$)/g;
 /** Each line of a key can have a collector's prefix, and the last is too short to be known by itself. */
 const PEM_LINE = /(?<![\w.-])(?:[A-Za-z\d+/]{16,}={0,2}(?![\w.:=-]|":)|[A-Za-z\d+/]+={0,2}(?=["\s]{0,9}$|\n[^\n]*$))/g;
 
@@ -70,6 +75,12 @@ function secretsAt(view: PlainView, match: RegExpExecArray, extent: Extent): Spa
       return spansOf(read(QUERY), end, PARAMETER, ([, name, value]) => !API_PARAMETER.test(name ?? value));
     case 'url-path':
       return spansOf(read(URL_PATH), end, KEY_IN_PATH, () => true);
+    case 'sentence': {
+      const from = Math.max(0, match.index - SENTENCE_CHARS_BEFORE);
+      const before = view.text.slice(from, match.index).replace(/^[^]*\n/, '');
+      const after = read(REST_OF_SENTENCE);
+      return spansOf(before + match[0] + after, match.index - before.length, WORD, ([word]) => isLikePassword(word));
+    }
     case 'pem':
       return spansOf(match[0], match.index, PEM_LINE, ({ index }) => index > match[0].indexOf('-----', 5));
     case 'random': {
@@ -99,4 +110,13 @@ function isRandom(run: string): boolean {
     shareOf(/[A-Z]?[a-z]{3,}/g) < (/\d/.test(run) ? 0.6 : 0.4) &&
     !/[A-Z]_[A-Z]{2}/.test(run)
   );
+}
+
+/**
+ * Kubernetes' names have no capitals, and a name in the code has no digits but a version, a size in bits or a standard's.
+ * E-mail addresses, dates and quantities are left too.
+ */
+function isLikePassword(word: string): boolean {
+  const rest = word.replace(/[Vv]\d(?:(?:alpha|beta)\d)?|(?<!\d)(?:16|32|64|128|256|384|509|512)(?!\d)/g, '');
+  return /[a-z]/.test(word) && /[A-Z]/.test(word) && /\d.*\d/.test(rest) && !/@.*\.|^\d+-|^[\d.]+[A-Za-z]+$/.test(word);
 }

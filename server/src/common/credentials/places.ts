@@ -4,7 +4,7 @@
  * How far the secret reaches from the end of a match. A `value` is a quoted string, an object, a list or a bare word; `inner`
  * is an object whose opening bracket ends the match; `group` is the pattern's last group, which ends the match.
  */
-export type Extent = 'value' | 'inner' | 'group' | 'query' | 'url-path' | 'random' | 'pem';
+export type Extent = 'value' | 'inner' | 'group' | 'query' | 'url-path' | 'sentence' | 'random' | 'pem';
 
 export interface Place {
   /** Cheap to look for, and in the text however that is escaped. Most text holds none, and is left at once. */
@@ -13,11 +13,11 @@ export interface Place {
   extent: Extent;
 }
 
-const SECRET_WORD = String.raw`pass(?:word|wd|phrase|code)|pwd|secret|token|credentials?|cookie|signature|authorization|(?:api|access|private|secret|encryption|account|shared|license|signing|auth)[-_ ]?key(?:[-_]?id)?|key[-_]?data`;
+const SECRET_WORD = String.raw`pass(?:word|wd|phrase|code)|pwd|secret|token|credentials?|cookie|signature|authorization|jwt|assertion|(?:secret|session)[-_]?id|(?:api|access|private|secret|encryption|account|shared|license|signing|auth|certificate)[-_ ]?key(?:[-_]?id)?|key[-_]?data`;
 const SHORT_WORD = String.raw`(?<![a-z])(?:pass|pin|otp|dsn|auth|creds|sig|psk)`;
 const KEY = `(?:${SECRET_WORD}|${SHORT_WORD})`;
 const KEY_HINT =
-  /pass|pwd|secret|token|cred|cookie|sig|auth|pin|otp|dsn|psk|(?:[ist]|te|on|ed|se|ng)[-_ ]?key|key[-_]?data/;
+  /pass|pwd|secret|token|cred|cookie|sig|auth|pin|otp|dsn|psk|jwt|assert|session|(?:[ist]|te|on|ed|se|ng)[-_ ]?key|key[-_]?data/;
 /** Under such a key these are settings and measurements. */
 const NO_SECRET = String.raw`(?!"?(?:true|false|null|nil|<nil>|(?:[\d.]+(?:[nuµm]?s|m|h))+)(?![^\s",;}\])]))`;
 /** In a sentence, what follows "token:" is mostly the next part of an error. A word with a digit or a sign in it is not. */
@@ -34,12 +34,17 @@ const place = (hint: RegExp, extent: Extent, source: string | RegExp, flags = ''
 export const PLACES: readonly Place[] = [
   // A URL's user and password, also as Go's MySQL driver takes them; its query; and a path that is a key in itself.
   place(/@|u0040/, 'group', /:\/\/((?:[^\s/"@]*|[^\s/":[]*:(?!\d+\/)[^\s"]{0,300}?)(?:@[^\s/"@]*)*)(?=@)/),
-  place(/@(?:tcp|unix)/, 'group', /(?<![^\s"'`=(])(?!\w+:\/\/)([\w.-]+:[^\s"]{0,300}?)(?=@(?:tcp|unix)\()/),
+  place(/@(?:tcp|unix|\\*\/)/, 'group', /(?<![^\s"'`=(])(?!\w+:\/\/)([\w.-]+:[^\s"]{0,300}?)(?=@(?:tcp\(|unix\(|\/))/),
   place(/\?(?!timeout=\d+s\\*")/, 'query', /(?<=[\w/~-])\?(?=[\w.~[-])/),
   place(/:\\*\/\\*\//, 'url-path', /\bhttps?:\/\/[^\s/"]{1,300}(?=\/(?!apis?\/v\d+(?:\/|$)|apis\/))/),
 
   // Keys, flags and headers.
-  place(KEY_HINT, 'value', String.raw`${KEY}(?:["']? ?= ?(?!=)|["'] ?: ?(?=["'[{\d])|: ?(?=["'[]))${NO_SECRET}`, 'i'),
+  place(
+    KEY_HINT,
+    'value',
+    String.raw`${KEY}(?:["']? ?=>? ?(?![=>]|(?:Bearer|Basic) )|>(?=[^\s<]+</)|["'] ?: ?(?=["'[{\d])|: ?(?=["'[]))${NO_SECRET}`,
+    'i',
+  ),
   place(
     KEY_HINT,
     'value',
@@ -49,41 +54,58 @@ export const PLACES: readonly Place[] = [
   place(
     /pass/,
     'value',
-    /pass(?:word|wd|phrase): ?(?![\s"]|(?:[a-z]+ed|unable|invalid|error|context|not?|cannot|open) )/,
+    /pass(?:word|wd|phrase): ?(?![\s"]|(?:YES|NO)\)|(?:[a-z]+ed|unable|invalid|error|context|not?|cannot|open) )/,
     'i',
   ),
   place(/pass|token|key/, 'value', /(?:\b(?:password|passphrase|token|api key)|identified by) (?=["'])/, 'i'),
   place(/pass|token/, 'value', String.raw`\b(?:password|token) (?![\w.-]*[/=:(])${NO_PLAIN_WORD}`, 'i'),
-  place(/--[a-z]/, 'value', String.raw`--[\w-]{0,60}${KEY}(?: |", ?(?="))(?!"?-)`, 'i'),
+  place(
+    /--[a-z]/,
+    'value',
+    String.raw`--[\w-]{0,60}${KEY}(?: |", ?(?="))(?!"?-|(?:is|was|and|or|flag|must|to|requires|can|cannot|in|for|with) )`,
+    'i',
+  ),
   place(/--[a-z]/, 'value', String.raw`invalid argument (?="[^\n]{0,2000}?" for "--[\w-]{0,60}${KEY}")`, 'i'),
   place(KEY_HINT, 'value', String.raw`name":\s?"[\w.-]*(?:${KEY}|_key)",\s*"(?:variable-)?value":\s?`, 'i'),
+  place(/token|secret|key/, 'value', /(?:Token|Secret):(?=\w)|\bX-[\w-]{0,40}(?:Token|Secret|Key): /),
+  place(/k8s\.io\./, 'group', /bearer\.authorization\.k8s\.io\.([\w-]+)/),
   place(/bearer|basic/, 'group', /\b(?:[Bb]earer|Basic) ((?![a-z]+\b(?![\d_.~+/=-]\w)|[A-Z][a-z]+\b)[\w.~+/=:-]{6,})/),
   place(
     /authorization|cookie/,
     'group',
-    /\b(?:Authorization: |(?<![ a-z] )authorization: (?=\w+ \S*\d)|[Cc]ookie: (?=\S+=))((?:(?! [IWEF]\d{4} \d\d:)[^\n"'])+)/,
+    /\b(?:Authorization(?:: |=(?=\w+ ))|(?<![ a-z] )authorization: (?=\w+ \S*\d)|[Cc]ookie: (?=\S+=))((?:(?! [IWEF]\d{4} \d\d:)[^\n"'])+)/,
   ),
   place(
     /header/,
     'value',
     /(?:header field value|[Hh]eaders?(?<!FLAG: --[\w-]{1,60})(?::|=| value)) ?(?=["[{]|map\[|http\.Header)/,
   ),
-  place(/-h |-u |--user /, 'group', /\bcurl [^\n]{0,2000}?(?:-u|--user) ([^\s:"']+:[^\s"']+)/),
+  place(/ -u |[-_]user[ =]/, 'group', /(?: -u |--user[ =]|ETCDCTL_USER=)["']?(?!system:)([^\s:"']+:[^\s"']+)/),
   place(/-h /, 'group', / -H ["'](?!Accept|User-Agent|Content-Type)[\w-]+: ([^\n"']+)/),
-  place(/command|cmd/, 'value', /\b(?:[Cc]ommand|cmd)(?:=|"?: ?(?=\[))/),
+  place(
+    /command|cmd|args|exec/,
+    'value',
+    /\b(?:[Cc]ommand|cmd)(?:=|"?: ?(?=\[))|\b(?:[Aa]rgs: ?|exec )(?=\[)|\bexec: (?="[^\s"]* )/,
+  ),
+  place(/command: /, 'group', /\b[Cc]ommand: [\w./-]+ (-(?:(?! [IWEF]\d{4} \d\d:)[^\n"])+)/),
 
   // What a validator or a decoder quotes of an object, but for a misspelt choice of an enumeration.
   place(
     /value/,
     'value',
-    /(?:(?:Invalid|Duplicate) value: |Unsupported value: (?!"(?:[A-Z][a-z]{1,12}){1,3}": supported)|\b[Ii]nvalid value (?=")|\bValue"?:\s*(?!\s)|\bvalue:(?="))/,
+    /(?:(?:Invalid|Duplicate) value: |Unsupported value: (?!"(?:[A-Z][a-z]{1,12}){1,3}": supported)|\b[Ii]nvalid value (?=")|\bValue"?:\s*(?!\s)|\bvalue:(?=")|(?<=[[ ,])value[:=](?=[^\s=]))/,
   ),
   place(
     /parsing|parse|unmarshal|convert/,
     'value',
-    /(?:strconv\.\w+: parsing|unable to parse quantity|cannot (?:parse|convert)) (?=")|cannot unmarshal (?:number (?=[\d-])|!!\w+ (?=`))/,
+    /(?:strconv\.\w+: parsing|unable to parse quantity|cannot (?:parse|convert)) (?=")|cannot unmarshal (?:number (?=[\d-])|string (?=")|!!\w+ (?=`))/,
   ),
   place(/expected/, 'value', /\bexpected (?:string|numeric|boolean|map|list)[^\n,]{0,20}, got (?=[\d"&{[]|map\[)/),
+  place(
+    /in body/,
+    'value',
+    /in body [^\n"]{0,200}?(?::|got) (?="(?!(?:string|number|integer|boolean|array|object|null)"))/,
+  ),
   place(/\.\.\.\|/, 'group', /\.\.\.\|([^]{1,300}?)(?=\|\.\.\.|$)/),
   // A line of the difference between two objects, as go-cmp prints it.
   place(/ (?:\t|\\+t)|\u00a0/, 'group', /^\t?[-+ ] \t+(?:"[^"\n]*": *|\w+: *)?"([^\n]*)(?=",$)/, 'm'),
@@ -98,12 +120,12 @@ export const PLACES: readonly Place[] = [
   ),
   place(/meta:/, 'inner', /&?[\w.]\{(?=(?:Type|Object)Meta:(?![^\n]{0,80}ListMeta))/),
   place(
-    /map\[|\[\](?:byte|uint8)/,
+    /map\[|\[\](?:byte|uint8)|env:/,
     'inner',
-    /(?:map\[string\](?:interface \{\}|[\w[\].]{1,30})|\[\](?:byte|uint8))\{|(?:[Dd]ata|[Ee]nv|spec):\s?map\[(?!string\])/,
+    /(?:map\[string\](?:interface \{\}|[\w[\].]{1,30})|\[\](?:byte|uint8))\{|(?:[Dd]ata|[Ee]nv|spec):\s?map\[(?!string\])|\b[Ee]nv:\[(?=\{)/,
   ),
   // kine's arguments, and the dump of a body in protobuf.
-  place(/slow sql/, 'group', /Slow SQL[^\n]{0,4000}? : \[([^"\n]*)(?=\])/),
+  place(/slow sql/, 'group', /Slow SQL(?:(?!Slow SQL)[^\n]){0,4000}? : \[([^"\n]*)(?=\])/),
   place(/ {2}\|/, 'group', /\b[\da-f]{8} {2}((?:[\da-f]{2} {1,50}){1,16}\|[^\n]{1,16}\|)/),
 
   // JSON Web Tokens; bootstrap tokens; those of OpenShift, EKS, k3s, Google, GitHub, GitLab, Slack, Vault, Stripe and AWS.
@@ -114,8 +136,19 @@ export const PLACES: readonly Place[] = [
     'group',
     /\b((?:sha256~|k8s-aws-v1\.|K10[\da-f]{64}::\w+:|ya29\.|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hv[sb]\.|[sr]k_live_|AIza)[\w.-]{8,}|A[KS]IA[A-Z\d]{16})/,
   ),
-  place(/-----begin/, 'pem', /-----BEGIN [A-Z ]{1,40}-----(?:[^]{0,30000}?(?=-----END )|(?:\s[A-Za-z\d+/=]{16,})+)/),
+  place(
+    /-----begin/,
+    'pem',
+    /-----BEGIN [A-Z ]{1,40}-----(?:(?:(?!-----)[^]){0,30000}(?=-----END )|(?:\s[A-Za-z\d+/=]{16,})+)/,
+  ),
+  // Any word that is made like a password, in a sentence that speaks of one.
+  place(
+    /pass|secret|token|cred|key|jwt|bearer|base64/,
+    'sentence',
+    /(?:pass(?:word|wd|phrase)|secret|token|credential|\bkey|jwt|bearer|base64)(?![a-z/-]|[A-Z])/,
+    'i',
+  ),
   // Base64 and its like. Capitals are quick to find, and the group then reaches back to the start of their word.
   place(/[a-z\d+]{16}/, 'random', /[A-Z](?:[a-z\d_+/-]{0,15}[A-Z]){3}[\w+/-]*={0,2}(?<=([\w+/-]{24,}={0,2}))/),
-  place(/==/, 'random', /==(?![\w="]\w)(?<=(?<![\w-])([A-Za-z\d+/]{6,}==))/),
+  place(/==/, 'random', /==(?!=|[\w"]\w)(?<=(?<![\w-])([A-Za-z\d+/]{6,}==))/),
 ];

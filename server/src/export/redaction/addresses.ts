@@ -31,7 +31,7 @@ export function addressesOf(text: string): Address[] {
     // The whole pattern is slow, so it is tried only on the word around the hint.
     let start = hint;
     while (start > done && IN_WORD.test(text[start - 1])) start--;
-    for (done = hint; IN_WORD.test(text[done] ?? ''); ) done++;
+    for (done = hint; IN_WORD.test(text[done] ?? '');) done++;
     for (const { 0: address, index } of text.slice(start, done).matchAll(IPV6))
       addresses.push({ start: start + index, text: address.toLowerCase(), isPublic: /^[0:]+1?$/.test(address) });
   }

@@ -6,7 +6,7 @@ import { refusal } from './blocks';
 
 const MAX_NAMES = 2_000_000;
 export const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
-const HEX_ID = /^(?=.*\d)[\da-f]{7,}$/;
+const HEX_ID = /^(?=.*\d)[\da-f]{4,}$/;
 
 /** Only a help to the reader: it is taken from where a name first stands. */
 export type NameKind = 'node' | 'ns' | 'user' | 'client' | 'host' | 'file' | 'name';
