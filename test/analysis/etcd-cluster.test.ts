@@ -203,6 +203,14 @@ describe('last words', () => {
     expect(JSON.stringify(report)).not.toMatch(/main\.main|discovery failed[^\\]/);
   });
 
+  it("are etcd's if only the flag says so", () => {
+    const usage = ['Usage:', '', '  etcd [flags]', '    Start an etcd server.'];
+    const report = read('flag provided but not defined: -enable-v2', usage);
+    expect([report.health, rootsOf(report)]).toEqual(['down', [['etcd-member-failure', 'config', null]]]);
+    expect(report.episodes[0].nextChecks[0]).toContain('grep -n -e enable-v2');
+    expect(read('flag provided but not defined: -kubeconfig').counts.records).toBe(0);
+  });
+
   it("are etcd's if only the stack says so", () => {
     const report = read(
       'panic: freepages: failed to get all reachable pages',

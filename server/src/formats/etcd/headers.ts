@@ -44,17 +44,21 @@ const CONSOLE = new RegExp(
 /** What 3.4 prints before it has a logger. */
 const FIRST_LINE = /(?=\[WARNING\] Deprecated '--logger=capnslog')/;
 
+/** Go's flag package prints this for any program, so the flag must be one of etcd's. It is all that the process prints. */
+const UNKNOWN_FLAG =
+  /(?=(?<level>f)lag provided but not defined: -+(?:experimental-|enable-v2|proxy|(?:peer-)?ca-file|log-output|log-package|listen-(?:client|peer)|initial-|auto-compaction|quota-backend))/;
+
 /** No prefix is longer, and a header that stands further in is only quoted. */
 const MAX_HEADER_END = 600;
 /** Far quicker to fail than the headers are, and most lines that get here are none of etcd's. */
-const HINT = / \| |\.go:\d+\s|\d{4}\/\d\d|capnslog/;
+const HINT = / \| |\.go:\d+\s|\d{4}\/\d\d|capnslog|not defined: -/;
 const LEVELS: Record<string, Level> = { W: 'W', E: 'E', C: 'F', F: 'F', P: 'F' };
 const TEXT_HEADERS = [CAPNSLOG, RAFT, GRPC, GRPC_CORE];
 
 export function findEtcdHeader(line: string): EtcdHeader | undefined {
   const text = line.slice(0, MAX_HEADER_END);
   if (!HINT.test(text)) return undefined;
-  const [match] = [CONSOLE, ...TEXT_HEADERS, FIRST_LINE]
+  const [match] = [CONSOLE, ...TEXT_HEADERS, FIRST_LINE, UNKNOWN_FLAG]
     .flatMap((header) => [header.exec(text)].filter((found) => found !== null))
     .sort((a, b) => a.index - b.index);
   if (!match) return undefined;

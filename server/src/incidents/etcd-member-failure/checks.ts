@@ -63,5 +63,5 @@ export function checks({ cause, subject, facts }: Incident<MemberFailure>): stri
 
 /** The flag that an error names, or else the host or file. */
 function wordIn(reason: string): string {
-  return /--(\w[\w-]+)|\/\/([\w.-]+)|\/([\w.-]+): /.exec(reason)?.slice(1).join('') ?? 'etcd';
+  return /(?:--| -)(\w[\w-]+)|\/\/([\w.-]+)|\/([\w.-]+): /.exec(reason)?.slice(1).join('') ?? 'etcd';
 }

@@ -50,7 +50,7 @@ export function* findMemberFailures(theCase: Case): Work<Found<MemberFailure>[]>
   const losses = yield* findQuorumLosses(theCase);
   const told = new Set(losses.flatMap((loss) => loss.told));
   const inLoss = new Set(losses.flatMap((loss) => loss.missing));
-  const commands = new Map<Member, Commands>();
+  const stopped = new Set(absences.flatMap(({ member, isOngoing, exits }) => (isOngoing && exits.length > 0 ? member : [])));
   const found: Found<MemberFailure>[] = [];
   for (const absence of absences) {
     if (told.has(absence) || isRestart(theCase, absence)) continue;
@@ -58,7 +58,7 @@ export function* findMemberFailures(theCase: Case): Work<Found<MemberFailure>[]>
     const isUp = (other: Member): boolean =>
       other !== member &&
       other.lastMs >= startMs &&
-      !absences.some((its) => its.member === other && its.isOngoing && its.exits.length > 0) &&
+      !stopped.has(other) &&
       !other.writers.some((writer) => member.writers.includes(writer));
     const serving = inLoss.has(absence) ? [] : members.all.filter(isUp);
     // With other members to go to, only the apiserver's log can say whether it lost its storage.
@@ -71,7 +71,6 @@ export function* findMemberFailures(theCase: Case): Work<Found<MemberFailure>[]>
     const isPlanned =
       (wasStopped && endMs - startMs < (isOver ? MAX_RESTART_MS : MAX_SHUTDOWN_MS)) ||
       (cause === 'removed' && exits.length === 1 && serving.length > 0);
-    if (!commands.has(member)) commands.set(member, commandsFor(theCase, member));
     found.push({
       severity: isPlanned ? 'info' : exits.length > 0 ? 'error' : 'warning',
       cause,
@@ -94,7 +93,7 @@ export function* findMemberFailures(theCase: Case): Work<Found<MemberFailure>[]>
         isOngoing: isOngoing && !isPlanned,
         serving: serving.map(nameOf).sort(),
         isAlone,
-        commands: commands.get(member) as Commands,
+        commands: commandsFor(theCase, member),
       },
     });
   }

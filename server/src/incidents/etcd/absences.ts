@@ -1,12 +1,12 @@
 // The times in which a member of etcd was not part of its cluster, going by its own log, its peers' and the apiserver's.
 import type { Case } from '../../case/case';
 import { findMembers, type Member, type Members } from '../../case/etcd/members';
-import { groupBy, joinRows, latestBefore, sortRows } from '../../common/rows';
+import { groupBy, joinRows, sortRows } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
 import type { RuleCode } from '../../components/components';
 import { oncePerCase } from '../traffic/periods';
 import { findLeaderless, type Leaderless } from './leaderless';
-import { MAX_BACK_OFF_MS } from './times';
+import { latestOfEach, MAX_BACK_OFF_MS } from './times';
 
 const EXITS: RuleCode[] = ['etcd-fatal', 'etcd-bad-flags', 'etcd-removed'];
 const COMPLAINTS: RuleCode[] = ['etcd-peer-lost', 'etcd-cluster-mismatch', 'etcd-rejected-connection'];
@@ -79,8 +79,7 @@ export const findAbsences = oncePerCase(function* (theCase: Case): Work<Absence[
 /** Makes the function that tells which member a row is about. Both ends of a broken connection blame the other. */
 function* whoIsMeant(theCase: Case, members: Members, cutOff: Leaderless[]): Work<(row: number) => Member | undefined> {
   const { timeMs, writer, subject } = theCase.index.messages;
-  const periodsOf = yield* groupBy(cutOff, ({ member }) => member);
-  const cutOffAt = new Map(Array.from(periodsOf, ([member, periods]) => [member, latestBefore(periods)]));
+  const cutOffAt = yield* latestOfEach(cutOff);
   const sizes = yield* groupBy(members.all, ({ cluster }) => cluster);
   const sizeOf = (cluster: string | undefined): number => sizes.get(cluster)?.length ?? 1;
   const byAddress = new Map<number, Member | undefined>();

@@ -18,7 +18,16 @@ export interface Commands {
   id: string;
 }
 
+/** A member that comes and goes has thousands of incidents. */
+const known = new WeakMap<Member | Case, Commands>();
+
 export function commandsFor(theCase: Case, member: Member | undefined): Commands {
+  const commands = known.get(member ?? theCase) ?? writeCommands(theCase, member);
+  known.set(member ?? theCase, commands);
+  return commands;
+}
+
+function writeCommands(theCase: Case, member: Member | undefined): Commands {
   const logged = membersOf(theCase).all.filter(({ writers }) => writers.length > 0);
   const writer = member?.writers[0] ?? logged.at(0)?.writers[0];
   const { name } = platformOf(theCase, writer === undefined ? 0 : theCase.index.writers.list[writer].log);

@@ -5,7 +5,7 @@ import { groupBy, joinRows, sortRows } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
 import type { RuleCode } from '../../components/components';
 import { oncePerCase } from '../traffic/periods';
-import { MAX_BACK_OFF_MS, rowsBetween } from './times';
+import { latestOfEach, MAX_BACK_OFF_MS, rowsBetween } from './times';
 
 const WITHOUT: RuleCode[] = ['etcd-leader-lost', 'etcd-election', 'etcd-no-leader'];
 const WITH: RuleCode[] = ['etcd-leader-elected', 'etcd-ready'];
@@ -64,13 +64,14 @@ export const findLeaderless = oncePerCase(function* (theCase: Case): Work<Leader
   };
   const long = all.filter(({ startMs, endMs }) => endMs - startMs >= MIN_LENGTH_MS);
   const found = long.filter((period) => !isPlanned(period)).sort((a, b) => a.startMs - b.startMs);
+  const periodAt = yield* latestOfEach(long);
   for (const period of found) {
     const { member, startMs, endMs } = period;
     const keptLeader = (other: Member): boolean =>
       other !== member &&
       (other.cluster ?? member.cluster) === (member.cluster ?? other.cluster) &&
       other.writers.some((id) => ranThrough(id, startMs)) &&
-      !long.some((its) => its.member === other && its.startMs < endMs && its.endMs > startMs) &&
+      !((periodAt.get(other)?.(endMs)?.endMs ?? NaN) > startMs) &&
       // A leader that waits for its disk does not notice that it has lost its followers.
       !rowsBetween(theCase, 'etcd-slow', startMs, endMs).some((row) => isStalled(other, row));
     period.isCutOff = members.all.some(keptLeader);

@@ -52,9 +52,14 @@ export const findQuorumLosses = oncePerCase(function* (theCase: Case): Work<Quor
   const removed = new Set(theCase.messagesOf('etcd-member-left').map((row) => theCase.subjectOf(row)));
   const size = members.all.filter(({ id }) => !removed.has(id ?? '')).length;
   const absences = (yield* findAbsences(theCase)).filter(({ rows }) => rows.length > 0);
+  let open: Absence[] = [];
+  let next = 0;
   for (const loss of losses) {
     const { startMs, endMs } = loss;
-    loss.missing = absences.filter((one) => one.startMs <= endMs && (one.endMs >= startMs || one.isOngoing));
+    // Both lists are oldest first, so an absence that ended before one loss has no part in the next.
+    for (; next < absences.length && absences[next].startMs <= endMs; next++) open.push(absences[next]);
+    loss.missing = open.filter((absence) => absence.endMs >= startMs || absence.isOngoing);
+    open = [...loss.missing];
     const missing = new Set(loss.missing.map(({ member }) => member)).size;
     const slow = rowsBetween(theCase, 'etcd-slow', startMs - NOTICED_WITHIN_MS / 3, endMs);
     const isOfDisk = slow.some((row) => theCase.subjectOf(row) === SLOW_SYNC);

@@ -1,6 +1,7 @@
 import type { Case } from '../../case/case';
 import type { Member } from '../../case/etcd/members';
-import { partitionPoint } from '../../common/rows';
+import { groupBy, latestBefore, partitionPoint } from '../../common/rows';
+import type { Work } from '../../common/work';
 import type { RuleCode } from '../../components/components';
 
 /** The kubelet waits for up to five minutes before it starts a container again, and a healthy etcd compacts as often. */
@@ -19,4 +20,12 @@ export function rowsBetween(theCase: Case, code: RuleCode, fromMs: number, toMs:
 /** Whether the member's log covers that time, so that its silence means something. */
 export function isLogged({ firstMs, lastMs }: Member, timeMs: number): boolean {
   return firstMs <= timeMs && timeMs <= lastMs + MAX_BACK_OFF_MS;
+}
+
+/** By member: the function that gives, of its periods that have started by some time, the one that lasts longest. */
+export function* latestOfEach<Period extends { member: Member; startMs: number; endMs: number }>(
+  periods: readonly Period[],
+): Work<Map<Member | undefined, (timeMs: number) => Period | undefined>> {
+  const byMember = yield* groupBy(periods, ({ member }) => member);
+  return new Map(Array.from(byMember, ([member, own]) => [member, latestBefore(own)]));
 }

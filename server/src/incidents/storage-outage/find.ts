@@ -1,11 +1,11 @@
 import type { Case } from '../../case/case';
-import { findMembers, LOCAL_ADDRESS } from '../../case/etcd/members';
+import { findMembers, LOCAL_ADDRESS, type Member } from '../../case/etcd/members';
 import type { Run } from '../../case/run';
 import { filterRows } from '../../common/rows';
 import type { Work } from '../../common/work';
 import { type Absence, findAbsences } from '../etcd/absences';
 import { type Commands, commandsFor } from '../etcd/commands';
-import { rowsBetween } from '../etcd/times';
+import { latestOfEach, rowsBetween } from '../etcd/times';
 import { mainCauseOf } from '../failures';
 import { type Found, windowOf } from '../kind';
 import { BRIEF_MS, DIALS, findStreaks, REFUSALS, runOf, type Streak } from './lines';
@@ -42,11 +42,13 @@ export interface OutageFacts {
   commands: Commands;
 }
 
+type AbsenceFinders = Map<Member | undefined, (timeMs: number) => Absence | undefined>;
+
 export function* findOutages(theCase: Case): Work<Found<OutageFacts>[]> {
   const { found, rest } = yield* takeQuorumLosses(theCase, yield* findStreaks(theCase));
-  const absences = yield* findAbsences(theCase);
+  const absenceAt = yield* latestOfEach(yield* findAbsences(theCase));
   const commands = commandsFor(theCase, undefined);
-  for (const streak of rest) found.push(yield* describeOutage(theCase, streak, absences, commands));
+  for (const streak of rest) found.push(yield* describeOutage(theCase, streak, absenceAt, commands));
   return found;
 }
 
@@ -59,16 +61,12 @@ function quietAfter({ index: { messages } }: Case, rows: number[]): number {
 }
 
 /** What etcd's logs show of the member that these dials went to. */
-function* absenceBehind(theCase: Case, { topic, rows }: Streak, absences: Absence[]): Work<Absence | undefined> {
-  if (REFUSALS.includes(topic) || absences.length === 0) return undefined;
+function* absenceBehind(theCase: Case, { topic, rows }: Streak, absenceAt: AbsenceFinders): Work<Absence | undefined> {
+  if (REFUSALS.includes(topic) || absenceAt.size === 0) return undefined;
   const { timeMs, writer } = theCase.index.messages;
   const member = (yield* findMembers(theCase)).at(topic || 'localhost', writer[rows[0]]);
-  return absences.findLast(
-    (one) =>
-      one.member === member &&
-      one.startMs <= timeMs[rows[0]] + MIN_QUIET_MS &&
-      one.endMs >= timeMs[rows[0]] - MIN_QUIET_MS,
-  );
+  const absence = absenceAt.get(member)?.(timeMs[rows[0]] + MIN_QUIET_MS);
+  return absence && absence.endMs >= timeMs[rows[0]] - MIN_QUIET_MS ? absence : undefined;
 }
 
 /** Whether an apiserver on another node is not known to have stopped, and has a member of its own to go to. */
@@ -81,7 +79,7 @@ function hasOtherApiserver({ runs }: Case, run: Run | undefined, absence: Absenc
 function* describeOutage(
   theCase: Case,
   streak: Streak,
-  absences: Absence[],
+  absenceAt: AbsenceFinders,
   commands: Commands,
 ): Work<Found<OutageFacts>> {
   const { topic, rows } = streak;
@@ -110,7 +108,7 @@ function* describeOutage(
   const isDialling = !isRefusal && !neverServed && run?.rows.signal === undefined;
   const quietMs = isDialling ? quietAfter(theCase, rows) : ONGOING_MS;
 
-  const absence = yield* absenceBehind(theCase, streak, absences);
+  const absence = yield* absenceBehind(theCase, streak, absenceAt);
   const stopMs = absence?.cause === 'unreachable' ? timeMs[absence.stop ?? -1] : NaN;
   // The tail of a log can lack the apiserver's own signal, but it shows that the run ended.
   const isOfShutdown = first === run && (run?.endMs ?? NaN) - stopMs <= GRACE_PERIOD_MS && !neverServed;

@@ -46,9 +46,7 @@ export const STORAGE_OUTAGE: IncidentKind<OutageFacts> = {
       `${describe(outage, calendar.during(outage.startMs, outage.endMs))}.`,
       `${countOf(lines, 'line shows', 'lines show')} it${isOngoing ? ', up to the end of the log' : ''}.`,
       !Number.isNaN(etcdStartedMs) && `etcd's own log shows it starting at ${calendar.timeOf(etcdStartedMs, 's')}.`,
-      wasWaitedOut
-        ? 'The apiserver waited for it, and then started.'
-        : !isBlocking && 'Other endpoints, if there are any, may have served meanwhile.',
+      !wasWaitedOut && !isBlocking && 'Other endpoints, if there are any, may have served meanwhile.',
     ].filter((sentence) => sentence !== false);
   },
   headline: (outage) =>
@@ -80,7 +78,7 @@ export const STORAGE_OUTAGE: IncidentKind<OutageFacts> = {
 };
 
 function describe({ cause, subject, facts }: Outage, when: string): string {
-  const { nuance, isKine, wasStopped } = facts;
+  const { nuance, isKine, wasStopped, wasWaitedOut } = facts;
   const store = isKine ? 'The database behind kine' : 'etcd';
   const peer =
     subject === 'kine.sock'
@@ -100,6 +98,7 @@ function describe({ cause, subject, facts }: Outage, when: string): string {
     case 'certificate-rejected':
       return `${peer} rejected the apiserver's client certificate${nuance === 'expired' ? ' as expired' : ''}${when}`;
     default:
+      if (wasWaitedOut) return `The apiserver waited for ${peer} while it started${when}, and then went on`;
       if (wasStopped) return `${peer} was told to stop, and the apiserver could not reach it${when}`;
       return isKine && subject === null
         ? `${store} failed requests${when}${because(cause)}`

@@ -1,8 +1,9 @@
 // A lost quorum is one outage, whichever endpoints and calls failed in it.
 import type { Case } from '../../case/case';
 import { LOCAL_ADDRESS, nameOf } from '../../case/etcd/members';
-import { groupBy } from '../../common/rows';
+import { groupBy, latestBefore } from '../../common/rows';
 import type { Work } from '../../common/work';
+import type { RuleCode } from '../../components/components';
 import { commandsFor } from '../etcd/commands';
 import { findQuorumLosses, type QuorumLoss } from '../etcd/quorum';
 import { rowsBetween } from '../etcd/times';
@@ -10,6 +11,8 @@ import { inTimeOrder, mainCauseOf } from '../failures';
 import type { Found } from '../kind';
 import type { OutageFacts } from './find';
 import { BRIEF_MS, REFUSALS, runOf, type Streak } from './lines';
+
+const TELLING: RuleCode[] = ['etcd-leader-lost', 'etcd-no-leader'];
 
 type Loss = Omit<QuorumLoss, 'missing' | 'told'> & Pick<OutageFacts, 'missing'>;
 
@@ -30,17 +33,20 @@ export function* takeQuorumLosses(
   });
   const hasEtcdLog = theCase.components.writersOf('etcd').length > 0;
   const losses = hasEtcdLog ? logged : yield* inferLosses(theCase, streaks);
-  const isPartOf = ({ topic, rows }: Streak, { cause, startMs, endMs, isOngoing }: Loss): boolean =>
+  const isPartOf = ({ topic, rows }: Streak, { cause, endMs, isOngoing }: Loss): boolean =>
     (topic === 'leader-election' ||
       (cause === 'no-quorum' && !REFUSALS.includes(topic) && !LOCAL_ADDRESS.test(topic))) &&
-    timeMs[rows[0]] >= startMs - BRIEF_MS &&
     (isOngoing || timeMs[rows[rows.length - 1]] <= endMs + BRIEF_MS);
-  const parts = yield* groupBy(streaks, (streak) => losses.find((loss) => isPartOf(streak, loss)));
+  const lossAt = latestBefore(losses);
+  const parts = yield* groupBy(streaks, (streak) => {
+    const loss = lossAt(timeMs[streak.rows[0]] + BRIEF_MS);
+    return loss && isPartOf(streak, loss) ? loss : undefined;
+  });
   const found: Found<OutageFacts>[] = [];
   for (const loss of losses) {
     const { cause, startMs, endMs, isOngoing, missing } = loss;
     const rows = yield* inTimeOrder(theCase, [loss.rows, ...(parts.get(loss) ?? []).map((streak) => streak.rows)]);
-    const anchor = loss.rows.find((row) => /leader|election|error/.test(theCase.codeOf(row))) ?? rows[0];
+    const anchor = loss.rows.find((row) => TELLING.includes(theCase.codeOf(row))) ?? loss.rows[0];
     found.push({
       severity: 'error',
       cause,

@@ -14,7 +14,7 @@ const CAUSES: [cause: string, words: RegExp][] = [
   ['cluster-mismatch', /cluster ID mismatch/],
   [
     'config',
-    /--[a-z]+-[a-z]|\bbind: |permission denied|\.(?:crt|key|pem): no such file|\btls: |already been bootstrapped|validating peerURLs|couldn't find local name|cannot fetch cluster info|invalid downgrade|unsupported architecture/,
+    /--[a-z]+-[a-z]|flag provided but|\bbind: |permission denied|\.(?:crt|key|pem): no such file|\btls: |already been bootstrapped|validating peerURLs|couldn't find local name|cannot fetch cluster info|invalid downgrade|unsupported architecture/,
   ],
 ];
 

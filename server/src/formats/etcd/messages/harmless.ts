@@ -78,6 +78,8 @@ export const HARMLESS_RULES = defineRules([
       `failed to revoke (?:lease|${MEMBER})|(?:leadership transfer failed|${MEMBER} failed to transfer leadership)`,
       'failed to publish local member|publish error|failed to (?:apply request|add peer|lock file)|grpc service status changed',
       'skipped (?:removing already removed|attributes update|updating attributes)|Syncing member in v3store',
+      'Health request error|some health checks cannot be excluded|rejected (?:Raft )?message to mismatch member',
+      'failed to read (?:body of response|out the response body)|(?:reject|failed to cancel) downgrade',
       'rejecting promote learner|failed to promote a member|ignored streaming request|streaming request ignored',
       'leader found higher-versioned member|member \\w+ has a higher version|the local etcd version|remotes server has mismatching',
       'failed to (?:update cluster version|get downgrade enabled status)|error updating cluster version|Failed to monitor cluster version',

@@ -106,6 +106,19 @@ export const PEER_RULES = defineRules([
     ],
   },
   {
+    code: 'etcd-login-refused',
+    severity: 'info',
+    title: "etcd turned down a client's login or request",
+    explanation: "This is etcd's own authentication, which Kubernetes does not use: the apiserver logs in by certificate.",
+    checks: ["Correct that client's user, password or token. `etcdctl user list` shows the users."],
+    pattern: startingWith(
+      'invalid (?:auth token|JWT token|authentication)|failed to (?:parse a|obtain .{1,20} from(?: a)?) (?:JWT|jwt) token',
+      "request auth revision is less|cannot find a user|user doesn't exist|'has-role' requested|cannot delete 'root'|'root' user cannot",
+      'ignored grant role request|rejecting HTTP request',
+    ),
+    samples: ['W "invalid auth token" token="a.1"'],
+  },
+  {
     code: 'etcd-plain-connection',
     severity: 'info',
     title: 'Something called etcd without TLS',
@@ -199,6 +212,8 @@ export const PEER_RULES = defineRules([
     checks: ['Check the names and addresses in --initial-cluster, and that those members run.'],
     pattern: startingWith(
       'failed to resolve (?:URL Host|during SRV)|failed resolving host|(?:failed to|could not) get cluster response',
+      'failed to (?:register members itself|validate discovered endpoints|bootstrap; discovery)|retry connecting to discovery',
+      'member (?:has been registered with discovery|with duplicated name)|failed to (?:read body of|unmarshal) cluster response',
       'discovery failed to|failed to get (?:from discovery server|cluster \\w+ from discovery)|error while waiting for peers',
     ),
     samples: ['W "failed to resolve URL Host" url="https://etcd-1:2380" error="lookup etcd-1: no such host"'],

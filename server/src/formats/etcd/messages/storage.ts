@@ -104,6 +104,18 @@ export const STORAGE_RULES = defineRules([
     samples: ['W "failed to defragment" error="context deadline exceeded"'],
   },
   {
+    code: 'etcd-certificate-file',
+    severity: 'warning',
+    title: 'etcd could not load or make its certificate',
+    explanation: 'It reads its certificate and key again for each connection, so new connections fail meanwhile.',
+    checks: ['Check that the files which the line names exist, belong together, and can be read by etcd.'],
+    pattern: startingWith(
+      'failed to (?:find (?:peer|client) cert files|create (?:peer|client) certificate)',
+      'cannot (?:generate (?:cert|random number|ECDSA key|x509)|create cert directory|(?:cert|key) file)',
+    ),
+    samples: ['W "failed to find peer cert files" cert-file="peer.crt" error="no such file or directory"'],
+  },
+  {
     code: 'etcd-file-limit',
     severity: 'warning',
     title: 'etcd is running out of file descriptors',
