@@ -3,8 +3,8 @@ import { groupBy, joinRows, partitionPoint } from '../../common/rows';
 import { eachRow, finish, type Work } from '../../common/work';
 import type { RuleCode } from '../../components/components';
 import { readDetail, type Tags } from '../../formats/etcd/messages/detail';
-import { oncePerCase } from '../../incidents/traffic/periods';
 import type { Case } from '../case';
+import { oncePerCase } from '../once';
 
 const TELLING: RuleCode[] = [
   'etcd-start',
@@ -185,7 +185,7 @@ export class Members {
   }
 }
 
-export const findMembers = oncePerCase(Members.find);
+export const findMembers = oncePerCase((theCase) => Members.find(theCase));
 
 /** For words, which are written after the diagnosis has found them. */
 export function membersOf(theCase: Case): Members {

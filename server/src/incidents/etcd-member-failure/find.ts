@@ -50,7 +50,9 @@ export function* findMemberFailures(theCase: Case): Work<Found<MemberFailure>[]>
   const losses = yield* findQuorumLosses(theCase);
   const told = new Set(losses.flatMap((loss) => loss.told));
   const inLoss = new Set(losses.flatMap((loss) => loss.missing));
-  const stopped = new Set(absences.flatMap(({ member, isOngoing, exits }) => (isOngoing && exits.length > 0 ? member : [])));
+  const stopped = new Set(
+    absences.flatMap(({ member, isOngoing, exits }) => (isOngoing && exits.length > 0 ? member : [])),
+  );
   const found: Found<MemberFailure>[] = [];
   for (const absence of absences) {
     if (told.has(absence) || isRestart(theCase, absence)) continue;

@@ -1,10 +1,10 @@
 // The times in which a member of etcd was not part of its cluster, going by its own log, its peers' and the apiserver's.
 import type { Case } from '../../case/case';
+import { oncePerCase } from '../../case/once';
 import { findMembers, type Member, type Members } from '../../case/etcd/members';
 import { groupBy, joinRows, sortRows } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
 import type { RuleCode } from '../../components/components';
-import { oncePerCase } from '../traffic/periods';
 import { findLeaderless, type Leaderless } from './leaderless';
 import { latestOfEach, MAX_BACK_OFF_MS } from './times';
 

@@ -1,10 +1,10 @@
 // The times in which a member of etcd had no leader.
 import type { Case } from '../../case/case';
+import { oncePerCase } from '../../case/once';
 import { findMembers, type Member } from '../../case/etcd/members';
 import { groupBy, joinRows, sortRows } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
 import type { RuleCode } from '../../components/components';
-import { oncePerCase } from '../traffic/periods';
 import { latestOfEach, MAX_BACK_OFF_MS, rowsBetween } from './times';
 
 const WITHOUT: RuleCode[] = ['etcd-leader-lost', 'etcd-election', 'etcd-no-leader'];

@@ -1,11 +1,11 @@
 // The times in which etcd as a whole had no leader, and which members it lacked.
 import type { Case } from '../../case/case';
+import { oncePerCase } from '../../case/once';
 import { findMembers } from '../../case/etcd/members';
 import { append } from '../../common/rows';
 import type { Work } from '../../common/work';
 import { SLOW_SYNC } from '../../formats/etcd/messages/slowness';
 import { inTimeOrder } from '../failures';
-import { oncePerCase } from '../traffic/periods';
 import { type Absence, findAbsences } from './absences';
 import { findLeaderless } from './leaderless';
 import { MAX_BACK_OFF_MS, rowsBetween } from './times';

@@ -1,8 +1,6 @@
 // Looking up a stretch of time in the case's requests, and what is usual for a log.
-import type { Case } from '../../case/case';
 import type { Requests } from '../../case/requests/requests';
 import { partitionPoint } from '../../common/rows';
-import type { Work } from '../../common/work';
 import { secondOf } from '../../index/requests/tally';
 
 /** The positions whose times, which are in order, lie from `fromMs` to `toMs`. */
@@ -36,14 +34,4 @@ export function quantileOf(values: ArrayLike<number>, share: number, total = val
     : (Float64Array.from(values)
         .sort()
         .at(Math.min(at, values.length - 1)) ?? 0);
-}
-
-/** For a search whose result several shapes need. */
-export function oncePerCase<Result>(search: (theCase: Case) => Work<Result>): (theCase: Case) => Work<Result> {
-  const results = new WeakMap<Case, Result>();
-  return function* (theCase) {
-    const result = results.get(theCase) ?? (yield* search(theCase));
-    results.set(theCase, result);
-    return result;
-  };
 }

@@ -1,11 +1,12 @@
 // When an apiserver stood still. A quiet cluster, a restart, a gap in an export and clients that all wait for storage
 // are silent too, and each is ruled out here.
 import type { Case } from '../../case/case';
+import { oncePerCase } from '../../case/once';
 import type { Requests } from '../../case/requests/requests';
 import { selectRows, sumOf } from '../../common/rows';
 import type { Work } from '../../common/work';
 import { hasTraffic, Need, needOf, needsEtcd } from './needs';
-import { oncePerCase, positionsBetween, quantileOf, rowsBetween, sumsBetween } from './periods';
+import { positionsBetween, quantileOf, rowsBetween, sumsBetween } from './periods';
 import { isLoopback, rankBy, senderOf } from './senders';
 
 const MIN_SILENCE_MS = 1000;

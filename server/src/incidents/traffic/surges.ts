@@ -1,6 +1,7 @@
 // When one sender's own requests were the load. A victim of a stall or of a slow webhook can hold most of the time
 // too, but it asks no more than it always does, and its requests take no longer than anyone's.
 import type { Case } from '../../case/case';
+import { oncePerCase } from '../../case/once';
 import { filterRows, sumOf } from '../../common/rows';
 import type { Work } from '../../common/work';
 import { secondOf } from '../../index/requests/tally';
@@ -9,7 +10,7 @@ import { CATEGORIES } from '../../model/trace';
 import { type ClientLoad, clientLoadOf } from './client-load';
 import { hasTraffic, Need, needOf } from './needs';
 import { findPeaks, type Peak, type Usual } from './peaks';
-import { oncePerCase, rowsBetween, sumsBetween } from './periods';
+import { rowsBetween, sumsBetween } from './periods';
 import { isLoopback, rankBy } from './senders';
 
 const MIN_REQUESTS = 10;

@@ -19,11 +19,13 @@ export interface Tags {
 }
 
 export function writeDetail(cause: string, tags: Tags): string {
-  const pairs = Object.entries(tags).flatMap(([key, value]) => (value && !/\s/.test(value) ? `${key}=${value}` : []));
+  const pairs = Object.entries<string | undefined>({ ...tags }).flatMap(([key, value]) =>
+    value && !/\s/.test(value) ? `${key}=${value}` : [],
+  );
   return [cause, ...pairs].join(' ');
 }
 
 export function readDetail(detail: string): Tags & { cause: string } {
   const [cause, ...pairs] = detail.split(' ');
-  return { ...Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/, 2))), cause };
+  return { ...Object.fromEntries(pairs.map((pair) => pair.split(/=(.*)/, 2) as [string, string])), cause };
 }

@@ -109,7 +109,8 @@ export const PEER_RULES = defineRules([
     code: 'etcd-login-refused',
     severity: 'info',
     title: "etcd turned down a client's login or request",
-    explanation: "This is etcd's own authentication, which Kubernetes does not use: the apiserver logs in by certificate.",
+    explanation:
+      "This is etcd's own authentication, which Kubernetes does not use: the apiserver logs in by certificate.",
     checks: ["Correct that client's user, password or token. `etcdctl user list` shows the users."],
     pattern: startingWith(
       'invalid (?:auth token|JWT token|authentication)|failed to (?:parse a|obtain .{1,20} from(?: a)?) (?:JWT|jwt) token',
