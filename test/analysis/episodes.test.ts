@@ -85,6 +85,8 @@ describe('health', () => {
     ['4.4 s of stalls in three minutes', 3 * MINUTE, each(4, 70_000, 25_000, stall(1100)), 'degraded'],
     ['two stalls of a second in an hour', 60 * MINUTE, each(2, 5 * MINUTE, 20 * MINUTE, stall(1100)), 'healthy'],
     ['many stalls that stay under a second', 10 * MINUTE, each(20, 70_000, 20_000, stall(700)), 'healthy'],
+    ['six of them within two minutes of an hour', 60 * MINUTE, each(6, 5 * MINUTE, 20_000, stall(1100)), 'degraded'],
+    ['the same in ten days', 14_400 * MINUTE, each(6, 5 * MINUTE, 20_000, stall(1100)), 'healthy'],
     ['one call that waits 5 s in an hour', 60 * MINUTE, [stall(5100)(5 * MINUTE)], 'degraded'],
   ])('of %s', (_, endMs, records, health) => {
     const report = read(endMs, records);

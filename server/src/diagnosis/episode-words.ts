@@ -28,10 +28,11 @@ export function headlineOf(episode: Episode, theCase: Case): string {
     : ` (${state === 'ongoing' ? `since ${start}` : start === end ? `at ${start}` : `${start} to ${end}`})`;
   const cause = uncapitalize(gistOf(episode, theCase));
   const room = MAX_HEADLINE_WORDS - wordCount(opening + when);
-  const consequences = effectsByKind(episode, theCase).flatMap((group) => kindOf(group[0]).consequence?.(group) ?? []);
-  const forms = [...(consequences.length > 1 ? [listOf(consequences.slice(0, 2))] : []), ...consequences].map(
-    (words) => `, so ${words}`,
-  );
+  const consequences = effectsByKind(episode, theCase)
+    .map((group) => [kindOf(group[0]).consequence?.(group) ?? []].flat())
+    .filter((wordings) => wordings.length > 0);
+  const both = consequences.length > 1 ? [listOf([consequences[0][0], consequences[1][0]])] : [];
+  const forms = [...both, ...consequences.flat()].map((words) => `, so ${words}`);
   const effects =
     forms.find((form) => wordCount(cause + form) <= room) ??
     forms.find((form) => health === 'down' && MIN_CAUSE_WORDS + wordCount(form) <= room) ??

@@ -103,7 +103,7 @@ function withCauseFirst(repeats: Incident[]): Incident[] {
 interface Coverage {
   /** One for each process whose log was read. */
   logs: (Spell & { format: string; takenAtMs: number })[];
-  windowMs: number;
+  coveredMs: number;
 }
 
 function* coverageOf({ components, index }: Case): Work<Coverage> {
@@ -123,7 +123,7 @@ function* coverageOf({ components, index }: Case): Work<Coverage> {
     })),
   );
   const coveredMs = sumOf(joinSpells(logs, 0), ({ startMs, endMs }) => endMs - startMs);
-  return { logs, windowMs: Math.min(coveredMs, WINDOW_MS) };
+  return { logs, coveredMs };
 }
 
 function* measure(theCase: Case, coverage: Coverage, roots: Incident[], effects: Incident[]): Work<Episode> {
@@ -146,7 +146,7 @@ function* measure(theCase: Case, coverage: Coverage, roots: Incident[], effects:
     all,
     measured,
     dated,
-    coverage.windowMs,
+    coverage.coveredMs,
     hasEnded ? Infinity : (spells.at(-1)?.startMs ?? -Infinity),
   );
   const times = Math.max(1, spells.length);

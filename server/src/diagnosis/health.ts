@@ -11,6 +11,8 @@ const LOST_CALL_MS = 5000;
 export const WINDOW_MS = 600_000;
 /** Kubernetes' objective is that 99 calls in 100 end within a second. Waits that add up to a lost call count too. */
 const WAITING_SHARE = 0.01;
+/** Logs of many days hold some bad minutes by chance. There the waits of one window must also miss four nines overall. */
+const OVERALL_WAITING_SHARE = 0.0001;
 /** A client's retries hide a failure that comes more rarely than once in this time. */
 const RETRIED_FAILURE_MS = 180_000;
 /** Retries back off to five minutes at most, so errors that are further apart are separate. What lasts as long is no race. */
@@ -20,7 +22,8 @@ const MIN_ERRORS = 3;
 
 /** The harm of an episode, set against time. */
 export interface Impact extends Harm {
-  /** The time that the logs cover, up to `WINDOW_MS`. */
+  /** The time that the logs cover, and the same up to `WINDOW_MS`. */
+  coveredMs: number;
   windowMs: number;
   /** The most that any one window has. */
   peakFailures: number;
@@ -32,11 +35,15 @@ export interface Impact extends Harm {
 export function healthOf(impact: Impact): Health {
   const { outageMs, longestWaitMs, lostLeases, endedProcesses, windowMs, peakFailures, peakWaitingMs } = impact;
   if (impact.isDown) return 'down';
+  const noticedWaitingMs = Math.max(
+    Math.min(WAITING_SHARE * windowMs, LOST_CALL_MS),
+    Math.min(OVERALL_WAITING_SHARE * impact.coveredMs, 10 * WAITING_SHARE * windowMs),
+  );
   const clientsNoticed =
     Math.max(outageMs, longestWaitMs) >= LOST_CALL_MS ||
     lostLeases + endedProcesses > 0 ||
     peakFailures >= Math.max(1, Math.floor(windowMs / RETRIED_FAILURE_MS)) ||
-    (longestWaitMs >= OBJECTIVE_MS.request && peakWaitingMs >= Math.min(WAITING_SHARE * windowMs, LOST_CALL_MS));
+    (longestWaitMs >= OBJECTIVE_MS.request && peakWaitingMs >= noticedWaitingMs);
   const mustBeMended = impact.lastingErrors >= (impact.isOngoing ? 1 : MIN_ERRORS);
   return !clientsNoticed && !mustBeMended ? 'healthy' : impact.isUnexplained ? 'unknown' : 'degraded';
 }

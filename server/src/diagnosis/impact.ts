@@ -7,7 +7,7 @@ import { harmOf, kindOf } from '../incidents/kinds';
 import { SEVERITIES } from '../model/finding';
 import { type Harm, NO_HARM, OBJECTIVE_MS } from '../model/harm';
 import type { Incident } from '../model/incident';
-import { BACK_OFF_MS, type Impact } from './health';
+import { BACK_OFF_MS, type Impact, WINDOW_MS } from './health';
 import { joinSpells, type Spell, spellsOf } from './spells';
 
 /** The default duration of a lease: for so long nobody leads after one is lost. A process takes about as long to return. */
@@ -72,21 +72,22 @@ export function impactOf(
   incidents: readonly Incident[],
   spells: MeasuredSpell[],
   dated: MeasuredSpell[],
-  windowMs: number,
+  coveredMs: number,
   openFromMs: number,
 ): Impact {
+  const windowMs = Math.min(coveredMs, WINDOW_MS);
   const total = (measure: keyof Harm, of = spells): number =>
     sumOf(of, ({ harm, share }) => Number(harm[measure]) * share);
   // Several logs can tell of the same seconds.
   const clockTime = (measure: 'outageMs' | 'waitingMs'): number => {
-    const coveredMs = sumOf(
+    const spannedMs = sumOf(
       joinSpells(
         dated.filter(({ harm }) => harm[measure] > 0),
         0,
       ),
       ({ startMs, endMs }) => endMs - startMs,
     );
-    return Math.min(total(measure), coveredMs || Infinity);
+    return Math.min(total(measure), spannedMs || Infinity);
   };
   const peakOf = (measure: 'failures' | 'waitingMs'): number =>
     dated.length === 0 ? total(measure) : peakIn(dated, measure, windowMs);
@@ -105,6 +106,7 @@ export function impactOf(
     isOngoing: total('isOngoing') > 0,
     isDown: total('isDown') > 0,
     isUnexplained: harmOf(incidents[0], theCase).isUnexplained,
+    coveredMs,
     windowMs,
     peakFailures: Math.round(peakOf('failures')),
     peakWaitingMs: peakOf('waitingMs'),

@@ -83,8 +83,8 @@ export interface IncidentKind<Facts = unknown> {
   nameGroup(count: number, worst: Incident<Facts>): string;
   /** For a headline: one clause of about 20 words, with no time and no full stop. `worst` is the first of `group`. */
   headline?(worst: Incident<Facts>, group: Incident<Facts>[], theCase: Case): string;
-  /** What a headline adds where these are effects, after "so": "12 requests timed out". */
-  consequence?(group: Incident<Facts>[]): string | undefined;
+  /** What a headline adds where these are effects, after "so": "12 requests timed out". Of several wordings, the first that fits. */
+  consequence?(group: Incident<Facts>[]): string | string[] | undefined;
   /** A further sentence for the verdict, given the incidents of this kind in one episode. */
   remarkOn?(group: Incident<Facts>[], theCase: Case): Work<Sentence | undefined>;
   /** What to do next, the most useful first. */

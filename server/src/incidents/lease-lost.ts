@@ -59,7 +59,7 @@ export const LEASE_LOST: IncidentKind<Loss> = {
   describeGroup: (group, { calendar }) =>
     `${capitalized(tell(group))}${duringAll(group, calendar)}${describeWhy(group[0].facts)}.`,
   headline: (worst, group) => `${capitalized(tell(group))}${describeWhy(worst.facts)}`,
-  consequence: tell,
+  consequence: (group) => [tell(group), `${countOf(group.length, 'lease was', 'leases were')} lost`],
   checks: ({ subject, facts: { why, platform } }) => [
     why === '' || why === 'timeout'
       ? "Add etcd's and the apiserver's logs of that time: a slow disk or a starved CPU is the usual cause. `kubectl get --raw '/readyz?verbose'` tells how they are now."

@@ -58,7 +58,7 @@ export const UNEXPLAINED_REQUESTS: IncidentKind<Requests> = {
   title: ({ facts }) => facts.sentence,
   describe: ({ facts }) => [`${facts.sentence}.`],
   nameGroup: (_, { facts }) => facts.name,
-  headline: ({ facts }) => facts.sentence,
+  headline: ({ facts }) => facts.sentence.replace(' other slow', ' slow'),
   checks: ({ cause }) => [
     cause === 'refused'
       ? 'Compare the size of those objects with 1.5 MiB, and run `etcdctl alarm list`.'

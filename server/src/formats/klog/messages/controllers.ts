@@ -101,6 +101,7 @@ export const CONTROLLER_RULES = defineRules([
     checks: ['Mend the file that the error names before the next restart.'],
     pattern:
       /^"?(?:failed to (?:load|read|update|validate) authentication config|reloading authorization config|error processing encryption config file|Failed to watch (?:CA|cert and key|encryption config) file|watching manifest directory|(?:reloading|compiling) (?:admission )?manifest config|manifest webhook accessor validation failed|Initial population of .*? failed|key failed with : )/,
+    read: (_, message) => ({ subject: /\b(?:open|stat|read) (\/[^\s:"]+)/.exec(message)?.[1] }),
     samples: ['E "failed to load authentication config" err="strict decoding error: unknown field"'],
   },
   {
