@@ -98,6 +98,14 @@ it('gives one diagnostic for a webhook and its cause, with its count and its oth
   expect(found[0].relatedInformation.map(({ location }) => location.range.start.line)).toEqual([3, 7]);
 });
 
+it('gives mere information one diagnostic for its rule', async () => {
+  const found = await diagnosticsOf([
+    klog('W', 0, 'the frobnicator is tired'),
+    klog('W', 900_000, 'a widget went astray'),
+  ]);
+  expect(found).toMatchObject([{ severity: INFORMATION, message: expect.stringMatching(/nor 1 other \(2 lines/) }]);
+});
+
 it('keeps the most serious 500, and says how many are left out', async () => {
   const found = await diagnosticsOf(writes(...Array(3000).fill(200), 700, 6000));
   expect(found).toHaveLength(500);

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import manifest from '../../package.json';
 import { environmentFor } from '../../client/launch/code-server.mjs';
 import { workbenchAddress } from '../../client/launch/workbench-address.mjs';
@@ -15,15 +15,15 @@ const LOAD_TIMEOUT_MS = 120_000;
 /** A first run also installs the editor. */
 const options = { timeout: 10 * 60_000 };
 
-async function packageCopy() {
-  const { folder, project } = copyProject();
+const { folder, project } = copyProject(afterAll);
+const vsix = path.join(project, 'apiserver-log.vsix');
+
+beforeAll(async () => {
   lendDependencies(project);
   await run('npm', ['run', 'package'], { cwd: project });
-  return { folder, project, vsix: path.join(project, 'apiserver-log.vsix') };
-}
+}, options.timeout);
 
 test('the .vsix is small, and holds only what it needs', options, async () => {
-  const { project, vsix } = await packageCopy();
   expect(fs.statSync(vsix).size).toBeLessThan(MAX_BYTES);
 
   const { grammars, languages, walkthroughs } = manifest.contributes;
@@ -42,7 +42,6 @@ test('the .vsix is small, and holds only what it needs', options, async () => {
 
 test('the .vsix installs into a clean editor, and works there', options, async (context) => {
   const { executable, chromiumExecutable } = await skipWithoutEditor(context, findBrowserEditor());
-  const { folder, project, vsix } = await packageCopy();
   // The paths are relative because conda-forge's start script splits its arguments at spaces.
   const profile = ['--config', 'config.yaml', '--user-data-dir', 'data', '--extensions-dir', 'extensions'];
   await run(executable, [...profile, '--install-extension', path.relative(folder, vsix)], {

@@ -8,10 +8,10 @@ import { PROJECT_ROOT } from '../../client/launch/project.mjs';
 
 const NOT_COPIED = /^(?:node_modules|dist|\.git|\.vscode-test|.*\.(?:vsix|tgz))$/;
 
-/** Packing builds, and other tests are using the checkout's dist/, so each test packs a copy. */
-export function copyProject() {
+/** Packing builds, and other tests are using the checkout's dist/, so a test packs a copy. */
+export function copyProject(whenDone = onTestFinished) {
   const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'install-')));
-  onTestFinished(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  whenDone(() => fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
   const project = path.join(folder, 'project');
   fs.cpSync(PROJECT_ROOT, project, {
     recursive: true,

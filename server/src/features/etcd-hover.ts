@@ -1,11 +1,11 @@
 import { formatDuration } from '../common/words';
-import { matchRecord } from '../components/recognize';
 import { rowAt } from '../index/tables';
 import type { LogRecord } from '../model/record';
 import { spanOf } from '../model/source';
 import type { AnalysedCase } from '../sources/analysed-case';
 import { adviceOn } from './advice';
 import { incidentsAt } from './incidents-at';
+import { matchOf } from './locate';
 import { quote } from './trace-markdown';
 
 /** What a line is often taken for, where its rule's explanation does not say. */
@@ -27,7 +27,7 @@ const LIMITS: Record<string, string> = {
 
 /** What a line of etcd's means, and what it does not prove. Nothing for one that no rule knows. */
 export function describeEtcdRecord(log: AnalysedCase, record: LogRecord): string | undefined {
-  const match = matchRecord(record);
+  const match = matchOf(log, record);
   if (!match) return undefined;
   const { rule, subject, durationMs } = match;
   const offset = spanOf(record).start;

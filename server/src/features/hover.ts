@@ -7,7 +7,6 @@ import { incidentsOfTrace } from '../diagnosis/diagnose';
 import { flattenPhases, phasesOf } from '../formats/klog/traces/phases';
 import { errorOf, txnPhases } from '../formats/klog/traces/txn';
 import { describeIncident } from '../incidents/kinds';
-import { matchRecord } from '../components/recognize';
 import { placeAt } from '../index/files';
 import type { LogRecord } from '../model/record';
 import { type Span, spanOf, touches } from '../model/source';
@@ -24,6 +23,7 @@ import {
   anchorSpan,
   type Hit,
   locate,
+  matchOf,
   type RecordHit,
   rowOfRecord,
   type TraceHit,
@@ -170,10 +170,10 @@ function hoverInRecord(log: AnalysedCase, { record }: RecordHit, offset: number)
   }
 
   if (diagnosis.refusal) return undefined;
-  const row = rowOfRecord(index.messages, record);
-  const { rule } = matchRecord(record, index.writers.list[index.messages.writer[row ?? -1]]?.component) ?? {};
+  const { rule } = matchOf(log, record) ?? {};
   if (incidents.length > 0)
     return answer(...(rule ? [`**${rule.title}**`, rule.explanation] : []), ...adviceOn(log, incidents));
+  const row = rowOfRecord(index.messages, record);
   const isForeign = rule && row !== undefined && !diagnosis.theCase.messagesOf(rule).includes(row);
   const span = { start: spanOf(record, record.messageStart).start, end: wholeSpan(record).end };
   if (!rule || isForeign || !touches(span, offset)) return undefined;

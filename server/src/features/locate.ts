@@ -6,6 +6,7 @@ import { matchRecord } from '../components/recognize';
 import { extentOfRow, type RecordTable, rowAt, rowsUpTo } from '../index/tables';
 import type { Evidence } from '../model/finding';
 import { lastLineOf, type LogRecord } from '../model/record';
+import type { RuleMatch } from '../common/rule-match';
 import { type Span, spanOf, touches } from '../model/source';
 import type { Trace, TraceLine } from '../model/trace';
 import type { ParsedLog } from '../sources/analysed-log';
@@ -82,6 +83,12 @@ export function rowOfRecord(table: RecordTable, record: LogRecord): number | und
   return rowAt(table, spanOf(record).start);
 }
 
+/** By the rules of the component that wrote it, as far as the index knows that. */
+export function matchOf({ index: { messages, writers } }: ParsedLog, record: LogRecord): RuleMatch | undefined {
+  const row = rowOfRecord(messages, record);
+  return matchRecord(record, row === undefined ? undefined : writers.list[messages.writer[row]].component);
+}
+
 /** The words of a failure line that say what happened, and within them the webhook's name. */
 export function webhookSpans(record: LogRecord): { words: Span; name: Span } | undefined {
   const message = plainMessageOf(record);
@@ -105,8 +112,7 @@ export function evidenceSpan(log: ParsedLog, { table, row }: Evidence): Span {
   if (entry?.event) return spanOfEvent(recordOfEntry(entry), entry.event);
   const record = log.recordOf(log.index[table], row);
   if (!record) return { start: offset, end: offset };
-  const { component } = log.index.writers.list[log.index[table].writer[row]];
-  return webhookSpans(record)?.words ?? spanOfWords(record, matchRecord(record, component)?.words ?? '');
+  return webhookSpans(record)?.words ?? spanOfWords(record, matchOf(log, record)?.words ?? '');
 }
 
 /** The webhook whose name is under the cursor, in a failure line, a denial or a trace's fields. */

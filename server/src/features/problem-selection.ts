@@ -2,7 +2,7 @@
 import { DiagnosticSeverity } from 'vscode-languageserver-types';
 import { offsetOfIncident } from '../case/evidence';
 import { SEVERITY_OF_OUTCOME } from '../case/webhook-failures';
-import { filterRows, groupBy } from '../common/rows';
+import { filterRows, groupBy, joinRows, sortRows } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
 import { isTxnWait } from '../formats/klog/traces/txn';
 import { isMessage } from '../incidents/message';
@@ -156,18 +156,30 @@ function* repeatedWebhookFailures(log: AnalysedLog, parts: EpisodeParts, shows: 
 }
 
 function* repeatedMessages(log: AnalysedLog, parts: EpisodeParts, shows: Shows): Work<Repeats[]> {
+  const { offset, timeMs } = log.index.messages;
   const table = 'messages';
   const found: Repeats[] = [];
-  for (const finding of log.diagnosis.findings.filter(isMessage)) {
-    const { code, severity, facts } = finding;
-    const shown = yield* filterRows(facts.rows, (row) => shows(log.index.messages.offset[row]));
-    const byEpisode = yield* groupBy(shown, (row) => {
+  // Mere information gets one problem for its rule, whatever it is about.
+  const sorts = yield* groupBy(log.diagnosis.findings.filter(isMessage), (finding) =>
+    finding.severity === 'info' ? finding.code : finding,
+  );
+  for (const findings of sorts.values()) {
+    const [{ code, severity }] = findings;
+    const shown = yield* filterRows(joinRows(findings.map(({ facts }) => facts.rows)), (row) => shows(offset[row]));
+    const byEpisode = yield* groupBy(findings.length > 1 ? yield* sortRows(shown.sort(), timeMs) : shown, (row) => {
       const episode = parts.at(table, row)?.episode;
       return episode?.health === 'healthy' ? undefined : episode;
     });
     const weight = code === 'unknown-message' ? 0 : NEWS_WEIGHT;
     for (const rows of byEpisode.values())
-      found.push({ code, severity, weight, table, rows, describe: (at) => describeFinding(log, finding, rows, at) });
+      found.push({
+        code,
+        severity,
+        weight,
+        table,
+        rows,
+        describe: (at) => describeFinding(log, findings[0], rows, at),
+      });
   }
   return found;
 }

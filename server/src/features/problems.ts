@@ -2,7 +2,7 @@
 import type { Diagnostic, DiagnosticRelatedInformation } from 'vscode-languageserver-types';
 import { firstEvidence } from '../case/evidence';
 import { causeOfRow, countOutcomes, type Outcome } from '../case/webhook-failures';
-import { countOf, formatCount, formatDuration, formatPercent, printable } from '../common/words';
+import { countOf, formatCount, formatDuration, formatPercent, listOf, printable } from '../common/words';
 import { gistOf } from '../diagnosis/episode-words';
 import type { Episode } from '../diagnosis/episodes';
 import { withoutUrl } from '../formats/causes';
@@ -24,6 +24,7 @@ import { evidenceSpan, webhookSpans } from './locate';
 export type Problem = Pick<Diagnostic, 'range' | 'message' | 'relatedInformation'>;
 
 const MAX_RELATED = 5;
+const MAX_SUBJECTS = 3;
 
 export const CONSEQUENCES: Record<Outcome, string> = {
   closed: 'It fails closed, so the request was rejected.',
@@ -115,17 +116,26 @@ export function worstOutcome(index: LogIndex, rows: readonly number[]): Outcome 
   return closed > 0 ? 'closed' : open > 0 ? 'open' : 'caller-left';
 }
 
-/** `rows` are some of the finding's, and `at` the one to underline. */
+/** `rows` are of the finding's rule, and `at` is the one to underline. */
 export function describeFinding(
   log: AnalysedLog,
-  { code, subject, facts }: MessageFinding,
+  { code, facts }: MessageFinding,
   rows: readonly number[],
   at: number,
 ): Problem {
+  const subjects = [...new Set([at, ...rows].map((row) => log.theCase.subjectOf(row)))];
+  const named = listOf(
+    subjects
+      .filter(Boolean)
+      .slice(0, MAX_SUBJECTS)
+      .map((subject) => printable(subject, 160)),
+    MAX_SUBJECTS,
+    subjects.filter(Boolean).length,
+  );
   const what =
     code === 'unknown-message'
-      ? 'No rule knows this message'
-      : [facts.title, printable(subject ?? '', 160), printable(facts.reason, 160)].filter(Boolean).join(': ');
+      ? `No rule knows this message${subjects.length > 1 ? `, nor ${countOf(subjects.length - 1, 'other')}` : ''}`
+      : [facts.title, named, subjects.length === 1 && printable(facts.reason, 160)].filter(Boolean).join(': ');
   const count = rows.length > 1 ? ` (${countOf(rows.length, 'line')}${during(log, 'messages', rows)})` : '';
   return { range: log.rangeOf(evidenceSpan(log, { table: 'messages', row: at })), message: `${what}${count}.` };
 }

@@ -41,13 +41,14 @@ async function goTo(page, line, column) {
   await page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
 }
 
-async function openFile(page, file) {
+async function openFile(page, file, tab) {
   await typeInQuickInput(page, file);
-  await page.locator('.quick-input-list .label-name', { hasText: path.basename(file) }).waitFor();
-  await page.keyboard.press('Enter');
   await page
-    .locator(`.tab.active [aria-label*="${path.basename(path.dirname(file))}"]`, { hasText: path.basename(file) })
+    .locator('.quick-input-list .label-name', { hasText: path.basename(file) })
+    .first()
     .waitFor();
+  await page.keyboard.press('Enter');
+  await page.locator(`.tab.active [aria-label*="${path.basename(path.dirname(file))}"]`, { hasText: tab }).waitFor();
 }
 
 /** By the editor's command, since the browser's own reload loses the tabs of the last few seconds. */
@@ -109,8 +110,8 @@ export async function openWorkbench({
     runCommand: (title) => runCommand(page, title),
     /** @param {number} line */
     goTo: (line, column = 1) => goTo(page, line, column),
-    /** @param {string} file */
-    openFile: (file) => openFile(page, file),
+    /** @param {string} file `tab` names the tab that is to come of it. */
+    openFile: (file, tab = path.basename(file)) => openFile(page, file, tab),
     reload: ({ keepsAddress = false } = {}) => reload(page, server.origin, keepsAddress),
     close,
   };

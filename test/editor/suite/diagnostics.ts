@@ -1,11 +1,18 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { commands, ConfigurationTarget, DiagnosticSeverity, window, workspace } from 'vscode';
-import { lineAtCursor, openLog, problemLines, problemsOf, runCommand, whenAnalysed } from './editor';
+import { lineAtCursor, openLog, problemsOf, runCommand, whenAnalysed } from './editor';
 import { linesWith, WEBHOOK } from './logs';
 import { closeAllEditors, eventually, test } from './runner';
 
 const severitiesOf = (uri, code) => problemsOf(uri, code).map(({ severity }) => DiagnosticSeverity[severity]);
+const linesOfFailures = (problems) =>
+  problems
+    .flatMap(({ range, relatedInformation = [] }) => [
+      range,
+      ...relatedInformation.map(({ location }) => location.range),
+    ])
+    .map(({ start }) => start.line);
 const configure = (key, value) =>
   workspace.getConfiguration('apiserverLog').update(key, value, ConfigurationTarget.Global);
 
@@ -17,8 +24,8 @@ test('slow Txn calls and failed webhook calls are underlined, until the log is c
     problemsOf(uri, 'slow-txn').map(({ range }) => document.getText(range)),
     [2000, 6000, 200].map((ms) => `"Txn call completed" ${ms}ms`),
   );
-  assert.deepEqual(problemLines(uri, 'webhook-failure'), linesWith('failing closed'));
-  assert.deepEqual(severitiesOf(uri, 'webhook-failure'), ['Error', 'Error']);
+  assert.deepEqual(linesOfFailures(problemsOf(uri, 'webhook-failure')), linesWith('failing closed'));
+  assert.deepEqual(severitiesOf(uri, 'webhook-failure'), ['Error']);
   assert(problemsOf(uri, 'webhook-failure')[0].message.includes(WEBHOOK));
 
   await closeAllEditors();
@@ -48,15 +55,11 @@ test('thresholds and severities apply at once', async () => {
   await eventually(() => assert.deepEqual(severitiesOf(uri, 'slow-txn'), ['Warning', 'Error', 'Information']));
 });
 
-test('the example log opens, with every call that failed closed marked as an error', async () => {
+test('the example log opens, with every failed webhook call marked', async () => {
   await runCommand('openExample');
   const uri = await eventually(() => window.activeTextEditor.document.uri);
   await whenAnalysed(uri);
-  const errors = problemsOf(uri, 'webhook-failure').filter(({ severity }) => severity === DiagnosticSeverity.Error);
-  const lines = readFileSync(uri.fsPath, 'utf8').split('\n');
-  const failedClosed = (line) => line.includes('failing closed') && !line.includes('context canceled');
-  assert.deepEqual(
-    errors.map(({ range }) => range.start.line),
-    lines.flatMap((line, at) => (failedClosed(line) ? [at] : [])),
-  );
+  const failures = linesWith('Failed calling webhook', readFileSync(uri.fsPath, 'utf8'));
+  assert.notEqual(failures.length, 0);
+  assert.deepEqual(linesOfFailures(problemsOf(uri, 'webhook-failure')), failures);
 });

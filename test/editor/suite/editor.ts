@@ -1,7 +1,7 @@
 // What the tests do in the editor, and what they read from it.
 import assert from 'node:assert/strict';
-import { commands, languages, Selection, window } from 'vscode';
-import { LOG, writeLog } from './logs';
+import { commands, ConfigurationTarget, languages, Selection, window, workspace } from 'vscode';
+import { LOG, ONE_LINE_LOG, writeLog } from './logs';
 import { eventually } from './runner';
 
 export const LANGUAGE = 'apiserver-log';
@@ -34,11 +34,17 @@ export async function openLog(name, text = LOG) {
   return editor;
 }
 
+/** As it stands, which takes the setting. */
+export async function openOneLineLog(name, text = ONE_LINE_LOG) {
+  await workspace.getConfiguration('apiserverLog').update('openReadableViewAtOnce', false, ConfigurationTarget.Global);
+  return openLog(name, text);
+}
+
 /** The active editor, once it shows an analysed view. */
 export function activeView() {
   return eventually(() => {
     const editor = window.activeTextEditor;
-    assert.equal(editor.document.uri.scheme, 'apiserver-log-view');
+    assert.match(editor.document.uri.scheme, /^apiserver-log-(?:view|member)$/);
     assert.equal(editor.document.languageId, LANGUAGE);
     return editor;
   });

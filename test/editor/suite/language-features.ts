@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { commands, Range, window } from 'vscode';
 import { record, update } from '../../overview/write-log.mjs';
-import { hoverAt, openLog } from './editor';
+import { hoverAt, openLog, openOneLineLog } from './editor';
 import { lineOf, linesWith, LOG, ONE_LINE_LOG, placeOf, WEBHOOK } from './logs';
 import { eventually, test } from './runner';
 
@@ -48,7 +48,7 @@ test('the outline lists the traces, and a hint after each ID gives its total', a
 
 test("an incident's CodeLens leads through its evidence", async () => {
   const { uri } = (await openLog('lens.log')).document;
-  const { command } = (await ask('CodeLens', uri)).find((lens) => lens.command.title.includes(WEBHOOK));
+  const { command } = (await ask('CodeLens', uri)).find((lens) => lens.command.title.startsWith(`Webhook ${WEBHOOK}`));
   await commands.executeCommand(command.command, ...command.arguments);
   const visited = new Set();
   await eventually(async () => {
@@ -62,7 +62,7 @@ test("an incident's CodeLens leads through its evidence", async () => {
 test('a one-line log has its hovers past column 20,000', async () => {
   const filler = record('I', 0, 'controller.go:624', 'quota admission added evaluator for: pods').replace('\n', ' ');
   const text = filler.repeat(Math.ceil(20_000 / filler.length)) + ONE_LINE_LOG;
-  const { uri } = (await openLog('long-line.log', text)).document;
+  const { uri } = (await openOneLineLog('long-line.log', text)).document;
   assert.match(await hoverAt(uri, placeOf('Trace[2]', text)), /Helm/);
 });
 

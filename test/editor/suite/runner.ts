@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commands, window } from 'vscode';
 
-const PATIENCE_MS = 60_000;
+const PATIENCE_MS = Number(process.env.EDITOR_PATIENCE_MS) || 60_000;
 const POLL_MS = 50;
 const tests = [];
 

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { appendFileSync, rmSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { commands, TabInputWebview, Uri, window, workspace } from 'vscode';
-import { viewUriOf } from '../../../server/src/protocol/views';
+import { commands, languages, TabInputWebview, Uri, window, workspace } from 'vscode';
+import { memberUriOf } from '../../../server/src/protocol/case-uris';
 import { record } from '../../overview/write-log.mjs';
-import { activeView, hoverAt, lineAtCursor, problemLines, problemsOf, runCommand } from './editor';
+import { activeView, hoverAt, lineAtCursor, openFile, problemLines, problemsOf, runCommand } from './editor';
 import { LATER_TRACE, linesWith, LOG, placeOf, writeLog } from './logs';
 import { closeAllEditors, eventually, test } from './runner';
 
@@ -14,17 +14,26 @@ test('a file above 50 MiB is noticed from its tab, followed, shown in views, and
   const filler = record('I', 0, 'handler.go:275', `Adding GroupVersion ${'x'.repeat(1000)} v1 to ResourceManager`);
   const fillerLines = Math.ceil((51 * 1024 * 1024) / filler.length);
   const uri = writeLog('huge.txt', filler.repeat(fillerLines) + LOG);
-  const showsTxnsAt = (lines) =>
-    eventually(() =>
+  // The editor would refuse to open the file itself, so its problems are those of the part that has them.
+  const listed = () =>
+    languages.getDiagnostics().flatMap(([other]) => (problemsOf(other, 'slow-txn').length > 0 ? other : []));
+  const showsTxnsOf = (text) =>
+    eventually(() => {
+      const lines = problemLines(listed()[0], 'slow-txn');
+      const expected = linesWith('Txn call completed', text);
       assert.deepEqual(
-        problemLines(uri, 'slow-txn'),
-        lines.map((line) => fillerLines + line),
-      ),
-    );
+        lines,
+        expected.map((line) => line - expected[0] + lines[0]),
+      );
+      return lines;
+    });
 
   await commands.executeCommand('vscode.open', uri, { preview: false });
-  await showsTxnsAt(TXN_LINES);
+  const lines = await showsTxnsOf(LOG);
   assert(!workspace.textDocuments.some((document) => document.uri.toString() === uri.toString()));
+  const { document } = await openFile(listed()[0]);
+  assert.match(document.lineAt(lines[1]).text, /Trace\[2\]: +---"Txn call completed"/);
+  await commands.executeCommand('vscode.open', uri);
 
   await runCommand('slowestTrace');
   const view = await activeView();
@@ -34,15 +43,15 @@ test('a file above 50 MiB is noticed from its tab, followed, shown in views, and
   );
 
   appendFileSync(uri.fsPath, LATER_TRACE);
-  await showsTxnsAt(linesWith('Txn call completed', LOG + LATER_TRACE));
+  await showsTxnsOf(LOG + LATER_TRACE);
 
   await closeAllEditors();
-  await eventually(() => assert.deepEqual(problemsOf(uri), []));
+  await eventually(() => assert.deepEqual(listed(), []));
 });
 
 test('Analyze Log File… reads a .gz, shows its overview, and lists its problems under its unpacked text', async () => {
   const file = writeLog('rotated.log.gz', gzipSync(LOG));
-  const uri = Uri.parse(viewUriOf({ source: file.toString(), filter: { kind: 'unpacked', part: 0 } }));
+  const uri = Uri.parse(memberUriOf({ source: file.toString(), path: file.fsPath, part: 0 }));
   await runCommand('analyzeFile', file);
   await eventually(() => assert.deepEqual(problemLines(uri, 'slow-txn'), TXN_LINES));
   assert.deepEqual(problemsOf(file), []);
@@ -55,19 +64,6 @@ test('Analyze Log File… reads a .gz, shows its overview, and lists its problem
 
   await closeAllEditors();
   await eventually(() => assert.deepEqual(problemsOf(uri), []));
-});
-
-test('a problem of a streamed file links to a view around it', async () => {
-  const uri = writeLog('streamed.log');
-  await runCommand('analyzeFile', uri);
-  await eventually(() => assert.deepEqual(problemLines(uri, 'slow-txn'), TXN_LINES));
-  const { location } = problemsOf(uri, 'slow-txn')[1].relatedInformation[0];
-  // The second time, the view is already open.
-  for (let click = 0; click < 2; click++) {
-    await commands.executeCommand('vscode.open', location.uri, { selection: location.range });
-    const view = await activeView();
-    await eventually(() => assert.match(lineAtCursor(view), /Trace\[2\]: +---"Txn call completed"/));
-  }
 });
 
 test('a streamed file that vanishes loses its problems, and has them again when it is back', async () => {

@@ -1,10 +1,11 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { commands, env, languages, Position, Uri, ViewColumn, window } from 'vscode';
 import { isSameUri, uriOfTab } from '../../../client/src/extension/uris';
 import { caseUriOf, memberUriOf } from '../../../server/src/protocol/case-uris';
 import { viewUriOf } from '../../../server/src/protocol/views';
-import { clockOf } from '../../overview/write-log.mjs';
+import { clockOf, startLine, webhookFailure } from '../../overview/write-log.mjs';
 import {
   activeView,
   hiddenLines,
@@ -13,12 +14,13 @@ import {
   moveTo,
   openFile,
   openLog,
+  openOneLineLog,
   problemLines,
   problemsOf,
   runCommand,
   whenAnalysed,
 } from './editor';
-import { lineOf, linesWith, LOG, ONE_LINE_LOG, placeOf, traceIdsIn, WEBHOOK, writeLog } from './logs';
+import { LATER_TRACE, lineOf, linesWith, LOG, ONE_LINE_LOG, placeOf, traceIdsIn, WEBHOOK, writeLog } from './logs';
 import { eventually, test } from './runner';
 
 const openView = (source, filter) => openFile(Uri.parse(viewUriOf({ source: source.toString(), filter })));
@@ -35,7 +37,7 @@ async function revealsAt(source, position) {
 }
 
 test('the readable view of a one-line log has its lines back, folds, and leads to the source', async () => {
-  const source = await openLog('one-line.log', ONE_LINE_LOG);
+  const source = await openOneLineLog('one-line.log');
   moveTo(source, placeOf('Trace[3]', ONE_LINE_LOG));
   await runCommand('openReadableView');
   const view = await activeView();
@@ -59,7 +61,7 @@ test('the readable view of a one-line log has its lines back, folds, and leads t
 });
 
 test('Reveal in Source File selects the record, in the editor that already shows the source', async () => {
-  const source = await openLog('beside.log', ONE_LINE_LOG);
+  const source = await openOneLineLog('beside.log');
   const uri = Uri.parse(viewUriOf({ source: source.document.uri.toString(), filter: { kind: 'readable' } }));
   await commands.executeCommand('vscode.open', uri, { viewColumn: ViewColumn.Beside });
   moveTo(await activeView(), placeOf('failing closed'));
@@ -149,6 +151,31 @@ test("a command acts on the case of a gzipped file's text that is still being ma
   }
 });
 
+test('every report covers the case, while one of its files has the focus', async () => {
+  const { uri } = (await openLog('member.log')).document;
+  const other = writeLog('other-member.log', startLine(0) + webhookFailure(500_000, 'other.example.com') + LATER_TRACE);
+  await runCommand('analyzeFolder', uri, [uri, other]);
+  try {
+    await openFile(uri);
+    await eventually(async () => {
+      await runCommand('copyReportAsMarkdown', uri);
+      assert.match(await env.clipboard.readText(), /other\.example\.com/);
+    });
+    const [html, perfetto] = ['case.html', 'case.json'].map((name) => writeLog(name, ''));
+    await runCommand('saveHtmlReport', undefined, html);
+    assert.match(
+      readFileSync(html.fsPath, 'utf8'),
+      /policy\.example\.com[^]*other\.example\.com|other\.example\.com[^]*policy\.example\.com/,
+    );
+    await runCommand('exportPerfetto', uri, perfetto);
+    assert.match(readFileSync(perfetto.fsPath, 'utf8'), /object-5/);
+    await runCommand('createRedactedReport');
+    assert.match(window.activeTextEditor.document.getText(), /5 traces/);
+  } finally {
+    await runCommand('closeCase');
+  }
+});
+
 test('Open Filtered View offers the most serious incident first', async () => {
   await openLog('picked.log');
   const picking = runCommand('openFilteredView');
@@ -157,13 +184,8 @@ test('Open Filtered View offers the most serious incident first', async () => {
     assert.equal(window.activeTextEditor.document.uri.scheme, 'apiserver-log-view');
   });
   await picking;
-  const lines = LOG.split('\n');
-  assert.equal(
-    (await activeView()).document.getText(),
-    linesWith(WEBHOOK)
-      .map((line) => `${lines[line]}\n`)
-      .join(''),
-  );
+  // A write that waits for six seconds does more harm than two rejected calls.
+  assert.deepEqual(traceIdsIn((await activeView()).document.getText()), [1, 2, 3]);
 });
 
 for (const [filter, ids, failures] of [
@@ -186,8 +208,10 @@ test('a filtered view has hovers and jumps, reports on its whole log, and leads 
   const { uri } = (await openLog('features.log')).document;
   await openView(uri, { kind: 'client', client: 'kubelet' });
   const view = await activeView();
-  await whenAnalysed(view.document.uri);
-  assert.match(await hoverAt(view.document.uri, placeOf('Trace[4]', view.document.getText())), /700 ms/);
+  await eventually(async () =>
+    assert.match(await hoverAt(view.document.uri, placeOf('Trace[4]', view.document.getText())), /700 ms/),
+  );
+  assert.deepEqual(problemsOf(view.document.uri), []);
 
   // The context menu passes the view's own address.
   await runCommand('copyReportAsMarkdown', view.document.uri);

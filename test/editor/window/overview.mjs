@@ -1,15 +1,10 @@
-// The real panel in code-server. The tests share one editor and run in order.
+// The real panel in code-server. The tests run in order.
 import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
-import { afterAll, beforeEach, describe, expect, test } from 'vitest';
-import { get, startLine, update, webhookFailure } from '../overview/write-log.mjs';
-import { skipWithoutEditor } from './harness/editors.mjs';
-import { dragTimeline, findOverview, showOverview, whenDrawn } from './harness/overview.mjs';
-import { openWorkbench } from './harness/workbench.mjs';
+import { describe, expect, test } from 'vitest';
+import { get, startLine, update, webhookFailure } from '../../overview/write-log.mjs';
+import { dragTimeline, findOverview, showOverview, whenDrawn } from '../harness/overview.mjs';
+import { eventually, useSharedWindow } from '../harness/shared-window.mjs';
 
-/** A first run also installs the editor. */
-const SET_UP_TIMEOUT_MS = 8 * 60_000;
 const HOSTILE = '<img src=x onerror=document.body.dataset.pwned=1>';
 const LOG = [
   startLine(0),
@@ -21,12 +16,14 @@ const LOG = [
 ].join('');
 
 const lineOf = (text) => LOG.slice(0, LOG.indexOf(text)).split('\n').length;
-const eventually = (read) => expect.poll(read, { timeout: 40_000, interval: 100 });
 
 describe('the overview panel', { timeout: 120_000 }, () => {
-  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'apiserver-log-overview-'));
-  const file = path.join(folder, 'kube-apiserver.log');
-  let opening, workbench, panel;
+  let file, workbench, panel;
+  const write = useSharedWindow(async (opened) => {
+    workbench = opened;
+    await workbench.openFile((file = write('kube-apiserver.log', LOG)));
+    panel = await showOverview(workbench);
+  });
 
   const texts = (selector) => panel.locator(selector).allTextContents();
   const listed = async () => (await texts('td.resource')).map((title) => Number(/\d+$/.exec(title)[0]));
@@ -36,17 +33,6 @@ describe('the overview panel', { timeout: 120_000 }, () => {
   const statusItem = () => workbench.page.locator('[id$="apiserverLog.status"]');
   const statusBar = () => statusItem().textContent();
   const control = (name) => panel.getByRole('button', { name, exact: true });
-
-  beforeEach(async (context) => {
-    if (!opening) fs.writeFileSync(file, LOG);
-    workbench = await skipWithoutEditor(context, (opening ??= openWorkbench({ file })));
-    panel ??= await showOverview(workbench);
-  }, SET_UP_TIMEOUT_MS);
-
-  afterAll(async () => {
-    await workbench?.close();
-    fs.rmSync(folder, { recursive: true, force: true });
-  });
 
   test('opens with the verdict, the lanes, the incidents and the traces', async () => {
     await eventually(listed).toEqual([1, 2, 4, 3]);
@@ -134,7 +120,6 @@ describe('the overview panel', { timeout: 120_000 }, () => {
 
   test('copies the selected trace', async () => {
     const { page } = workbench;
-    await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
     await panel.locator('tr', { hasText: 'object-4' }).click();
     await eventually(() => texts('.detail h2')).toEqual(['Update configmaps default/object-4']);
     await control('Copy trace').click();
@@ -215,7 +200,6 @@ describe('the overview panel', { timeout: 120_000 }, () => {
     await runCommand('View: Close All Editors');
     await runCommand('File: New Untitled Text File');
     await page.locator('.tab.active', { hasText: 'Untitled' }).waitFor();
-    await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
     await page.evaluate((text) => navigator.clipboard.writeText(text), LOG);
     await page.keyboard.press('ControlOrMeta+v');
     await showOverview(workbench);

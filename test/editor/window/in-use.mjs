@@ -1,34 +1,24 @@
-// What only a real window shows: tabs, scrolling, Problems and notifications. The tests share one and run in order.
+// Tabs, scrolling, Problems and notifications. The tests run in order.
 import fs from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { afterAll, beforeEach, describe, expect, test } from 'vitest';
-import { get, record, startLine, update, webhookFailure } from '../overview/write-log.mjs';
-import { skipWithoutEditor } from './harness/editors.mjs';
-import { findOverview, showOverview } from './harness/overview.mjs';
-import { openWorkbench } from './harness/workbench.mjs';
+import { describe, expect, test } from 'vitest';
+import { get, record, startLine, update, webhookFailure } from '../../overview/write-log.mjs';
+import { findOverview, showOverview } from '../harness/overview.mjs';
+import { eventually, useSharedWindow } from '../harness/shared-window.mjs';
 
-/** A first run also installs the editor. */
-const SET_UP_TIMEOUT_MS = 8 * 60_000;
 const CLIENT = 'kube-controller-manager';
 const logOf = (traces) =>
   startLine(0) +
   Array.from({ length: traces }, (_, at) =>
     update({ id: at + 1, startMs: 60_000 * at, durationMs: 900, client: CLIENT }),
   ).join('');
-const eventually = (read) => expect.poll(read, { timeout: 60_000, interval: 100 });
 
 describe('the editor in use', { timeout: 240_000 }, () => {
-  const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'apiserver-log-use-')));
-  let opening, workbench, page;
-
-  function write(name, contents) {
-    const file = path.join(folder, name);
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.writeFileSync(file, contents);
-    return file;
-  }
+  let workbench, page, gzipped;
+  const write = useSharedWindow((opened) => {
+    ({ page } = workbench = opened);
+    return workbench.openFile(write('node-a/apiserver.log', logOf(2)));
+  });
 
   const tabs = () => page.locator('.tab .label-name').allTextContents();
   const status = async () => (await page.locator('[id$="apiserverLog.status"]').allTextContents()).join();
@@ -46,18 +36,6 @@ describe('the editor in use', { timeout: 240_000 }, () => {
           return span.textContent.includes(words) && box.left >= left && box.right <= right;
         });
       }, words);
-
-  beforeEach(async (context) => {
-    opening ??= openWorkbench({ file: write('node-a/apiserver.log', logOf(2)) });
-    workbench = await skipWithoutEditor(context, opening);
-    page = workbench.page;
-    await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
-  }, SET_UP_TIMEOUT_MS);
-
-  afterAll(async () => {
-    await workbench?.close();
-    fs.rmSync(folder, { recursive: true, force: true });
-  });
 
   test('tells two logs of one name apart in tabs, headings, reports and the status bar', async () => {
     await showOverview(workbench);
@@ -91,10 +69,7 @@ describe('the editor in use', { timeout: 240_000 }, () => {
     const log =
       logOf(6) + webhookFailure(420_123, 'policy.example.com') + get({ id: 7, startMs: 500_000, durationMs: 600 });
     await workbench.runCommand('View: Close All Editors');
-    await workbench.openFile(write('one-line.log', log.replaceAll('\n', ' ')));
-    await workbench.runCommand('API Server Log: Open Readable View');
-    await page.locator('.tab.active', { hasText: 'readable' }).waitFor();
-    // By then the command has placed the cursor.
+    await workbench.openFile(write('one-line.log', log.replaceAll('\n', ' ')), 'one-line.log (readable)');
     await page.locator('.codelens-decoration').nth(1).waitFor();
     await workbench.goTo(log.slice(0, log.indexOf('Trace[4]')).split('\n').length);
     await workbench.runCommand('API Server Log: Reveal in Source File');
@@ -147,18 +122,18 @@ describe('the editor in use', { timeout: 240_000 }, () => {
   test('offers to analyse a gzipped log, and opens the line of its row in Problems', async () => {
     const log = logOf(3);
     await workbench.runCommand('View: Close All Editors');
-    await workbench.openFile(write('rotated.log.gz', gzipSync(log)));
+    await workbench.openFile((gzipped = write('rotated.log.gz', gzipSync(log))));
     await page.locator('.notification-toast').getByText('Analyze It').click();
     await eventually(status).toContain('3 traces');
     await workbench.runCommand('Problems: Focus on Problems View');
     await page.locator('.markers-panel .monaco-list-row', { hasText: 'object-3' }).click();
-    await page.locator('.tab.active', { hasText: 'rotated.log.gz (unpacked)' }).waitFor();
+    await page.locator('.tab.active', { hasText: /^rotated\.log$/ }).waitFor();
     const line = log.slice(0, log.indexOf('Trace[3]:  ---')).split('\n').length;
     await eventually(() => page.locator('.editor-instance .active-line-number').allTextContents()).toEqual([`${line}`]);
   });
 
   test('says that a file is gone only for as long as it is', async () => {
-    const file = path.join(folder, 'rotated.log.gz');
+    const file = gzipped;
     await page.locator('.tab', { hasText: 'Overview' }).click();
     const panel = await findOverview(page);
     fs.renameSync(file, `${file}.1`);

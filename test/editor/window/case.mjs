@@ -1,18 +1,14 @@
-// A case in code-server, made of the example's recording. The tests share one editor and run in order.
+// A case in code-server, made of the example's recording. The tests run in order.
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';
-import { afterAll, beforeEach, describe, expect, test } from 'vitest';
-import { EXAMPLE_CASE } from '../../client/launch/project.mjs';
-import { tarOf, writeFolder } from '../sources/bundle-layouts';
-import { skipWithoutEditor } from './harness/editors.mjs';
-import { findOverview, whenDrawn } from './harness/overview.mjs';
-import { analyze, sideBarRows } from './harness/side-bar.mjs';
-import { openWorkbench } from './harness/workbench.mjs';
+import { describe, expect, test } from 'vitest';
+import { EXAMPLE_CASE } from '../../../client/launch/project.mjs';
+import { tarOf, writeFolder } from '../../sources/bundle-layouts';
+import { findOverview, whenDrawn } from '../harness/overview.mjs';
+import { analyze, sideBarRows } from '../harness/side-bar.mjs';
+import { eventually, useSharedWindow } from '../harness/shared-window.mjs';
 
-/** A first run also installs the editor. */
-const SET_UP_TIMEOUT_MS = 8 * 60_000;
 const recorded = (name) => fs.readFileSync(path.join(EXAMPLE_CASE, 'cp-1', name));
 const FILES = Object.fromEntries(
   ['kube-apiserver.log', 'etcd.log', 'audit.log.gz'].map((name) => [`cp-1/${name}`, recorded(name)]),
@@ -24,14 +20,20 @@ const TEXTS = {
   'audit.log': gunzipSync(recorded('audit.log.gz')).toString(),
 };
 /** The recording slows etcd's disk from 08:40:36 on. */
-const SLOW_DISK = /Storage stall.*08:40:3[6-9]/;
-
-const eventually = (read) => expect.poll(read, { timeout: 60_000, interval: 200 });
+const SLOW_DISK = /disk.*08:40:3[6-9]/;
 
 describe('a case', { timeout: 240_000 }, () => {
-  const root = fs.mkdtempSync(path.join(os.tmpdir(), 'apiserver-log-case-'));
-  const [folder, archive] = [path.join(root, 'export'), path.join(root, 'support.tar.gz')];
-  let opening, workbench, page;
+  let folder, archive, workbench, page;
+  const write = useSharedWindow(
+    async (opened) => {
+      ({ page } = workbench = opened);
+      archive = write('support.tar.gz', gzipSync(await tarOf(FILES)));
+      folder = path.join(path.dirname(archive), 'export');
+      writeFolder(folder, FILES);
+      await workbench.openFile(path.join(folder, 'cp-1', 'kube-apiserver.log'));
+    },
+    { width: 1600, height: 1400 },
+  );
 
   const tabs = () => page.locator('.tab .label-name').allTextContents();
   const rows = (text) => sideBarRows(page, text);
@@ -44,43 +46,40 @@ describe('a case', { timeout: 240_000 }, () => {
     return { name, text: TEXTS[name]?.split('\n')[line - 1], line };
   }
 
+  /** Returns the row's text. */
+  async function expand(text) {
+    const row = rows(text).first();
+    if ((await row.getAttribute('aria-expanded')) === 'false') await row.locator('.monaco-tl-twistie').click();
+    return row.textContent();
+  }
+
+  /** Expands the nearest row beneath that starts so. */
+  async function rowBeneath(parent, start) {
+    const find = async () => {
+      const labels = await rows(/./).evaluateAll((all) =>
+        all.sort((a, b) => a.dataset.index - b.dataset.index).map((row) => [row.textContent, Number(row.ariaLevel)]),
+      );
+      const from = labels.findIndex(([label]) => label === parent);
+      const end = labels.findIndex(([, level], at) => at > from && level <= labels[from][1]);
+      return labels.slice(from + 1, end).find(([label]) => label.startsWith(start))?.[0];
+    };
+    await eventually(find).toBeDefined();
+    return expand(await find());
+  }
+
   async function followEvidenceIntoEachFormat() {
-    const stall = rows(SLOW_DISK).first();
-    if ((await stall.getAttribute('aria-expanded')) === 'false') await stall.locator('.monaco-tl-twistie').click();
-    await rows(/^etcd\.logline/)
-      .first()
-      .waitFor();
-    for (const [incident, name, words] of [
+    for (const [episode, name, words] of [
       [SLOW_DISK, 'etcd.log', /08:40:3[6-9].*slow fdatasync/],
-      [/^Overload by/, 'audit.log', /"kind":"Event".*sync-agent/],
+      [/throttled/i, 'audit.log', /"kind":"Event".*policy-scan/],
       [SLOW_DISK, 'kube-apiserver.log', /Trace\[.*\d{4}ms/],
     ]) {
-      const labels = await rows(/./).allTextContents();
-      const from = labels.findIndex((label) => incident.test(label));
-      const label = labels.slice(from).find((text) => text.startsWith(name));
+      const label = await rowBeneath(await rowBeneath(await expand(episode), 'Cause: '), name);
       await rows(label).first().click();
       await eventually(cursor).toMatchObject({ name, text: expect.stringMatching(words) });
       // In a trace, the cursor goes on to the slow step.
       expect((await cursor()).line - Number(/line (\d+)/.exec(label)[1])).toBeOneOf([0, 1, 2, 3, 4, 5]);
     }
   }
-
-  beforeEach(async (context) => {
-    if (!opening) {
-      writeFolder(folder, FILES);
-      fs.writeFileSync(archive, gzipSync(await tarOf(FILES)));
-    }
-    const file = path.join(folder, 'cp-1', 'kube-apiserver.log');
-    opening ??= openWorkbench({ file, viewport: { width: 1600, height: 1000 } });
-    workbench = await skipWithoutEditor(context, opening);
-    page = workbench.page;
-    page.setDefaultTimeout(60_000);
-  }, SET_UP_TIMEOUT_MS);
-
-  afterAll(async () => {
-    await workbench?.close();
-    fs.rmSync(root, { recursive: true, force: true });
-  });
 
   test('is offered for a log with an audit and an etcd log beside it', async () => {
     const offer = page.locator('.notification-toast', { hasText: 'audit.log.gz and etcd.log lie beside' });
