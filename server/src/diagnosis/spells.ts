@@ -14,6 +14,8 @@ export type State = 'over' | 'ongoing' | 'unclear';
 const SAME_SPELL_MS = 5000;
 /** No calm is shorter than a lease's renew deadline, or the period of a liveness probe. */
 const MIN_CALM_MS = 10_000;
+/** What ends this near to the last line is at the end of the log. */
+const LAST_LINE_MS = 1000;
 /** A calm must be this many times the episode's own pauses. */
 const CALM_FACTOR = 2;
 /** What has come this often is taken to come again, however long its pauses. */
@@ -87,6 +89,8 @@ export function stateOf(spells: readonly Spell[], calmMs: number, restMs: number
   const pauseMs = Math.max(last.pauseMs, usualGapMs);
   if (calmMs >= Math.max(MIN_CALM_MS, CALM_FACTOR * pauseMs)) return 'over';
   const dueMs = Math.min(1.5 * pauseMs, spells.length >= MIN_RECURRENCES ? Infinity : BACK_OFF_MS);
-  const lastsToEnd = restMs <= Math.max(MIN_CALM_MS / CALM_FACTOR, dueMs);
+  // A few calm seconds mean little after minutes of trouble, and much after a moment of it.
+  const slackMs = Math.min(MIN_CALM_MS / CALM_FACTOR, Math.max(LAST_LINE_MS, (last.endMs - last.startMs) / 4));
+  const lastsToEnd = restMs <= Math.max(slackMs, dueMs);
   return lastsToEnd ? 'ongoing' : 'unclear';
 }

@@ -65,7 +65,10 @@ function formatCitation(theCase: Case, evidence: Evidence): string {
 
 /** "lines 12, 40 and 7 more", or in a case of several files "a.log:12, 40, b.log:3 and 7 more". */
 export function describeEvidence(theCase: Case, incident: Incident): string {
-  const citations = evidenceOf(theCase.index, incident.evidence, 4).map((evidence) => cite(theCase, evidence));
+  const all = evidenceOf(theCase.index, incident.evidence, 4).map((evidence) => cite(theCase, evidence));
+  // A pod's log has a path of a hundred characters.
+  const files = [...new Set(all.map(({ file }) => file))].slice(0, 2);
+  const citations = all.filter(({ file }) => files.includes(file));
   const hasSeveral = theCase.index.files.length > 1;
   const places = citations.map((citation, at) =>
     hasSeveral && citation.file !== citations[at - 1]?.file

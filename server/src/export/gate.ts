@@ -28,7 +28,7 @@ export function describeGate(theCase: Case, judgement: Judgement, length: Length
   const hidden = (changes?.length ?? 0) - shown.length;
   const items = [
     `Health is ${health}${ignored.length > 0 ? ' without what is ignored' : ''}${cannotJudge === undefined ? '' : `, and ${cannotJudge}`}.`,
-    ...failing.slice(0, most).map((episode) => `Fails it: ${headlineOf(episode, theCase)}`),
+    ...failing.slice(0, most).map((episode) => headlineOf(episode, theCase)),
     changes?.length === 0 && 'Nothing is new or clearly worse than in the baseline.',
     ...shown.map((change) => describeChange(theCase, change)),
     hidden > 0 && `And ${countOf(hidden, 'more change')}; --all lists them.`,

@@ -24,6 +24,8 @@ import { describeAffected, describeEvidence, findingTable, oldestFirst, webhookT
 export type Length = 'brief' | 'usual' | 'all';
 
 const USUAL = { episodes: 3, checks: 2, notices: 3, exampleChars: 200, clients: 3 };
+/** The headline of a lesser episode gives its state. */
+const ONLY_OF_WORST = ['Clients', 'State', 'Example'];
 
 /** A check is the project's own words, and holds a name from the log only if that is a plain one. */
 export type Row = [label: string, text: string, isCheck?: true];
@@ -80,7 +82,11 @@ export function outlineOf(diagnosis: Diagnosis, length: Length): Outline {
   return {
     verdict: shown.length > 0 ? [] : verdict,
     notices: caveats.toSorted((a, b) => Number(!a.lost) - Number(!b.lost)).slice(0, USUAL.notices),
-    episodes: arrange(shown).map((episode) => ({ ...episodeSection(theCase, episode, USUAL.checks), incidents: [] })),
+    episodes: arrange(shown).map((episode) => {
+      const isWorst = episode === shown[0];
+      const { title, rows } = episodeSection(theCase, episode, isWorst ? USUAL.checks : 1);
+      return { title, rows: rows.filter(([label]) => isWorst || !ONLY_OF_WORST.includes(label)), incidents: [] };
+    }),
     rest: rest.length > 0 ? `--all also lists ${listOf(rest)}.` : '',
     tables: [],
   };

@@ -17,16 +17,17 @@ export function* textReport(logs: ReportedLog[], terminal: Terminal, length: Len
     const outline = outlineOf(diagnosis, length);
     yield `${at > 0 ? '\n' : ''}${terminal.heading(path)}\n${terminal.colors.dim(terminal.paragraph(describeScope(diagnosis), 0))}\n`;
     yield verdictText(diagnosis, terminal, outline);
-    if (judgement) yield gateText(describeGate(diagnosis.theCase, judgement, length), terminal);
     for (const [position, { title, rows, incidents }] of outline.episodes.entries()) {
       // The headline has just said it.
-      const isSaid = position === 0 && title === diagnosis.headline && outline.verdict.length === 0 && !judgement;
+      const isSaid = position === 0 && title === diagnosis.headline && outline.verdict.length === 0;
       yield `${isSaid ? '' : `\n${headlineText(title, terminal)}\n`}${rowsText(rows, terminal, 2)}`;
       for (const incident of incidents) yield `\n${incidentText(incident, terminal)}`;
     }
     for (const { title, rows } of outline.tables) yield `\n${terminal.heading(title)}\n${terminal.table(rows, 2)}\n`;
     yield noticesText(outline, terminal);
     if (outline.rest) yield `\n${terminal.colors.dim(terminal.paragraph(outline.rest, 0))}\n`;
+    // Last, where the reader of a job's log looks first.
+    if (judgement) yield gateText(describeGate(diagnosis.theCase, judgement, length), terminal);
   }
 }
 

@@ -14,8 +14,8 @@ type Stall = Incident<StallFacts>;
 const STALLED_MS = 2000;
 /** Calls that keep timing out for this long are no longer late, but unanswered. */
 const DEAD_STORAGE_MS = 30_000;
-/** Work piles up behind a stall, and takes about this long to drain. */
-const BACKLOG_MS = 5000;
+/** Work piles up behind a stall, and can make another that begins within this time. */
+const BACKLOG_MS = 1000;
 
 // A call to etcd is timed in the apiserver, so it is slow whenever that is short of CPU.
 const OF_LOAD: Dependency = { on: ['busy-apiserver'], afterMs: 1000 };
