@@ -3,35 +3,11 @@ import { dirname, join } from 'node:path';
 import { spawnSync } from 'node:child_process';
 import { expect, it } from 'vitest';
 import { readSettings } from '../../server/src/features/settings';
-import { CAUSES } from '../../server/src/formats/causes';
-import { KINDS } from '../../server/src/incidents/kinds';
-import { RULES } from '../../server/src/components/components';
 import { analyse, recorded, ROOT } from '../support/analyse';
 
 const read = (...path) => readFileSync(join(ROOT, ...path), 'utf8');
 const all = (text, pattern) => Array.from(text.matchAll(pattern), (match) => match[1]).sort();
 const { contributes } = JSON.parse(read('package.json'));
-const diagnostics = read('docs', 'diagnostics.md');
-
-it('has one section for every diagnostic code, and for no other', () => {
-  const rules = RULES.filter(({ severity }) => severity !== 'harmless' && severity !== 'marker');
-  const notices = ['notices.ts', 'request-notices.ts', 'refusal.ts', 'period.ts'].flatMap((file) =>
-    all(read('server', 'src', 'diagnosis', file), /(?:code: |add\(\s*)'([a-z-]+)'/g),
-  );
-  const others = ['diagnostics.ts', 'problem-selection.ts', 'request-problems.ts'].flatMap((file) =>
-    all(read('server', 'src', 'features', file), /(?:code: |offer\(\s*)'([a-z-]+)'/g),
-  );
-  const codes = [...new Set([...rules.map(({ code }) => code), ...notices, ...others])];
-  const isKindAlone = (heading) => KINDS.some(({ name }) => name === heading) && !codes.includes(heading);
-  expect(all(diagnostics, /^### (.*)/gm).filter((heading) => !isKindAlone(heading))).toEqual(codes.sort());
-  const words = { error: 'Error', warning: 'Warning', info: 'Information' };
-  for (const { code, severity } of rules) expect(diagnostics).toContain(`### ${code}\n\n${words[severity]}`);
-});
-
-it('lists every cause and every kind of incident', () => {
-  const kinds = KINDS.map(({ name }) => name);
-  expect(all(diagnostics, /^\| `([a-z-]+)` \|/gm)).toEqual([...CAUSES.map(({ code }) => code), ...kinds].sort());
-});
 
 it('lists every setting with its default, and every command', () => {
   const page = read('docs', 'settings.md');

@@ -24,7 +24,13 @@ export function findSkippedText(theCase: Case): Notice[] {
     sumOf(writers, ({ skipped }) => sumOf(reasons, (reason) => skipped[reason]?.count ?? 0));
   const notices: Notice[] = [];
   /** `words` gives a clause, and `rest` ends its sentence. */
-  const add = (code: string, reasons: Reason[], loss: Loss, words: (count: number) => string, rest = ''): void => {
+  const add = (
+    code: Notice['code'],
+    reasons: Reason[],
+    loss: Loss,
+    words: (count: number) => string,
+    rest = '',
+  ): void => {
     const all = writers.flatMap(({ skipped }) => reasons.flatMap((reason) => skipped[reason] ?? []));
     if (all.length === 0) return;
     const count = countFor(...reasons);

@@ -50,7 +50,7 @@ export function* findDiagnostics(
     chosen.push({
       code: 'problems-omitted',
       severity: DiagnosticSeverity.Information,
-      describe: () => describeNotice(log, { code: '', message }),
+      describe: () => describeNotice(log, { code: 'problems-omitted', message }),
     });
   }
 

@@ -1,11 +1,13 @@
 // The audit events that are worth an underline. HTTP lines get none: their log has its traces and its errors.
 import { formatCount, printable } from '../common/words';
 import { eachRow, type Work } from '../common/work';
+import type { RuleCode } from '../components/components';
 import { MAX_KEPT } from '../index/requests/traffic';
 import type { Severity } from '../model/finding';
 import type { Incident } from '../model/incident';
 import { type LoggedRequest, type RequestShape, Trait } from '../model/request';
 import type { ParsedLog } from '../sources/analysed-log';
+import type { EditorCode } from './codes';
 import { entryOf, recordOfEntry, spanOfEvent } from './entries';
 import { rowsOf } from './incidents-at';
 import { CONSEQUENCES, type Problem } from './problems';
@@ -26,7 +28,7 @@ const SLOW_IN_INCIDENT_MS = 500;
 export interface RequestProblem {
   /** Of the index's `requests`. */
   row: number;
-  code: string;
+  code: EditorCode | RuleCode;
   severity: Severity;
 }
 

@@ -30,9 +30,14 @@ interface Errors {
   wasStarting: boolean;
 }
 
-/** The errors about the server behind one APIService. */
 export const APISERVICE_UNAVAILABLE: IncidentKind<Errors> = {
   name: 'apiservice-unavailable',
+  reference: {
+    explanation:
+      'Calls to the server behind one APIService failed. Discovery is incomplete meanwhile, which holds up namespace deletion. Failures just after its Service was created or the apiserver started do no harm, if they stop.',
+    check:
+      'Run `kubectl describe apiservice NAME`, and check the pods behind its Service. If it was uninstalled, delete the APIService.',
+  },
   find: findUnavailable,
   isScattered: true,
   causes: () => ['server-errors'],

@@ -1,6 +1,6 @@
 import type { Case } from '../case/case';
 import { groupBy } from '../common/rows';
-import { countOf, printable } from '../common/words';
+import { capitalize, countOf, printable } from '../common/words';
 import type { Work } from '../common/work';
 import type { Incident } from '../model/incident';
 import { because, failuresOf, isRepeated, mainCauseOf } from './failures';
@@ -79,9 +79,17 @@ const OF_LOOKUP: Dependency[] = [
   { on: ['slow-storage'], afterMs: 1000 },
 ];
 
-/** The requests that got HTTP 401 for one reason. */
 export const AUTHENTICATION_FAILURE: IncidentKind<Rejections> = {
   name: 'authentication-failure',
+  reference: {
+    explanation:
+      'Requests got HTTP 401, for one reason. A few revoked or unknown tokens turn up in any cluster, and are only information.',
+    check: 'Find the client in the audit log, with `apiserver-log top --code 401 --by client`.',
+    causes: {
+      ...Object.fromEntries(Object.entries(REASONS).map(([cause, { words }]) => [cause, `${capitalize(words)}.`])),
+      'issuer-unreachable': "The OIDC issuer's discovery document or keys could not be fetched.",
+    },
+  },
   find: findFailures,
   isScattered: true,
   causes: () => ['rejected-credentials'],

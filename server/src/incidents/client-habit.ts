@@ -80,9 +80,22 @@ interface Requests {
   check: string;
 }
 
-/** What a client keeps doing that does no harm today, and that someone has to change. */
 export const CLIENT_HABIT: IncidentKind<Requests> = {
   name: 'client-habit',
+  reference: {
+    explanation:
+      "What a client keeps doing that does no harm today, and that someone has to change. The apiserver's own requests and the controller manager's are left out.",
+    check: 'Look up its `code` on this page.',
+    codes: {
+      'deprecated-api':
+        'A client calls a deprecated API version. Move it to the current one before the release that is named removes it.',
+      'stale-token':
+        'A client goes on using a service account token that it should have read again. Update its Kubernetes library.',
+      'legacy-token': 'A client uses a token from a Secret. Give it a projected token.',
+      'repeated-lists':
+        'A client lists one collection ten times or more, at least every two minutes, and has no watch on it in the log. Have it use an informer.',
+    },
+  },
   find: findHabits,
   listedUnder: 'findings',
   harm: () => ({}),

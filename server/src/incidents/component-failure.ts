@@ -57,9 +57,13 @@ interface Failures {
 
 type Failure = Incident<Failures> & { subject: string };
 
-/** Exits in a row, on the same error, of the controller manager, the scheduler, a supervisor or a neighbour in its process. */
 export const COMPONENT_FAILURE: IncidentKind<Failures> = {
   name: 'component-failure',
+  reference: {
+    explanation:
+      'The controller manager, the scheduler or a supervisor such as k3s exited or failed to start, or a neighbour ended the process that it shares with the apiserver. Exits in a row on one error are one incident, with the causes of `startup-failure`.',
+    check: 'Read the last words that it quotes. If they are about the apiserver, see first whether that runs.',
+  },
   find: findFailures,
   isOfRun: true,
   causes: ({ facts }) => (facts.holdsApiserver ? ['exit', 'no-apiserver'] : []),

@@ -18,9 +18,13 @@ interface Errors {
   causes: string[];
 }
 
-/** The errors of one CRD's conversion webhook. */
 export const CONVERSION_WEBHOOK_OUTAGE: IncidentKind<Errors> = {
   name: 'conversion-webhook-outage',
+  reference: {
+    explanation:
+      "Calls to one CRD's conversion webhook failed, and reads and watches of that resource with them. The subject is `Kind.group` where no line gives the plural.",
+    check: 'Check the Service and the caBundle in the CRD, under spec.conversion.webhook.',
+  },
   find: findOutages,
   isScattered: true,
   causes: () => ['unreadable-resource', 'server-errors'],

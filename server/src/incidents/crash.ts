@@ -24,9 +24,14 @@ export interface Exit {
   platform: Platform;
 }
 
-/** A process that ended on an error after it had started. */
 export const CRASH: IncidentKind<Exit> = {
   name: 'crash',
+  reference: {
+    explanation:
+      'An apiserver that had started exited on an error: an F line, whatever it quotes, or a crash of the Go runtime.',
+    check:
+      'Read the lines just before it. For a panic, search the Kubernetes issues for the first frames of the stack.',
+  },
   find: findCrashes,
   isOfRun: true,
   isSubjectLocal: true,

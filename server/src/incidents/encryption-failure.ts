@@ -23,9 +23,17 @@ export interface EncryptionErrors {
 
 type Failure = Incident<EncryptionErrors>;
 
-/** Encryption at rest could not be used: for one resource, or through one KMS plugin. */
 export const ENCRYPTION_FAILURE: IncidentKind<EncryptionErrors> = {
   name: 'encryption-failure',
+  reference: {
+    explanation:
+      'Encryption at rest could not be used, for one resource or through one KMS plugin. One object that cannot be decrypted fails every list of its resource.',
+    check: 'Check the providers, keys and sockets in --encryption-provider-config, on every apiserver.',
+    causes: {
+      'cannot-decrypt': 'No configured provider or key fits a stored object, or the KMS plugin refuses it.',
+      'kms-unreachable': 'The KMS plugin does not answer.',
+    },
+  },
   find: findFailures,
   isScattered: true,
   causes: ({ cause }) => [cause === 'kms-unreachable' ? 'no-kms' : 'unreadable-resource', 'server-errors'],

@@ -46,6 +46,11 @@ const HOW = {
 
 export const ETCD_RESTART: IncidentKind<EtcdRestart> = {
   name: 'etcd-restart',
+  reference: {
+    explanation:
+      'The same member of etcd started again. etcd is silent while all is well, so only its peers or the apiserver can tell when a killed process ended.',
+    check: "If no stop was logged, check the container's last state and exit code, and the node's kernel log.",
+  },
   find: findEtcdRestarts,
   isOfRun: true,
   isSubjectLocal: true,

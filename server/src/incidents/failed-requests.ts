@@ -83,9 +83,23 @@ interface Burst {
   error: string;
 }
 
-/** The minute in which a sender's requests were refused or failed most, if that is far from what is usual for it. */
 export const FAILED_REQUESTS: IncidentKind<Burst> = {
   name: 'failed-requests',
+  reference: {
+    explanation:
+      "The minute in which one client's requests were refused or failed most. They must be a fifth of its requests, or five times its usual rate, or most of a short paste.",
+    check: 'List them with `apiserver-log requests --code 401,403,409,5xx`.',
+    codes: {
+      'unauthorized-burst':
+        "A client got HTTP 401 ten times in a minute. That is a warning if it had been let in before, is one of Kubernetes' own, or nobody was let in for 30 s. Renew its token or certificate.",
+      'forbidden-burst':
+        'A client got HTTP 403 ten times in a minute. That is a warning if nobody was let in for 30 s. See what it may do with `kubectl auth can-i --list --as USER`.',
+      'conflict-burst':
+        'A client got HTTP 409 ten times in a minute. Look for two controllers that write the same objects.',
+      'server-error-burst':
+        'A client other than a probe got HTTP 5xx five times in a minute. What most of the errors say is quoted.',
+    },
+  },
   find: findBursts,
   listedUnder: 'findings',
   follows: ({ code = '' }) => DEPENDENCIES[code] ?? [],

@@ -46,9 +46,21 @@ export interface Dependency {
   spansRepeats?: boolean;
 }
 
+/** What docs/diagnostics.md says of a kind in general, as Markdown. `npm run reference` writes that page. */
+export interface KindReference {
+  explanation: string;
+  /** What to do first. */
+  check: string;
+  /** By cause, beside those of a connection: what it means. */
+  causes?: Record<string, string>;
+  /** For a kind whose incidents have a `code` that no rule has: what each means, and what to do. */
+  codes?: Record<string, string>;
+}
+
 /** All that is particular to one kind of incident. Its words depend on nothing but the incident and the calendar. */
 export interface IncidentKind<Facts = unknown> {
   name: KindName;
+  reference: KindReference;
   /** `others` and `period` are given only to a kind that has `listedUnder`. */
   find(theCase: Case, others: readonly Incident[], period: ChosenPeriod): Work<Found<Facts>[]>;
   /**

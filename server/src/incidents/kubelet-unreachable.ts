@@ -14,9 +14,13 @@ declare module '../model/incident' {
 
 type Failure = Incident<{ requests: number }>;
 
-/** The requests for logs, exec, attach or port-forward that did not get through to one kubelet. */
 export const KUBELET_UNREACHABLE: IncidentKind<Failure['facts']> = {
   name: 'kubelet-unreachable',
+  reference: {
+    explanation:
+      'Requests to one kubelet failed, so `kubectl logs`, `exec`, `attach` and `port-forward` fail for the pods on its node. Up to 1.20 a request for logs does not print why, unless it was a certificate.',
+    check: 'Check that the kubelet runs, and that the control plane reaches its port, through any tunnel.',
+  },
   find: findUnreachable,
   isScattered: true,
   isSubjectLocal: true,

@@ -33,9 +33,13 @@ interface Loss {
   platform: Platform;
 }
 
-/** A leader that could not renew its lease in time, and therefore exited. */
 export const LEASE_LOST: IncidentKind<Loss> = {
   name: 'lease-lost',
+  reference: {
+    explanation:
+      'A leader, such as the controller manager or the scheduler, could not renew its lease in time, and exited. It is usually an effect of slow storage or of a starved or absent apiserver.',
+    check: "Add etcd's and the apiserver's logs of that time to the case.",
+  },
   find: findLosses,
   isOfRun: true,
   causes: ({ facts }) => (facts.isShared ? ['exit', 'no-apiserver'] : []),

@@ -42,9 +42,13 @@ export interface Lines {
   isOfEtcd: boolean;
 }
 
-/** All the lines that one rule matched about one subject. */
 export const MESSAGE: IncidentKind<Lines> = {
   name: 'message',
+  reference: {
+    explanation:
+      'All lines that one rule matched about one subject. A report lists them under `findings`, and as an incident only where they do harm that no other incident tells of.',
+    check: 'Look up its `code` on this page.',
+  },
   find: findMessages,
   listedUnder: 'findings',
   isScattered: true,

@@ -28,6 +28,12 @@ type Load = Pick<Surge, 'sender' | 'requests' | 'share' | 'ask' | 'asked' | 'har
 
 export const OVERLOAD: IncidentKind<Load> = {
   name: 'overload',
+  reference: {
+    explanation:
+      'One client held most of the time spent in requests, and far more than it usually does, with slow lists or a flood that harmed others. A client that lists all day, sends many cheap requests or is held up by a stall is not blamed. The audit log names its user, and HTTP lines or traces only its program.',
+    check:
+      'Have that client watch, or list in pages. Meanwhile give it a FlowSchema that leads to a priority level with few seats.',
+  },
   find: findOverloads,
   causes: () => ['busy-apiserver'],
   harm: (overload) =>

@@ -32,6 +32,11 @@ const DEPENDENCIES: Dependency[] = [
 
 export const REQUEST_TIMEOUT: IncidentKind<Timeouts> = {
   name: 'request-timeout',
+  reference: {
+    explanation:
+      'Requests timed out or lost their client, no more than 30 s apart. One timeout prints several kinds of line, so the commonest kind gives the count.',
+    check: 'Look for a storage stall or a slow webhook at the same time.',
+  },
   find: findTimeouts,
   causes: () => ['server-errors'],
   follows: () => DEPENDENCIES,

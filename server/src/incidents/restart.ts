@@ -28,6 +28,11 @@ interface Restart {
 
 export const RESTART: IncidentKind<Restart> = {
   name: 'restart',
+  reference: {
+    explanation:
+      'The same apiserver started again. After a logged shutdown that is information. With none logged it suggests a kill.',
+    check: "Check the container's last state and exit code, and the node's kernel log for an out-of-memory kill.",
+  },
   find: findRestarts,
   isOfRun: true,
   isSubjectLocal: true,

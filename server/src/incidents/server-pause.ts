@@ -24,6 +24,11 @@ interface Pause {
 
 export const SERVER_PAUSE: IncidentKind<Pause> = {
   name: 'server-pause',
+  reference: {
+    explanation:
+      'For a second or more, amid steady traffic, no request arrived or ended: the apiserver or its host stood still. Logged latencies leave that wait out. It takes an audit log or HTTP lines, and more than a few requests a second.',
+    check: "Read the node's kernel log for that time, and check CPU throttling and the disk of the audit log.",
+  },
   find: findPauses,
   isSubjectLocal: true,
   causes: () => ['busy-apiserver'],

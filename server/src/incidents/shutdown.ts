@@ -18,9 +18,13 @@ interface Shutdown {
   component: 'apiserver' | 'etcd';
 }
 
-/** An orderly stop that the log ends on. One that a start follows is a restart. */
 export const SHUTDOWN: IncidentKind<Shutdown> = {
   name: 'shutdown',
+  reference: {
+    explanation:
+      'The logs end on an orderly stop of the apiserver or of etcd. Errors after the signal are part of it, and do no harm.',
+    check: 'If nobody meant to stop it, look for a failed liveness probe, a changed manifest or a reboot.',
+  },
   find: findShutdowns,
   isOfRun: true,
   isSubjectLocal: true,

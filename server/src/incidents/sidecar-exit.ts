@@ -14,9 +14,13 @@ declare module '../model/incident' {
 
 type Exit = Incident<{ error: string }>;
 
-/** It is not the apiserver's end, but whoever sees the F line wants to know whose it is. */
 export const SIDECAR_EXIT: IncidentKind<Exit['facts']> = {
   name: 'sidecar-exit',
+  reference: {
+    explanation:
+      "Another container of the apiserver's pod ended on an error. That is not the apiserver's end, and does no harm to its health.",
+    check: "Read that container's lines just before it.",
+  },
   find: findLastExit,
   isOfRun: true,
   harm: () => ({}),

@@ -20,9 +20,13 @@ interface Responses extends Durations {
   resources: Leaders;
 }
 
-/** The requests of one client that spent most of their time sending the response. */
 export const SLOW_RESPONSE: IncidentKind<Responses> = {
   name: 'slow-response',
+  reference: {
+    explanation:
+      "One client's requests spent most of their time sending the response: it was large, or the client read slowly. Streams such as `kubectl logs -f` are left out.",
+    check: 'Have the client list in pages, with selectors, or watch. Check the network to it.',
+  },
   find: findSlowResponses,
   isScattered: true,
   // A call is timed in the apiserver, so it is slow whenever that is short of CPU.

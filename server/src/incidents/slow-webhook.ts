@@ -23,9 +23,13 @@ interface SlowCalls extends Durations {
   unnamed?: { type: 'mutating' | 'validating'; candidates: string[] };
 }
 
-/** The answered calls to one webhook that were slow by its own time. */
 export const SLOW_WEBHOOK: IncidentKind<SlowCalls> = {
   name: 'slow-webhook',
+  reference: {
+    explanation:
+      'A webhook took 500 ms or more to answer. A trace names it. An audit event does so only if it was the one mutating webhook called.',
+    check: 'Check its CPU limit and replicas, and narrow its rules and selectors.',
+  },
   *find(theCase) {
     const traced = yield* findTraced(theCase);
     return traced.concat(yield* findAnnotated(theCase, traced));

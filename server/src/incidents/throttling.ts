@@ -32,9 +32,13 @@ interface Rejections {
   hasHttpLines: boolean;
 }
 
-/** The 429s of priority and fairness, or of the in-flight limit. */
 export const THROTTLING: IncidentKind<Rejections> = {
   name: 'throttling',
+  reference: {
+    explanation:
+      'Priority and fairness, or the in-flight limit, rejected requests with HTTP 429. The subject is the client most rejected, which need not be the one that filled the priority level. It takes an audit log or HTTP lines.',
+    check: 'See who fills that level with `kubectl get --raw /debug/api_priority_and_fairness/dump_priority_levels`.',
+  },
   find: findThrottling,
   // Requests that wait keep their seats.
   follows: () => [{ on: ['busy-apiserver', 'stalled-storage', 'no-storage'], afterMs: 1000 }],

@@ -44,9 +44,15 @@ interface Requests {
   waitingMs: number;
 }
 
-/** The slow requests, or the refused writes, that no other incident tells of. They must not vanish behind a quiet verdict. */
 export const UNEXPLAINED_REQUESTS: IncidentKind<Requests> = {
   name: 'unexplained-requests',
+  reference: {
+    explanation: 'Slow requests, or writes that etcd refused, of which no other incident tells.',
+    check: 'See what they have in common with `apiserver-log top --by client,verb,resource`.',
+    causes: {
+      refused: 'etcd turned writes down at once: an object is too large, or etcd is full.',
+    },
+  },
   *find(theCase, others, period) {
     return [...(yield* findSlow(theCase, others, period)), ...(yield* findRefusedWrites(theCase, period))];
   },

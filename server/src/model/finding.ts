@@ -1,3 +1,5 @@
+import type { NoticeCode } from './notices';
+
 /** Most serious first. */
 export const SEVERITIES = ['error', 'warning', 'info'] as const;
 export type Severity = (typeof SEVERITIES)[number];
@@ -15,7 +17,7 @@ export interface Evidence {
 
 /** Something that limits what can be said of a log. */
 export interface Notice {
-  code: string;
+  code: NoticeCode;
   message: string;
   /** Set if a log that matters was lost: which and why, as a clause. The case then cannot be called healthy. */
   lost?: string;

@@ -3,7 +3,7 @@ import type { Level } from './record';
 
 /** A known message. The first rule of its component whose pattern matches takes the record. */
 export interface Rule<Code extends string = string> {
-  /** The diagnostic code. Each has a section in docs/diagnostics.md. */
+  /** The diagnostic code. `npm run reference` gives each a section in docs/diagnostics.md. */
   code: Code;
   /** A `harmless` message raises nothing. A `marker` is no finding either, but incidents are built from it. */
   severity: Severity | 'harmless' | 'marker';

@@ -19,9 +19,18 @@ const BACK_OFF_MS = 360_000;
 
 type Outage = Incident<Unreachable>;
 
-/** The apiserver's outage as its clients on the control plane saw it. */
 export const APISERVER_UNREACHABLE: IncidentKind<Unreachable> = {
   name: 'apiserver-unreachable',
+  reference: {
+    explanation:
+      "The controller manager, the scheduler, a supervisor or minikube could not use the apiserver. That shows an outage also where the apiserver's own log is missing. Calls that only met an orderly stop or a node's boot are left out.",
+    check:
+      'See whether the apiserver runs and how it last ended, with `crictl ps -a --name kube-apiserver` on its node.',
+    causes: {
+      'not-ready': 'It answered that it was not ready.',
+      unauthorized: "It rejected the caller's credentials, as it does an expired client certificate.",
+    },
+  },
   find: findUnreachable,
   isSubjectLocal: true,
   causes: () => ['failed-calls'],

@@ -18,9 +18,24 @@ type Failure = Incident<MemberFailure>;
 /** The last moments of any log that ends with its cluster show peers going. */
 const MIN_AWAY_MS = 10_000;
 
-/** One member of etcd that is not part of its cluster. Whether the others served on is another matter. */
 export const ETCD_MEMBER_FAILURE: IncidentKind<MemberFailure> = {
   name: 'etcd-member-failure',
+  reference: {
+    explanation:
+      'One member of etcd was not part of its cluster. The others serve on while more than half are left, so a member that is back within five minutes is a blip.',
+    check:
+      "Read that member's last lines, and check the others with `etcdctl endpoint status --cluster`. Stop none of them meanwhile.",
+    causes: {
+      unreachable: 'Its peers could not reach it, and no line says why.',
+      crash: 'It exited on an error or a panic.',
+      config: 'It rejected its flags or its files.',
+      'no-space': 'Its disk is full.',
+      removed: 'It was removed from the cluster.',
+      'cluster-mismatch': "Its cluster ID differs from its peers'.",
+      'certificate-rejected':
+        'The others reject its peer certificate. The certificate and TLS causes of a connection say more, where the logs do.',
+    },
+  },
   find: findMemberFailures,
   isOfRun: true,
   isSubjectLocal: true,

@@ -19,9 +19,19 @@ const ENCRYPTION_CONFIG = /resources\[\d+\]\.providers|encryption provider/;
 
 type Failure = Incident<FailedStarts>;
 
-/** Starts in a row that ended, in the same way, before the apiserver was ready. */
 export const STARTUP_FAILURE: IncidentKind<FailedStarts> = {
   name: 'startup-failure',
+  reference: {
+    explanation:
+      'Starts in a row that ended, in the same way, before the apiserver was ready. A crash loop is one incident, with a count. A start that failed for want of storage or of a key is an effect of that incident.',
+    check: 'Read the last words that it quotes. Its next check names the flag, the port or the file.',
+    causes: {
+      config: 'An option, or a file that one names, is wrong.',
+      'port-in-use': 'Something listens on its port, often an earlier apiserver.',
+      hook: 'A post-start hook gave up. The error before it is quoted.',
+      stopped: 'It got a signal before it was ready, as after a failed probe or a changed manifest.',
+    },
+  },
   find: findFailedStarts,
   isOfRun: true,
   isSubjectLocal: true,

@@ -20,9 +20,25 @@ const OF_MEMBER: Dependency = { on: ['etcd-member-away'], afterMs: 10_000 };
 /** A member that was away for hours has nothing to do with this election, unless its vote was missed. */
 const OF_LEADER: Dependency = { ...OF_MEMBER, afterMs: 5000 };
 
-/** A time in which storage could not be reached, or turned calls down. */
 export const STORAGE_OUTAGE: IncidentKind<OutageFacts> = {
   name: 'storage-outage',
+  reference: {
+    explanation:
+      'Storage could not be reached, or turned calls down. Failed connections to one endpoint of several block nothing, unless it is on this host, calls say that no endpoint was left, or the start failed.',
+    check:
+      'Check that etcd runs and has a leader, with `etcdctl endpoint status --cluster`, and add its log to the case.',
+    causes: {
+      'no-quorum':
+        'etcd had no leader for 5 s with half of its members missing, or for 30 s without a slow sync. Learners count as members.',
+      'leader-election': 'etcd had no leader, or was changing it, though enough members ran.',
+      'no-space':
+        "etcd's quota, or the database's disk, is full. Compact, defragment and run `etcdctl alarm disarm`. etcd 3.6 does not log that an alarm was cleared.",
+      'certificate-rejected':
+        "etcd refused the apiserver's certificate. An old apiserver may see only a reset, and then etcd's log must tell.",
+      locked: 'The SQLite or dqlite database behind kine was locked.',
+      corrupt: 'The data is damaged.',
+    },
+  },
   find: findOutages,
   isSubjectLocal: true,
   causes: ({ cause, facts }) => {

@@ -24,6 +24,18 @@ type Stall = Incident<StallFacts>;
 
 export const STORAGE_STALL: IncidentKind<StallFacts> = {
   name: 'storage-stall',
+  reference: {
+    explanation:
+      "Writes and quorum reads waited for storage at the same time, while reads from the watch cache stayed fast. A Txn step of 400 ms proves it, and so do small requests of unrelated clients that were slow together. Overlap alone does not, and nor do lists that are slow by their own size. Where only error lines show it, its window is called approximate. Only etcd's log gives a cause, and a slow link to etcd or a frozen etcd leaves none.",
+    check: "Add etcd's log of that time to the case, and look at etcd_disk_wal_fsync_duration_seconds.",
+    causes: {
+      disk: 'etcd logged `slow fdatasync`. It does so only from 1 s, and a process that freezes inside a sync logs it too.',
+      defragmentation: 'A member was being defragmented.',
+      'leader-election': 'etcd lost its leader, or had none.',
+      network: 'A peer timed out or had no route.',
+      load: 'Large reads kept ending, and took half of the time or more.',
+    },
+  },
   find: findStalls,
   withNames,
   isSubjectLocal: true,

@@ -23,6 +23,11 @@ const MAX_RACE_REJECTIONS = 20;
 
 export const WEBHOOK_OUTAGE: IncidentKind<FailedCalls> = {
   name: 'webhook-outage',
+  reference: {
+    explanation:
+      'Calls to one admission webhook failed. Successful calls are not logged, so no recovery is claimed. It is a likely install race if its Service was created within two minutes of all its failures, and each was `service-missing`, `no-endpoints` or `refused`. A race that rejects up to 20 calls does no harm.',
+    check: 'Follow the check of its cause. If it failed open, look over the objects that were written meanwhile.',
+  },
   *find(theCase) {
     return (yield* findWebhookOutages(theCase)).concat(yield* findAuditedOutages(theCase));
   },

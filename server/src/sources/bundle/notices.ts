@@ -22,17 +22,18 @@ type Findings = Pick<Bundle, 'passedOver' | 'notLookedInto' | 'runs' | 'isOneFil
 export function findBundleNotices(theCase: Case, bundle: Findings): Notice[] {
   const sources = sourcesOf(theCase);
   const lost = bundle.passedOver.filter(({ isLost }) => isLost);
-  const unreadable = lost.length > 0 && {
+  const unreadable: Notice | false = lost.length > 0 && {
     code: 'files-unreadable',
     message: describeUnreadable(lost),
     lost: describeLoss(lost),
   };
-  const others = Object.entries({
-    'several-runs': describeRuns(theCase, sources, bundle.runs),
-    'files-read': describeRead(sources),
-    'files-passed-over': describePassedOver(bundle),
-    'logs-missing': describeMissing(sources),
-  }).flatMap(([code, message]) => (message === '' || bundle.isOneFile ? [] : { code, message }));
+  const all: Notice[] = [
+    { code: 'several-runs', message: describeRuns(theCase, sources, bundle.runs) },
+    { code: 'files-read', message: describeRead(sources) },
+    { code: 'files-passed-over', message: describePassedOver(bundle) },
+    { code: 'logs-missing', message: describeMissing(sources) },
+  ];
+  const others = all.filter(({ message }) => message !== '' && !bundle.isOneFile);
   return unreadable ? [unreadable, ...others] : others;
 }
 
