@@ -37,10 +37,10 @@ export function evidenceCount({ evidence }: Incident): number {
 }
 
 /** The rows of the case's requests that some records are of. A request counts once, however many blocks it printed. */
-export function requestsIn(theCase: Case, { traces, requests = [] }: EvidenceRows): number[] {
-  const rows = [...requests];
-  for (const row of traces)
-    if (theCase.requestOf(row) === row) rows.push(theCase.requests.rowOf({ table: 'traces', row }));
+export function requestsIn(theCase: Case, { traces, requests }: EvidenceRows): number[] {
+  const rows = requests?.slice() ?? [];
+  for (let at = 0; at < traces.length; at++)
+    if (theCase.requestOf(traces[at]) === traces[at]) rows.push(theCase.requests.rowOfTrace(traces[at]));
   return rows;
 }
 

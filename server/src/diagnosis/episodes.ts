@@ -5,9 +5,10 @@ import { eachRow, finish, type Work } from '../common/work';
 import { formatOf } from '../components/recognize';
 import { kindOf } from '../incidents/kinds';
 import { compareSeverity } from '../model/finding';
+import type { Harm } from '../model/harm';
 import type { Incident } from '../model/incident';
 import { BACK_OFF_MS, compareHealth, type Health, healthOf, type Impact, WINDOW_MS } from './health';
-import { costOf, impactOf, type MeasuredSpell, measureSpells } from './impact';
+import { costOf, impactOf, joinHarmfulSpells, measureSpells } from './impact';
 import { effectsByRoot, groupRepeats, writerOf } from './links';
 import { inTimeOrder, joinSpells, type Spell, type State, stateOf } from './spells';
 
@@ -130,22 +131,17 @@ function* measure(theCase: Case, coverage: Coverage, roots: Incident[], effects:
   const [root] = roots;
   const all = roots.concat(effects);
   const measured = yield* measureSpells(theCase, all);
-  const dated = yield* inTimeOrder(measured);
-  // An orderly restart at its end, or a blip on the way, is part of the story and yet no further spell of it.
-  const harmful = dated.filter(({ harm }) => costOf(harm) > 0);
-  const spells = joinSpells(harmful.length > 0 ? harmful : dated);
+  const spells = yield* joinHarmfulSpells(measured);
   const [startMs, endMs] = [spells.at(0)?.startMs ?? NaN, spells.at(-1)?.endMs ?? NaN];
-  const calmMs = Math.max(0, seenUntil(theCase, coverage, root, measured, endMs) - endMs);
-  const isOngoing = measured.some(({ harm }) => harm.isOngoing);
+  const calmMs = Math.max(0, seenUntil(theCase, coverage, root, measured.total, endMs) - endMs);
   const restMs = theCase.lastMs - endMs;
-  const state = isOngoing ? 'ongoing' : stateOf(spells, calmMs, restMs);
+  const state = measured.total.isOngoing ? 'ongoing' : stateOf(spells, calmMs, restMs);
   // An apiserver that is well can be silent for hours, so errors that end its log have not lasted just for that.
   const hasEnded = state === 'over' || (state === 'unclear' && restMs > BACK_OFF_MS);
-  const impact = impactOf(
+  const impact = yield* impactOf(
     theCase,
     all,
     measured,
-    dated,
     coverage.coveredMs,
     hasEnded ? Infinity : (spells.at(-1)?.startMs ?? -Infinity),
   );
@@ -157,9 +153,9 @@ function* measure(theCase: Case, coverage: Coverage, roots: Incident[], effects:
  * The end of the logs that would show the episode if it came back. Those are the ones of its own format; and any that
  * covers its end, if it held up the whole control plane.
  */
-function seenUntil(theCase: Case, { logs }: Coverage, root: Incident, spells: MeasuredSpell[], endMs: number): number {
+function seenUntil(theCase: Case, { logs }: Coverage, root: Incident, harm: Harm, endMs: number): number {
   const format = formatOf(theCase.index.writers.list[writerOf(theCase, root)]);
-  const isOfAll = spells.some(({ harm }) => harm.outageMs + harm.waitingMs + harm.endedProcesses > 0);
+  const isOfAll = harm.outageMs + harm.waitingMs + harm.endedProcesses > 0;
   return logs.reduce(
     (untilMs, log) =>
       log.format === format || (isOfAll && log.startMs <= endMs) ? Math.max(untilMs, log.takenAtMs) : untilMs,

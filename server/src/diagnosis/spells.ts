@@ -1,7 +1,7 @@
 // When an episode was going on, and whether it is over.
 import type { Case } from '../case/case';
 import { requestsIn } from '../case/evidence';
-import { allRows, sortRows, sortRowsBy, splitAtGaps } from '../common/rows';
+import { allRows, selectRows, sortRows, sortRowsBy, splitAtGaps } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
 import { kindOf } from '../incidents/kinds';
 import type { Evidence } from '../model/finding';
@@ -65,27 +65,34 @@ export function* spellsOf(theCase: Case, incident: Incident): Work<(Spell & { sh
 
 /** Oldest first, without those that have no times. */
 export function* inTimeOrder<Item extends Omit<Spell, 'pauseMs'>>(spells: Item[]): Work<Item[]> {
-  const dated = spells.filter(({ startMs, endMs }) => !Number.isNaN(startMs + endMs));
-  return Array.from(yield* sortRowsBy(allRows(dated.length), (at) => dated[at].startMs), (at) => dated[at]);
+  const dated = yield* selectRows(spells.length, (at) => !Number.isNaN(spells[at].startMs + spells[at].endMs));
+  const order = yield* sortRowsBy(dated, (at) => spells[at].startMs);
+  const sorted = spells.slice(0, order.length);
+  yield* eachRow(order.length, (at) => (sorted[at] = spells[order[at]]));
+  return sorted;
 }
 
 /** `spells` must be oldest first. */
-export function joinSpells(spells: readonly Spell[], withinMs = SAME_SPELL_MS): Spell[] {
+export function joinSpells(spells: readonly Spell[], withinMs: number): Spell[] {
   const joined: Spell[] = [];
-  for (const { startMs, endMs, pauseMs } of spells) {
-    const last = joined.at(-1);
-    if (!last || startMs > last.endMs + withinMs) joined.push({ startMs, endMs, pauseMs });
-    else [last.endMs, last.pauseMs] = [Math.max(last.endMs, endMs), Math.max(last.pauseMs, pauseMs)];
-  }
+  for (const { startMs, endMs, pauseMs } of spells) joinSpell(joined, { startMs, endMs, pauseMs }, withinMs);
   return joined;
+}
+
+/** Adds the next spell to those that are joined, which may change it later. */
+export function joinSpell(joined: Spell[], spell: Spell, withinMs = SAME_SPELL_MS): void {
+  const last = joined.at(-1);
+  if (!last || spell.startMs > last.endMs + withinMs) return void joined.push(spell);
+  last.endMs = Math.max(last.endMs, spell.endMs);
+  last.pauseMs = Math.max(last.pauseMs, spell.pauseMs);
 }
 
 /** `calmMs` is for how long the logs that would show it go on after its last spell, and `restMs` the same for any log. */
 export function stateOf(spells: readonly Spell[], calmMs: number, restMs: number): State {
   const last = spells.at(-1);
   if (!last) return 'unclear';
-  const gapsMs = spells.slice(1).map((spell, at) => spell.startMs - spells[at].endMs);
-  const usualGapMs = gapsMs.sort((a, b) => a - b)[Math.floor((gapsMs.length - 1) * 0.75)] ?? 0;
+  const gapsMs = new Float64Array(spells.length - 1).map((_, at) => spells[at + 1].startMs - spells[at].endMs);
+  const usualGapMs = gapsMs.sort()[Math.floor((gapsMs.length - 1) * 0.75)] ?? 0;
   const pauseMs = Math.max(last.pauseMs, usualGapMs);
   if (calmMs >= Math.max(MIN_CALM_MS, CALM_FACTOR * pauseMs)) return 'over';
   const dueMs = Math.min(1.5 * pauseMs, spells.length >= MIN_RECURRENCES ? Infinity : BACK_OFF_MS);

@@ -1,6 +1,6 @@
 import type { Calendar } from '../case/calendar';
 import type { Case } from '../case/case';
-import { type Harm, NO_HARM } from '../model/harm';
+import type { Harm } from '../model/harm';
 import type { Incident } from '../model/incident';
 import { APISERVER_UNREACHABLE } from './apiserver-unreachable/kind';
 import { APISERVICE_UNAVAILABLE } from './apiservice-unavailable';
@@ -89,5 +89,18 @@ export function incidentChecks(incident: Incident, calendar: Calendar): string[]
 }
 
 export function harmOf(incident: Incident, theCase: Case): Harm {
-  return { ...NO_HARM, ...kindOf(incident).harm(incident, theCase) };
+  // Written out, since spreading takes ten times as long, and there can be 100,000 incidents.
+  const harm = kindOf(incident).harm(incident, theCase);
+  return {
+    outageMs: harm.outageMs ?? 0,
+    failures: harm.failures ?? 0,
+    longestWaitMs: harm.longestWaitMs ?? 0,
+    waitingMs: harm.waitingMs ?? 0,
+    lostLeases: harm.lostLeases ?? 0,
+    endedProcesses: harm.endedProcesses ?? 0,
+    errors: harm.errors ?? 0,
+    isOngoing: harm.isOngoing ?? false,
+    isDown: harm.isDown ?? false,
+    isUnexplained: harm.isUnexplained ?? false,
+  };
 }

@@ -188,6 +188,10 @@ export class Requests {
     return this.join.best[this.records.rowOf(evidence)] ?? -1;
   }
 
+  rowOfTrace(row: number): number {
+    return this.join.best[this.records.firstTrace + row];
+  }
+
   /** False for a record that another stands for. */
   isRequest(row: number): boolean {
     return this.join.best[row] === row;
