@@ -136,6 +136,11 @@ describe('failed calls to the apiserver', () => {
     expect([restarted.health, booted.health]).toEqual(['healthy', 'healthy']);
   });
 
+  it("are nothing in a new cluster's first minutes, before the apiservers whose logs are kept", () => {
+    const later = pod('kube-apiserver', boot(900_000), calm(903_000, 2_000_000));
+    expect(read(later, scheduler(each(30, 210_000, 3000, refused))).health).toBe('healthy');
+  });
+
   it("are no outage where the apiserver rejects the client's credentials", () => {
     const rejected = (atMs) =>
       klog('E', atMs, 'error retrieving resource lock kube-system/kube-scheduler: Unauthorized');
@@ -233,6 +238,12 @@ describe('minikube logs', () => {
   it('is down if kubectl was refused as the logs were collected', () => {
     const report = read(dump('Created', refusal));
     expect([report.health, report.incidents[0].container]).toEqual(['down', 'Created']);
+  });
+
+  it('is down if its start gave up, unless an apiserver ran after that', () => {
+    const words = 'X Exiting due to K8S_APISERVER_MISSING: wait 6m0s for node: apiserver process never appeared';
+    const start = ['==> Last Start <==', klog('W', 0, words, { caller: 'out.go:270', pid: 3976 })];
+    expect([read(start).health, read(start, dump('Running')).health]).toEqual(['down', 'healthy']);
   });
 
   it('goes by the last of two pastes', () => {

@@ -144,7 +144,7 @@ export function identifyWriters(all: readonly Recognition[]): (ComponentName | u
   const isSidecar = ({ source }: Recognition): boolean => !APISERVER_CONTAINER.test(containerOf(source) ?? 'apiserver');
   const hasNamed = active.some(isNamed);
   const hasOwnContainer = writers.some(({ source }) => APISERVER_CONTAINER.test(containerOf(source) ?? ''));
-  const hasOwnSection = all.some(({ source }) => /^\[(?:kube-apiserver|container status)/.test(source));
+  const hasOwnSection = all.some(({ source }) => /^\[(?:kube-apiserver|container status|Last Start)/.test(source));
   const neighbours = all.filter(({ component, records }) => records > 0 && NEIGHBOURS.includes(component));
   const hasUnnamed = !active.every(isNamedOther) || neighbours.length > 0;
   const isForeign = (writer: Recognition): boolean => {

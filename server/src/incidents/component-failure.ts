@@ -9,7 +9,7 @@ import { COMPONENT_NAMES } from '../components/components';
 import { neighbourOf } from '../formats/klog/messages/exits';
 import type { Incident } from '../model/incident';
 import { isRunning, newestContainerOf } from './containers';
-import { dependenciesOfExit, onNode } from './failures';
+import { dependenciesOfExit, MAX_INSTALL_MS, onNode } from './failures';
 import { type Dependency, type Found, type IncidentKind, lengthOf, windowOf } from './kind';
 import {
   causeOfEnd,
@@ -35,10 +35,14 @@ declare module '../model/incident' {
 const MAX_RETRY_MS = 600_000;
 /** systemd gives a service 90 s to start. A run that has lasted longer got going. */
 const MAX_START_MS = 120_000;
-/** On a new node, the components start before their configuration and their apiserver are there. */
-const MAX_INSTALL_MS = 600_000;
+const NEEDS_APISERVER = / Get "http|wait for apiserver/;
 const OF_CLIENT: Dependency[] = [
-  { on: ['no-storage', 'no-apiserver', 'stalled-storage'], afterMs: 60_000, leadMs: 60_000, overrunMs: MAX_RETRY_MS },
+  {
+    on: ['no-storage', 'no-apiserver', 'stalled-storage', 'failed-calls'],
+    afterMs: 60_000,
+    leadMs: 60_000,
+    overrunMs: MAX_RETRY_MS,
+  },
 ];
 
 interface Failures {
@@ -95,7 +99,7 @@ export const COMPONENT_FAILURE: IncidentKind<Failures> = {
   checks: ({ subject, cause, facts: { error, platform } }) => {
     const program = programNamed(subject ?? '');
     const ofWords = checksOfLastWords(error, cause, program, platform);
-    if (/ Get "http|wait for apiserver/.test(error))
+    if (NEEDS_APISERVER.test(error))
       ofWords.push(`It needs the apiserver to start. See whether that runs: ${showState(platform, 'kube-apiserver')}.`);
     return [...ofWords, `See how it last ended, and whether it runs now: ${showState(platform, program)}.`];
   },
@@ -204,7 +208,7 @@ function describeStreak(theCase: Case, streak: Exit[], isLast: boolean): Found<F
     (cause === 'config' || !(lastMs - window.endMs > MAX_RETRY_MS));
   const isInstall =
     isOwnProcess &&
-    wasNeverReady &&
+    (wasNeverReady || (NEEDS_APISERVER.test(error) && window.endMs - run.startMs <= MAX_INSTALL_MS)) &&
     !isFinal &&
     !(window.endMs - window.startMs > MAX_INSTALL_MS) &&
     !good.some((other) => other.startMs < first.startMs);

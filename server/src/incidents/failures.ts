@@ -19,6 +19,9 @@ export const KUBEADM_CERTIFICATES =
 
 export const WHO_STOPPED_IT = 'check for a failed liveness probe, a changed manifest or a reboot.';
 
+/** On a new node, the components start before their configuration and their apiserver are there. */
+export const MAX_INSTALL_MS = 600_000;
+
 const OF_EXIT: Dependency[] = [
   { on: ['no-storage', 'full-storage', 'no-kms', 'unreadable-resource'], afterMs: 30_000, isOnSameHost: true },
   { on: ['no-storage', 'stalled-storage'], afterMs: 10_000 },

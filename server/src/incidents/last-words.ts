@@ -62,6 +62,8 @@ export function checksOfLastWords(error: string, cause: string | null, program: 
     return [
       `The host's inotify limit is used up. Raise it with ${onHost(platform, 'sysctl -w fs.inotify.max_user_instances=8192 fs.inotify.max_user_watches=524288')}, or on the host of its container.`,
     ];
+  if (/nf_conntrack/.test(error))
+    return [`Load the missing kernel module: run ${onHost(platform, 'modprobe nf_conntrack')}.`];
   if (/SIGKILL|lack of memory|out of memory|cannot allocate memory/.test(error))
     return [`See whether memory ran out: run ${onHost(platform, "journalctl -k --grep 'Out of memory|oom-kill'")}.`];
   if (/no space left on device/.test(error)) return [`Find the full disk: run ${onHost(platform, 'df -h')}.`];

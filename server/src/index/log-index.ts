@@ -9,6 +9,7 @@ import { isInformerTrace } from '../formats/klog/traces/catalogue';
 import { requestOfTrace } from '../formats/klog/traces/logged-request';
 import { phasesOf, wholeTraceMeaning } from '../formats/klog/traces/phases';
 import { describeRequest, roleOf } from '../formats/klog/traces/request';
+import { asMinikubesLastWords } from '../formats/supervisor/reader';
 import { footprintOf, lastLineOf, type Level, type LogRecord, type Syntax } from '../model/record';
 import type { LoggedRequest } from '../model/request';
 import type { LogSink, RecordCounter, Skipped } from '../model/sink';
@@ -71,7 +72,8 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     this.counter = options.forEditor ? undefined : this;
   }
 
-  record(record: LogRecord): void {
+  record(written: LogRecord): void {
+    const record = asMinikubesLastWords(written) ?? written;
     const syntax = record.syntax ?? this.syntaxOfHeaderless(record);
     const writerId = this.writers.idOf(record.source, record.pid, syntax);
     const writer = this.writers.list[writerId];

@@ -95,6 +95,15 @@ export const SUPERVISOR_RULES = defineRules([
   },
   {
     ...marker,
+    code: 'minikube-gave-up',
+    title: 'minikube gave up waiting for the apiserver',
+    explanation: 'Its last start ended here, before an apiserver answered.',
+    pattern: /Exiting due to (?:K8S_APISERVER|.*(?:apiserver|API server))/,
+    read: () => ({ detail: 'not-ready' }),
+    samples: ['W X Exiting due to K8S_APISERVER_MISSING: wait 6m0s for node: apiserver process never appeared'],
+  },
+  {
+    ...marker,
     code: 'runtime-unreachable',
     title: 'The container runtime does not answer',
     explanation: "minikube could not fetch the apiserver's log, as Docker was not running on the node.",

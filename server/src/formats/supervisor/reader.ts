@@ -44,6 +44,15 @@ export const SUPERVISOR_FORMAT: GuestFormat = {
   },
 };
 
+/** minikube writes klog, on the clock of another machine than its node. Only its last words tell of the control plane. */
+export function asMinikubesLastWords(record: LogRecord): LogRecord | undefined {
+  const isLast =
+    record.level === 'W' &&
+    record.source === '[Last Start]' &&
+    /Exiting due to .*api ?server/i.test(record.text.slice(0, 1000));
+  return isLast ? { ...record, syntax: 'plain', stamp: NaN } : undefined;
+}
+
 function readLogfmt(line: Line, outerSource: string): LogRecord | undefined {
   const match = line.text.includes('" level=') ? LOGFMT.exec(line.text) : null;
   if (!match || RELAYED_OUTPUT.test(line.text)) return undefined;

@@ -2,8 +2,8 @@ import type { Case } from '../../case/case';
 import { filterRows, groupBy, splitAtGaps } from '../../common/rows';
 import type { Work } from '../../common/work';
 import type { RuleCode } from '../../components/components';
-import { newestContainerOf } from '../containers';
-import { failuresOf, mainCauseOf } from '../failures';
+import { isRunning, newestContainerOf } from '../containers';
+import { failuresOf, mainCauseOf, MAX_INSTALL_MS } from '../failures';
 import { type Found, windowOf } from '../kind';
 import { type Platform, platformOf } from '../platform';
 
@@ -25,7 +25,7 @@ export interface Unreachable {
   /** No apiserver's log runs through it. */
   isSilent: boolean;
   isOngoing: boolean;
-  /** The state of the apiserver's newest container in minikube's table, or empty. */
+  /** The state of the apiserver's newest container in minikube's table. Empty if it runs, or there is no table. */
   container: string;
   isRuntimeDown: boolean;
   platform: Platform;
@@ -100,16 +100,20 @@ function isPlanned(
   });
   if (wasStopped) return isBrief;
   const caller = runs.at(writer[first], startMs);
-  const isStarting =
-    caller !== undefined && startMs - Math.max(caller.startMs, index.writers.list[writer[first]].firstMs) <= GAP_MS;
-  if (isOngoing) return isStarting && caller.rows.start !== undefined && endMs - startMs <= GAP_MS;
-  return isStarting && (isBrief || (apiservers.length > 0 && apiservers.every((run) => run.startMs >= startMs)));
+  const ageMs = startMs - Math.max(caller?.startMs ?? NaN, index.writers.list[writer[first]].firstMs);
+  if (isOngoing) return ageMs <= GAP_MS && caller?.rows.start !== undefined && endMs - startMs <= GAP_MS;
+  // While a cluster is installed, its first apiserver gives way to those whose logs are kept.
+  const isInstall =
+    ageMs <= MAX_INSTALL_MS && apiservers.length > 0 && apiservers.every((run) => run.startMs >= startMs);
+  return isInstall || (ageMs <= GAP_MS && isBrief);
 }
 
 /** `minikube logs` runs kubectl, and lists the containers, after all that its logs hold. */
 function findAtCollection(theCase: Case): Found<Unreachable>[] {
   const { offset, writer } = theCase.index.messages;
-  const row = theCase.messagesOf('kubectl-failed').reduce((last, one) => Math.max(last, one), -1);
+  // A failed start is the last word only if the node had no apiserver whose log could be collected.
+  const gaveUp = theCase.components.writersOf('apiserver').length === 0 ? theCase.messagesOf('minikube-gave-up') : [];
+  const row = [...gaveUp, ...theCase.messagesOf('kubectl-failed')].reduce((last, one) => Math.max(last, one), -1);
   const newest = newestContainerOf(theCase, 'apiserver');
   // A later table is that of a later attempt, in the same paste.
   if (row < 0 || (newest ?? row) > row) return [];
@@ -128,7 +132,7 @@ function findAtCollection(theCase: Case): Found<Unreachable>[] {
         callers: [],
         isSilent: true,
         isOngoing: true,
-        container: newest === undefined ? '' : theCase.detailOf(newest),
+        container: newest === undefined || isRunning(theCase, newest) ? '' : theCase.detailOf(newest),
         isRuntimeDown: runtime !== undefined,
         platform: { ...platformOf(theCase, theCase.index.writers.list[writer[row]].log), name: 'minikube' },
       },

@@ -11,8 +11,9 @@ export type Content = LogFormat | 'klog' | 'other';
 /** A saved report quotes the log. */
 const REPORT = /^\{"schemaVersion":|^Verdict\r?\n {2}- /m;
 
-/** Any audit or etcd log has one of these early on. */
-const HINT = /audit|etcd|raft|wal\b|mvcc|k8s_cluster/i;
+/** The log of any component but the apiserver has one of these early on. */
+const HINT =
+  /audit|etcd|raft|wal\b|mvcc|k8s_cluster|kube-(?:controller-manager|scheduler)|controllermanager\.go|k3s|rke2/i;
 
 /** For a file whose name says nothing. It spares most of them the parser, which takes milliseconds to set up. */
 export function mayBeOfControlPlane(head: string): boolean {
