@@ -5,7 +5,17 @@ import { describeRequest } from '../../server/src/formats/klog/traces/request';
 
 const SINCE_1_26 = ['accept', 'audit-id', 'client', 'protocol', 'resource', 'scope', 'url', 'user-agent', 'verb'];
 const SINCE_1_29 = SINCE_1_26.toSpliced(3, 0, 'api-group', 'api-version', 'name', 'subresource', 'namespace');
-const PLAIN = ['', 'a', 'GET', '::1', '/api/v1/namespaces/shop/pods/web/log', 'kubelet/v1.29.4 (linux/amd64)'];
+const OF_UPDATE = ['audit-id', 'key', 'type', 'resource'];
+const OF_LIST = ['audit-id', 'key', 'resourceVersion', 'resourceVersionMatch', 'limit', 'continue'];
+const PLAIN = [
+  '',
+  'a',
+  'GET',
+  '::1',
+  '/pods/shop/web',
+  '/api/v1/namespaces/shop/pods/web/log',
+  'kubelet/v1.29.4 (linux/amd64)',
+];
 const FORGED = [', */*', ',', ',verb:DELETE', ',url:/api/v1/secrets', ',audit-id:1,client:2', ',user-agent:b', ',err:'];
 
 const value = fc.oneof(
@@ -13,7 +23,7 @@ const value = fc.oneof(
   { weight: 1, arbitrary: fc.array(fc.constantFrom(...PLAIN, ...FORGED)).map((parts) => parts.join('')) },
 );
 const fieldTexts = fc
-  .tuple(fc.constantFrom(SINCE_1_26, SINCE_1_29), fc.array(value, { minLength: 14, maxLength: 14 }))
+  .tuple(fc.constantFrom(SINCE_1_26, SINCE_1_29, OF_UPDATE, OF_LIST), fc.array(value, { minLength: 14, maxLength: 14 }))
   .map(([keys, values]) => keys.map((key, at) => `${key}:${values[at]}`).join(','));
 const read = (text) => fieldsOf(text, 0, text.length);
 

@@ -41,3 +41,14 @@ function visitRows(start: number, end: number, visit: (row: number) => void): vo
 export function* resultOf<Result extends object | string | undefined>(result: Result | Work<Result>): Work<Result> {
   return typeof result === 'object' && Symbol.iterator in result ? yield* result : result;
 }
+
+/** For work whose result several callers need. It is kept for as long as the first argument is. */
+export function oncePer<Key extends object, Rest extends unknown[], Result>(
+  work: (key: Key, ...rest: Rest) => Work<Result>,
+): (key: Key, ...rest: Rest) => Work<Result> {
+  const results = new WeakMap<Key, Result>();
+  return function* (key, ...rest) {
+    if (!results.has(key)) results.set(key, yield* work(key, ...rest));
+    return results.get(key) as Result;
+  };
+}

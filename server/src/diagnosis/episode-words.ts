@@ -4,7 +4,7 @@ import { firstEvidence } from '../case/evidence';
 import { groupBy } from '../common/rows';
 import { clipWords, wordCount } from '../common/word-count';
 import { capitalize, countOf, formatDuration, formatPercent, listOf } from '../common/words';
-import { finish, resultOf, type Work } from '../common/work';
+import { finish, oncePer, resultOf, type Work } from '../common/work';
 import { duringAll, listSubjects } from '../incidents/kind';
 import { harmOf, incidentChecks, kindOf, withNames } from '../incidents/kinds';
 import type { Incident, Sentence } from '../model/incident';
@@ -56,7 +56,7 @@ export function gistOf({ root, roots }: Episode, theCase: Case): string {
 }
 
 /** One sentence for incidents of one kind, which come most harmful first. */
-export function* describeGroup(group: Incident[], theCase: Case): Work<Sentence> {
+export const describeGroup = oncePer(function* (group: Incident[], theCase: Case): Work<Sentence> {
   const [kind, worst] = [kindOf(group[0]), withNames(group[0], theCase)];
   const text =
     group.length === 1
@@ -64,7 +64,13 @@ export function* describeGroup(group: Incident[], theCase: Case): Work<Sentence>
       : ((yield* resultOf(kind.describeGroup?.(group, theCase))) ??
         `The log shows ${kind.nameGroup(group.length, worst)}${duringAll(group, theCase.calendar)}: ${listSubjects(group)}.`);
   return { text, severity: worst.severity, evidence: firstEvidence(worst), incident: group[0] };
-}
+});
+
+/** What else is worth saying of incidents of one kind. */
+export const remarkOnGroup = oncePer(function* (group: Incident[], theCase: Case): Work<Sentence | undefined> {
+  const remark = kindOf(group[0]).remarkOn?.(group, theCase);
+  return remark && (yield* remark);
+});
 
 /** "3 storage stalls". */
 export function nameGroup(group: Incident[]): string {

@@ -12,6 +12,7 @@ import {
   gistOf,
   nameBlips,
   nameGroup,
+  remarkOnGroup,
   uncapitalize,
 } from './episode-words';
 import { type Episode, incidentsOf } from './episodes';
@@ -75,8 +76,9 @@ function* tell(episode: Episode, theCase: Case, isInFull: boolean): Work<Sentenc
     });
   if (!isMinor && episode.health !== 'down')
     sentences.push({ ...cause, severity: 'info', text: describeState(episode, theCase) });
-  for (const [kind, group] of yield* groupBy(incidentsOf(episode), kindOf)) {
-    const remark = kind.remarkOn && (yield* kind.remarkOn(group, theCase));
+  for (const group of (yield* groupBy(incidentsOf(episode), kindOf)).values()) {
+    const isRoots = group[0] === episode.root && group.length === episode.roots.length;
+    const remark = yield* remarkOnGroup(isRoots ? episode.roots : group, theCase);
     // A lease that was renewed in time is worth a word only where one might fear otherwise, and none was lost.
     if (remark && !(remark.severity === 'info' && (isMinor || episode.impact.lostLeases > 0))) sentences.push(remark);
   }

@@ -91,12 +91,10 @@ export function describeAffected(
       most,
       names.size,
     );
-  const hit = incidents.map(({ victims, evidence }) => victims ?? evidence);
-  const { clients, resources } = affectedBy(theCase, {
-    traces: [...new Set(hit.flatMap(({ traces }) => traces))],
-    requests: [...new Set(hit.flatMap(({ requests = [] }) => requests))],
-    messages: hit.flatMap(({ messages = [] }) => messages),
-  });
+  const { clients, resources } = affectedBy(
+    theCase,
+    incidents.map(({ victims, evidence }) => victims ?? evidence),
+  );
   return { clients: describe(clients), resources: describe(resources) };
 }
 

@@ -12,6 +12,7 @@ import {
   headlineOf,
   nameBlips,
   nameGroup,
+  remarkOnGroup,
 } from '../diagnosis/episode-words';
 import { type Episode, incidentsOf } from '../diagnosis/episodes';
 import { noticeOnTraces } from '../diagnosis/notices';
@@ -95,8 +96,7 @@ export function outlineOf(diagnosis: Diagnosis, length: Length): Outline {
 export function episodeSection(theCase: Case, episode: Episode, mostChecks: number): Section {
   const { root, roots } = episode;
   const effects = effectsByKind(episode, theCase);
-  const remark = kindOf(root).remarkOn?.(roots, theCase);
-  const lease = remark && finish(remark);
+  const lease = finish(remarkOnGroup(roots, theCase));
   const rows: Row[] = [
     ['Cause', finish(describeGroup(roots, theCase)).text],
     ['Effects', listOf(effects.map(nameGroup))],

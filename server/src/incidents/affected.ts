@@ -1,5 +1,6 @@
 import type { Case } from '../case/case';
 import { requestsIn } from '../case/evidence';
+import { append } from '../common/rows';
 import { listOf } from '../common/words';
 import type { EvidenceRows } from '../model/incident';
 import { TraceRole } from '../model/trace';
@@ -43,12 +44,20 @@ export class Affected {
   }
 }
 
-export function affectedBy(theCase: Case, evidence: EvidenceRows): Affected {
+/** A request that several of them cite counts once. */
+export function affectedBy(theCase: Case, evidence: EvidenceRows | EvidenceRows[]): Affected {
   const affected = new Affected(theCase);
   const { requests } = theCase;
-  const messages = requests.areMentions ? (evidence.messages ?? []) : [];
-  const mentioned = new Set(messages.map((row) => requests.rowOf({ table: 'messages', row })));
-  for (const row of [...requestsIn(theCase, evidence), ...mentioned]) if (row >= 0) affected.add(row);
+  const isSeen = Array.isArray(evidence) ? new Uint8Array(requests.length) : undefined;
+  for (const one of Array.isArray(evidence) ? evidence : [evidence]) {
+    const rows = requestsIn(theCase, one);
+    if (requests.areMentions)
+      append(rows, [...new Set(one.messages?.map((row) => requests.rowOf({ table: 'messages', row })))]);
+    for (const row of rows) {
+      if (row >= 0 && !isSeen?.[row]) affected.add(row);
+      if (isSeen) isSeen[row] = 1;
+    }
+  }
   return affected;
 }
 

@@ -3,7 +3,7 @@
 import type { Case } from '../../case/case';
 import { oncePerCase } from '../../case/once';
 import { filterRows, sumOf } from '../../common/rows';
-import type { Work } from '../../common/work';
+import { eachRow, type Work } from '../../common/work';
 import { secondOf } from '../../index/requests/tally';
 import { type RequestShape, SLOW_REQUEST_MS, Trait } from '../../model/request';
 import { CATEGORIES } from '../../model/trace';
@@ -46,11 +46,7 @@ export interface Surge {
 
 export const findSurges = oncePerCase(function* (theCase: Case): Work<Surge[]> {
   const { requests } = theCase;
-  if (!hasTraffic(theCase)) {
-    // Slow requests alone can show no flood, so it takes lists. This spares most logs of traces the sums.
-    const isList = requests.shapes.map((shape) => needOf(shape) === Need.Bulk && !isLoopback(shape));
-    if ((yield* filterRows(requests.listed, (row) => isList[requests.shape[row]])).length < MIN_REQUESTS) return [];
-  }
+  if (!hasTraffic(theCase) && !(yield* hasListsAtOnce(theCase))) return [];
   yield* requests.countBySecond();
   const load = clientLoadOf(requests);
   const logSeconds = Math.ceil((theCase.lastMs - theCase.firstMs) / 1000);
@@ -63,6 +59,20 @@ export const findSurges = oncePerCase(function* (theCase: Case): Work<Surge[]> {
   }
   return surges;
 });
+
+/** Slow requests alone can show no flood, so a surge takes lists that overlap. This spares most logs of traces the sums. */
+function* hasListsAtOnce({ requests }: Case): Work<boolean> {
+  const { shapes, shape, timeMs, totalMs } = requests;
+  const isList = shapes.map((one) => needOf(one) === Need.Bulk && !isLoopback(one));
+  const lists = yield* filterRows(requests.listed, (row) => isList[shape[row]] && totalMs[row] > 0);
+  let [sumMs, isFound] = [0, false];
+  yield* eachRow(lists.length, (at) => {
+    const first = at - MIN_REQUESTS + 1;
+    sumMs += totalMs[lists[at]] - (first > 0 ? totalMs[lists[first - 1]] : 0);
+    isFound ||= first >= 0 && sumMs >= timeMs[lists[at]] - timeMs[lists[first]];
+  });
+  return isFound;
+}
 
 function judgePeak(theCase: Case, load: ClientLoad, peak: Peak, usual: Usual, logSeconds: number): Surge | undefined {
   const { requests: table } = theCase;

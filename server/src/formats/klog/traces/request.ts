@@ -2,6 +2,7 @@ import { isStream } from '../../../common/request-uri';
 import { formatDuration } from '../../../common/words';
 import { programOf } from '../../../model/request';
 import { type Fields, type Trace, TraceRole } from '../../../model/trace';
+import { NO_FIELDS } from '../fields';
 import { isInformerTrace, isWatchSetUp } from './catalogue';
 
 /** What a trace was about. Whatever its version does not print is empty. */
@@ -51,8 +52,16 @@ const USUAL_REQUEST = new RegExp(
     `,protocol:${VALUE},resource:${VALUE},scope:${VALUE},url:(${VALUE}),user-agent:(${VALUE}),verb:(${VALUE})$`,
 );
 
-export function describeRequest({ name, fields }: Trace): Request {
-  const usual = USUAL_REQUEST.exec(fields.text);
+/** The same for a call to storage. */
+const USUAL_STORAGE = new RegExp(
+  `^audit-id:(${VALUE}),key:(/${VALUE}),(?:type:${VALUE},resource:${VALUE}|` +
+    `resourceVersion:${VALUE},resourceVersionMatch:${VALUE},limit:${VALUE},continue:${VALUE})$`,
+);
+
+export function describeRequest({ name, fields: all }: Trace): Request {
+  const usual = USUAL_REQUEST.exec(all.text);
+  const storage = usual ? null : USUAL_STORAGE.exec(all.text);
+  const fields = storage ? NO_FIELDS : all;
   const userAgent = usual?.[4] ?? fields.get('user-agent') ?? '';
   const request: Request = {
     verb: usual?.[5] ?? fields.get('verb') ?? HANDLER_VERBS.get(name ?? '') ?? '',
@@ -63,7 +72,7 @@ export function describeRequest({ name, fields }: Trace): Request {
     client: programOf(userAgent),
     userAgent,
     address: usual?.[2] ?? fields.get('client') ?? '',
-    auditId: usual?.[1] ?? fields.get('audit-id') ?? '',
+    auditId: usual?.[1] ?? storage?.[1] ?? fields.get('audit-id') ?? '',
   };
   const url = URL_PARTS.exec(usual?.[3] ?? fields.get('url') ?? '');
   if (url) {
@@ -71,13 +80,14 @@ export function describeRequest({ name, fields }: Trace): Request {
     request.resource = url[2];
     request.name = url[3] ?? '';
     request.subresource = url[4] ?? '';
-  } else readStorageFields(request, fields, name?.includes('List') === true);
+  } else readStorageFields(request, storage?.[2] ?? all.get('key') ?? '', all, name?.includes('List') === true);
   return request;
 }
 
 /** What a key in etcd stands for. The key of a list ends in its namespace, or in the object at which a page begins. */
 export function targetOfKey(key: string, isList: boolean): Pick<Request, 'resource' | 'namespace' | 'name'> {
-  const [, folder = '', first = '', second = ''] = KEY_PARTS.exec(key) ?? [];
+  const parts = KEY_PARTS.exec(key);
+  const [folder, first, second] = [parts?.[1] ?? '', parts?.[2] ?? '', parts?.[3] ?? ''];
   return {
     resource: RESOURCES_BY_KEY.get(folder) ?? folder,
     namespace: second || isList ? first : '',
@@ -85,8 +95,8 @@ export function targetOfKey(key: string, isList: boolean): Pick<Request, 'resour
   };
 }
 
-function readStorageFields(request: Request, fields: Fields, isList: boolean): void {
-  Object.assign(request, targetOfKey(fields.get('key') ?? '', isList));
+function readStorageFields(request: Request, key: string, fields: Fields, isList: boolean): void {
+  ({ resource: request.resource, namespace: request.namespace, name: request.name } = targetOfKey(key, isList));
   if (request.resource !== '') return;
   // A webhook call gives `apps/v1, Resource=deployments`, and an old store trace only the Go type.
   const resource = fields.get('resource') ?? '';
