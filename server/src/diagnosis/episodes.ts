@@ -135,7 +135,8 @@ function* measure(theCase: Case, coverage: Coverage, roots: Incident[], effects:
   const [startMs, endMs] = [spells.at(0)?.startMs ?? NaN, spells.at(-1)?.endMs ?? NaN];
   const calmMs = Math.max(0, seenUntil(theCase, coverage, root, measured.total, endMs) - endMs);
   const restMs = theCase.lastMs - endMs;
-  const state = measured.total.isOngoing ? 'ongoing' : stateOf(spells, calmMs, restMs);
+  const isEndLogged = spells.length === 1 && roots.every((one) => kindOf(one).harm(one, theCase).isOngoing === false);
+  const state = measured.total.isOngoing ? 'ongoing' : stateOf(spells, calmMs, isEndLogged ? Infinity : restMs);
   // An apiserver that is well can be silent for hours, so errors that end its log have not lasted just for that.
   const hasEnded = state === 'over' || (state === 'unclear' && restMs > BACK_OFF_MS);
   const impact = yield* impactOf(

@@ -11,7 +11,7 @@ export interface Harm {
   endedProcesses: number;
   /** Errors that clients need not notice, but that an operator must mend if they keep coming. */
   errors: number;
-  /** It is known to last to the end of the logs, whenever its last line was written. */
+  /** It is known to last to the end of the logs, whenever its last line was written. A kind that says false knows that it ended. */
   isOngoing: boolean;
   /** When the logs end, the control plane cannot serve because of it. */
   isDown: boolean;

@@ -55,8 +55,7 @@ export function harmOfStall(stall: Stall, theCase: Case): Partial<Harm> {
     failures: Math.max(facts.failedRequests, facts.failedTxns, unanswered),
     longestWaitMs: longestMs,
     waitingMs: lengthMs,
-    isDown,
-    isOngoing: isDown,
+    ...(isDown && { isDown, isOngoing: true }),
   };
 }
 
