@@ -175,6 +175,15 @@ describe('k3s', () => {
     expect(ofKind(report, 'component-failure')).toMatchObject([{ subject: 'kubelet', exits: 4 }]);
   });
 
+  it('is ended by whatever error came just before systemd saw it exit', () => {
+    const error = klog('E', 200_400, '"Failed to frob" err="no cgroups"', { caller: 'frob_linux.go:9', pid: 2001 });
+    const report = read(
+      tagged('k3s[2001]', run(0, 2001), error),
+      systemd(200_000, 'k3s.service: Main process exited, code=exited, status=1/FAILURE'),
+    );
+    expect(report.headline).toContain('Down: k3s exited: its last error was Failed to frob: no cgroups');
+  });
+
   it('restarts cleanly where only systemd tells of the stop', () => {
     const stop = [
       systemd(100_000, 'Stopping Lightweight Kubernetes...'),

@@ -6,7 +6,7 @@ import { APISERVER_UNREACHABLE } from './apiserver-unreachable/kind';
 import { APISERVICE_UNAVAILABLE } from './apiservice-unavailable';
 import { AUTHENTICATION_FAILURE } from './authentication-failure';
 import { CLIENT_HABIT } from './client-habit';
-import { COMPONENT_FAILURE } from './component-failure';
+import { COMPONENT_FAILURE } from './component-failure/kind';
 import { CONVERSION_WEBHOOK_OUTAGE } from './conversion-webhook-outage';
 import { CRASH } from './crash';
 import { ENCRYPTION_FAILURE } from './encryption-failure';

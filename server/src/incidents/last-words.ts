@@ -73,15 +73,20 @@ export function checksOfLastWords(error: string, cause: string | null, program: 
       'Compare `openssl x509 -noout -pubkey -in CERT` with `openssl pkey -pubout -in KEY` for --tls-cert-file and the other pairs.',
       `To see which files they are, run ${find('tls-')}.`,
     ];
-  const path = /(?<=[\s"])(\/[\w./-]+)"?: (?:no such file|permission denied)/.exec(error)?.[1];
+  const path = /(?<=[\s"])([\w/][\w./-]+)"?: (?:no such file|permission denied)/.exec(error)?.[1];
   if (path)
     return [
       `Check that the file exists and is readable: run ${onHost(platform, `ls -l ${path}`)}.`,
       `If it does, it is not mounted into the container. To find where it is named, run ${find(shellWord(path.slice(path.lastIndexOf('/') + 1), program))}.`,
     ];
   const option =
-    /--([a-z][\w-]+)/.exec(error)?.[1] ?? /audit|encryption|admission|service-cluster|kubeconfig/.exec(error)?.[0];
-  return [`Mend the option or file that the error names. To find it, run ${find(option ?? program)}.`];
+    /--([a-z][\w-]+)/.exec(error)?.[1] ??
+    (/service IP/.test(error) ? 'service-c' : /audit|encryption|admission|kubeconfig/.exec(error)?.[0]);
+  return [
+    option === undefined
+      ? `Mend the option or file that the error names. To see the flags, run ${findFlag(platform, program)}.`
+      : `Mend the option or file that the error names. To find it, run ${find(option)}.`,
+  ];
 }
 
 /** `controller-manager` as a sentence has it. A product's name takes no article. */

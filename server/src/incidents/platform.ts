@@ -3,6 +3,7 @@ import type { Case } from '../case/case';
 import { membersOf } from '../case/etcd/members';
 import type { Run } from '../case/run';
 import { shellWord } from '../common/words';
+import { meaningOfPath } from '../components/paths';
 import { MAX_CONTAINER_PID } from '../index/writers';
 
 /** By the versions, the sources, the paths and etcd's data directory. */
@@ -22,20 +23,35 @@ export interface Platform {
   node: string | null;
 }
 
+/** By case, then by log. A crash loop asks for each of its exits. */
+const KNOWN = new WeakMap<Case, Platform[]>();
+
 export function platformOf(theCase: Case, log: number): Platform {
+  const known = KNOWN.get(theCase) ?? [];
+  KNOWN.set(theCase, known);
+  return (known[log] ??= findPlatform(theCase, log));
+}
+
+function findPlatform(theCase: Case, log: number): Platform {
   const { index, components, runs } = theCase;
   const writers = index.writers.list.filter((writer, id) => writer.log === log && components.componentOf[id]);
+  const { path: written = '', node: ofFile } = index.files.find((file) => file.log === log) ?? {};
+  const path = written.replaceAll('\\', '/');
   const signs = [
     ...(['apiserver', 'supervisor'] as const).map((name) => runs.of(name).findLast(hasVersion)?.version),
     ...membersOf(theCase).all.map(({ dataDir }) => dataDir),
     ...new Set(writers.map(({ source }) => source)),
-    index.files.find((file) => file.log === log)?.path.replaceAll('\\', '/'),
+    path,
   ].join('\n');
   const isUnit = writers.some(
     ({ pid, source }) => /\S etcd$/.test(source) || (pid > MAX_CONTAINER_PID && /\S kube-[a-z.-]+$/.test(source)),
   );
   const name = (Object.keys(SIGNS) as (keyof typeof SIGNS)[]).find((one) => SIGNS[one].test(signs));
-  return { name: name ?? (isUnit ? 'unit' : 'static-pod'), node: components.nodeOfLog[log] };
+  // A folder with one machine's logs is as often named for a ticket as for the machine.
+  const meaning = meaningOfPath(path);
+  const isOfPod = ofFile === undefined || (meaning.kind === 'expected' && meaning.node !== undefined);
+  const isNode = isOfPod || name === 'talos' || new Set(components.nodeOfLog).size > 1;
+  return { name: name ?? (isUnit ? 'unit' : 'static-pod'), node: isNode ? components.nodeOfLog[log] : null };
 }
 
 function hasVersion({ version }: Run): boolean {
@@ -48,9 +64,9 @@ export function onHost({ name, node }: Platform, command: string): string {
   return `\`sudo ${command}\` on ${node === null ? 'its node' : shellWord(node, 'its node')}`;
 }
 
-/** The command that shows where `words` stand among the flags of `program`, such as `kube-scheduler`. */
+/** The command that shows where `words` stand among the flags of `program`, such as `kube-scheduler`. Or all of them. */
 export function findFlag(platform: Platform, program: string, ...words: string[]): string {
-  const grep = `grep -n${words.map((word) => ` -e ${shellWord(word, program)}`).join('')}`;
+  const grep = `grep -n${words.map((word) => ` -e ${shellWord(word, program)}`).join('') || ' -e -- -e -arg'}`;
   switch (platform.name) {
     case 'k3s':
     case 'rke2':

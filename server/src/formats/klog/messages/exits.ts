@@ -5,10 +5,10 @@ const MAX_ERROR_CHARS = 320;
 const UNQUOTED_ERROR = /^.*(?:(?:(?<=[:,[] *)\n(?!goroutine |Usage:)|\n(?= +\S)).+)*/;
 
 /** The error of a last line, without the words and the quoting around it. */
-function lastWordsOf(message: string): string {
+export function lastWordsIn(message: string): string {
   const structured = /^"(?!command failed)([^"]+)"(?: err="((?:[^"\\]|\\.)*))?/.exec(message);
   if (structured)
-    return [structured[1], ...(structured[2] ? [lastWordsOf(`"command failed" err="${structured[2]}`)] : [])].join(
+    return [structured[1], ...(structured[2] ? [lastWordsIn(`"command failed" err="${structured[2]}`)] : [])].join(
       ': ',
     );
   const quoted =
@@ -59,7 +59,7 @@ export const NEIGHBOUR_FATAL_RULE: Rule<'component-fatal'> = {
   explanation: "The line is not the apiserver's. Where the two share a process, as in k3s, the apiserver ends with it.",
   checks: ["Read that component's lines just before it. A lost lease usually follows slow storage."],
   pattern: new RegExp(`^"?(?:${NEIGHBOURS_LAST_WORDS.join('|')})`),
-  read: (_, message) => ({ detail: lastWordsOf(message) }),
+  read: (_, message) => ({ detail: lastWordsIn(message) }),
   isCommon: true,
   samples: ['F leaderelection lost', 'E "Failed to start cAdvisor" err="inotify_init: too many open files"'],
 };
@@ -88,7 +88,7 @@ export const FATAL_RULE: Rule<'fatal'> = {
   // The detail is how it ended: the command returned an error, a start-up hook gave up, or the Go runtime stopped it.
   // k3s relays the command's error, which the apiserver may have printed already.
   read: (_, message) => ({
-    subject: lastWordsOf(message),
+    subject: lastWordsIn(message),
     detail: /^(?:panic|fatal error): /.test(message)
       ? 'runtime'
       : message.startsWith('apiserver ')
