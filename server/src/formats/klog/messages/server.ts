@@ -46,10 +46,20 @@ export const SERVER_RULES = defineRules([
     code: 'flow-control-config',
     severity: 'warning',
     title: 'Priority and fairness is misconfigured',
-    explanation: 'A request matched no FlowSchema, or the concurrency limits could not be worked out.',
+    explanation: 'A request matched no FlowSchema, or a priority level could not be used.',
     checks: ['Run `kubectl get flowschemas,prioritylevelconfigurations`, and look at recent changes to them.'],
     pattern:
-      /no match found for request|Unable to derive new concurrency limits|^Ignoring PriorityLevelConfiguration object|Configuration error in existing priority level/,
+      /no match found for request|^Ignoring PriorityLevelConfiguration object|Configuration error in existing priority level/,
+    samples: ['E Ignoring PriorityLevelConfiguration object batch because its spec is broken'],
+  },
+  {
+    code: 'flow-control-limits',
+    severity: 'info',
+    isWorthTelling: true,
+    title: 'Priority and fairness could not share out its seats again',
+    explanation: 'It tries every 10 s, and keeps the limits that it had. No request fails for it.',
+    checks: ['If requests are also rejected with HTTP 429, look at the borrowing limits of the priority levels.'],
+    pattern: /Unable to derive new concurrency limits/,
     samples: ['E "Unable to derive new concurrency limits" err="impossible: ran out of bounds"'],
   },
   {
