@@ -9,9 +9,9 @@ import { capitalize } from '../../server/src/common/words';
 
 const INTRODUCTION = `# Reference of codes
 
-Every code that a report or the editor gives, with what it means and what to check. [What a finding means](verdict.md) says how
-they add up to episodes and health. The severities here are those of a report. In the editor, the root cause of an episode that did
-harm is an error, its effects are warnings at most, and the setting \`apiserverLog.severities\` regrades any code or turns it off.
+Every code that a report or the editor gives, with what it means and what to check. The severities here are those of a
+report. In the editor, the root cause of an episode that did harm is an error, its effects are warnings at most, and the setting
+\`apiserverLog.severities\` regrades any code or turns it off.
 
 \`npm run reference\` writes this page from the source, so make changes there.`;
 

@@ -18,6 +18,7 @@ async function installAndUse(folder, specifier) {
 
   const installed = path.join(prefix, onWindows ? '' : 'lib', 'node_modules', 'apiserver-log');
   expect(filesIn(installed).filter((file) => file !== 'README.md')).toEqual([
+    'CHANGELOG.md',
     'LICENSE',
     'dist/cli.cache',
     'dist/cli.js',

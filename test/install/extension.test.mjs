@@ -28,7 +28,7 @@ test('the .vsix is small, and holds only what it needs', options, async () => {
 
   const { grammars, languages, walkthroughs } = manifest.contributes;
   const needed = [
-    ...['LICENSE', 'package.json', 'docs/marketplace.md', 'docs/third-party-notices.md'],
+    ...['CHANGELOG.md', 'LICENSE', 'package.json', 'docs/marketplace.md', 'docs/third-party-notices.md'],
     'docs/diagnostics.md',
     ...['kube-apiserver.log', 'audit.log.gz', 'etcd.log'].map((name) => `docs/example/case/cp-1/${name}`),
     ...['dist/server.js', 'dist/cli.js', 'dist/mcp.js', 'dist/overview.js', 'dist/overview.css'],

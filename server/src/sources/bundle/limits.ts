@@ -1,6 +1,6 @@
 import { InputError } from '../bytes';
 
-/** docs/inputs.md states them. */
+/** docs/getting-logs.md states them. */
 export const BUNDLE_LIMITS = {
   members: 200_000,
   /** Archives inside each other, the outermost included. */
