@@ -9,6 +9,7 @@ const MAX_EXAMPLES = 10_000;
 const MAX_WITH_REPEATS = MAX_EXAMPLES / 2;
 const MAX_OF_A_SORT = 100;
 const MAX_CHARS = 600;
+const MAX_WHOLE_CHARS = 1500;
 /** A line that comes this much later may belong to another incident. */
 const APART_MS = 1000;
 
@@ -18,7 +19,9 @@ const STACK_TRACE = / stacktrace="[^"]*"?$/;
 interface Example {
   sort: string;
   timeMs: number;
+  /** It can hold a credential. */
   line: string;
+  quote?: string;
 }
 
 /** The words of a few records of each sort, to be quoted where the log cannot be read again, as from a pipe. */
@@ -39,9 +42,9 @@ export class Examples {
 
   offer(sort: string, timeMs: number, record: LogRecord): void {
     if (!this.wants(sort, timeMs)) return;
-    // Once it is clipped, or a reason is cut out of it, a credential in it can no longer be told.
-    const whole = withoutCredentials(tellingLineOf(record)).trim();
-    const line = whole.length > MAX_CHARS ? `${whole.slice(0, MAX_CHARS - 1)}…` : whole;
+    // Masking is dear, and few examples are ever quoted, so one that is short enough to keep whole is masked only then.
+    const whole = tellingLineOf(record);
+    const line = whole.length > MAX_WHOLE_CHARS ? quoteOf(whole) : whole;
     const last = this.bySort.get(sort)?.at(-1);
     if (line !== last?.line) this.add({ sort: last?.sort ?? copyOf(sort), timeMs, line: copyOf(line) });
   }
@@ -52,7 +55,7 @@ export class Examples {
     if (!kept) return null;
     const earlier = kept.filter((example) => example.timeMs <= timeMs + TRUNCATION_MS);
     const best = earlier.reduce((a, b) => (b.timeMs > a.timeMs ? b : a), earlier[0] ?? kept[0]);
-    return best === kept.at(-1) && this.isFull(kept) && timeMs - best.timeMs >= APART_MS ? null : best.line;
+    return best === kept.at(-1) && this.isFull(kept) && timeMs - best.timeMs >= APART_MS ? null : (best.quote ??= quoteOf(best.line));
   }
 
   adopt(other: Examples, shiftMs: number): void {
@@ -82,6 +85,12 @@ export class Examples {
 /** Records are of one sort if they share a rule, a subject and a detail, or a webhook and a cause. */
 export function sortOf(code: string, subject: string, detail: string): string {
   return `${code}\n${subject.slice(0, Names.MAX_CHARS)}\n${detail.slice(0, Names.MAX_CHARS)}`;
+}
+
+/** Once it is clipped, or a reason is cut out of it, a credential in it can no longer be told. */
+function quoteOf(line: string): string {
+  const masked = withoutCredentials(line).trim();
+  return masked.length > MAX_CHARS ? `${masked.slice(0, MAX_CHARS - 1)}…` : masked;
 }
 
 /** A block value starts on the next line, and gRPC's error follows an address that takes several. */

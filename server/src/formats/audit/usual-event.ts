@@ -2,10 +2,10 @@
 // that at twice the speed of JSON.parse. test/formats/audit-event.test.ts holds both to the same result.
 import { type LoggedRequest, newRequest } from '../../model/request';
 import { traitsOf } from '../../common/request-uri';
-import { readTimeOfDayMs } from '../../text/numbers';
+import { readInteger, readTimeOfDayMs } from '../../text/numbers';
 import { parseJson } from '../../text/objects';
 import { annotate, DECISION } from './annotations';
-import { codeOf, setOutcome } from './event';
+import { setOutcome } from './event';
 import { elapsedMs, midnightOf } from './times';
 import { isObject } from './values';
 
@@ -15,11 +15,12 @@ const MAX_CHARS = 16_384;
 const PLAIN = String.raw`[^"\\]*`;
 const STRINGS = String.raw`\["${PLAIN}"(?:,"${PLAIN}")*\]`;
 const member = (key: string, value = `(${PLAIN})`): string => `(?:,"${key}":"${value}")?`;
-const TIME = String.raw`"(\d\d\d\d-\d\d-\d\d)T(\d\d:\d\d:\d\d\.\d\d\d\d\d\d)Z"`;
+/** In short pieces, which V8 copies. A longer one would be a slice, whose characters are slower to read. */
+const TIME = String.raw`"(\d\d\d\d-\d\d-\d\d)T(\d\d:\d\d:\d\d)\.(\d\d\d\d\d\d)Z"`;
 const USUAL_EVENT = new RegExp(
   [
     String.raw`\{"kind":"Event","apiVersion":"audit\.k8s\.io/v1","level":"\w+","auditID":"(${PLAIN})"`,
-    `,"stage":"(ResponseComplete|ResponseStarted|RequestReceived)"`,
+    `,"stage":"(?:ResponseComplete|Response(S)tarted|Request(R)eceived)"`,
     String.raw`,"requestURI":"(/${PLAIN}(?:\\u0026${PLAIN})*)","verb":"(\w+)"`,
     String.raw`,"user":\{"username":"(${PLAIN})"${member('uid', PLAIN)}(?:,"groups":${STRINGS})?`,
     String.raw`(?:,"extra":\{"${PLAIN}":${STRINGS}(?:,"${PLAIN}":${STRINGS})*\})?\}`,
@@ -39,32 +40,37 @@ export function readUsualEvent(text: string, from: number): LoggedRequest | unde
   USUAL_EVENT.lastIndex = from;
   const match = text.length - from > MAX_CHARS ? null : USUAL_EVENT.exec(text);
   if (!match) return undefined;
-  const annotations = match[20] === undefined ? undefined : parseJson(match[20]);
-  const arrival = midnightOf(match[15]) + readTimeOfDayMs(match[16], 0);
-  const reached = midnightOf(match[17]) + readTimeOfDayMs(match[18], 0);
-  if (Number.isNaN(arrival + reached) || (match[20] !== undefined && !isObject(annotations))) return undefined;
+  const annotations = match[23] === undefined ? undefined : parseJson(match[23]);
+  const arrival = stampOf(match[16], match[17], match[18]);
+  const reached = stampOf(match[19], match[20], match[21]);
+  if (Number.isNaN(arrival + reached) || (match[23] !== undefined && !isObject(annotations))) return undefined;
 
-  const verb = match[4];
-  const subresource = match[13] ?? '';
-  const uri = match[3].includes('\\') ? match[3].replaceAll('\\u0026', '&') : match[3];
+  const verb = match[5];
+  const subresource = match[14] ?? '';
+  const uri = match[4].includes('\\') ? match[4].replaceAll('\\u0026', '&') : match[4];
   const request = newRequest('audit', {
     verb,
-    group: match[11] ?? '',
-    version: match[12] ?? '',
-    resource: match[8],
+    group: match[12] ?? '',
+    version: match[13] ?? '',
+    resource: match[9],
     subresource,
-    namespace: match[9] ?? '',
-    name: match[10] ?? '',
+    namespace: match[10] ?? '',
+    name: match[11] ?? '',
     traits: traitsOf(verb, subresource, uri),
   });
   request.auditId = match[1];
   request.stamp = reached;
   request.elapsedMs = elapsedMs(arrival, reached);
-  request.user = match[5];
-  request.address = match[6];
-  request.userAgent = match[7] ?? '';
-  const isAuthorized = isObject(annotations) ? DECISION in annotations : match[19] !== undefined;
-  setOutcome(request, match[2], codeOf(match[14]), '', isAuthorized);
+  request.user = match[6];
+  request.address = match[7];
+  request.userAgent = match[8] ?? '';
+  const isAuthorized = isObject(annotations) ? DECISION in annotations : match[22] !== undefined;
+  const stage = match[2] ? 'ResponseStarted' : match[3] ? 'RequestReceived' : 'ResponseComplete';
+  setOutcome(request, stage, readInteger(match[15] ?? '', 0), '', isAuthorized);
   if (isObject(annotations)) annotate(request, annotations);
   return request;
+}
+
+function stampOf(date: string, time: string, microseconds: string): number {
+  return midnightOf(date) + (readTimeOfDayMs(time, 0) + readInteger(microseconds, 0) / 1000);
 }

@@ -3,6 +3,8 @@ import { mixIn } from './shapes';
 
 const MAX_SLOTS = 2 ** 15;
 const WAYS = 4;
+/** Events must also have the same time, so the ends of an ID and of a name are enough to tell them apart. */
+const TELLING_CHARS = 8;
 
 /**
  * A set-associative cache of the latest audit events of a log. A collector that is not sure of a delivery sends the batch
@@ -22,7 +24,7 @@ export class Repeats {
   ): boolean {
     if (auditId === '') return false;
     // A client chooses its Audit-ID, and can send the same one with every request.
-    const hash = mixIn(mixIn(mixIn((writer + 1) ^ (elapsedMs * 1000), stage), auditId), name);
+    const hash = mixIn(mixIn((writer + 1) ^ (elapsedMs * 1000) ^ (stage.length << 24), auditId, TELLING_CHARS), name, TELLING_CHARS);
     if (this.slots.length < 3 * MAX_SLOTS && 3 * 8 * this.added++ > this.slots.length) this.grow();
     return this.firstEnd(hash, timeMs, offset + 1) <= offset;
   }

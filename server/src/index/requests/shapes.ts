@@ -7,6 +7,13 @@ const NODE_USER = 'system:node:';
 /** A thousand kubelets do the same few things, and would each have a sum of their own for every second. */
 export const ALL_NODES = `${NODE_USER}*`;
 
+const RECENT_SLOTS = 1024;
+
+interface Recent {
+  id: number;
+  userAgent: string;
+}
+
 /** Gives each distinct shape of request a number. */
 export class Shapes {
   readonly list: RequestShape[] = [];
@@ -17,14 +24,17 @@ export class Shapes {
    */
   private slots = new Uint32Array(16);
 
+  /** Most requests are like a recent one, and their lengths find it without a hash of all their characters. */
+  private readonly recent = new Array<Recent | undefined>(RECENT_SLOTS);
+
   constructor(private readonly capacity = MAX_SHAPES) {}
 
   idOfRequest(request: LoggedRequest): number {
-    const { user, verb } = request;
-    return this.idOf({
+    const { user, userAgent, verb } = request;
+    const shape: RequestShape = {
       basis: request.basis,
       user: user.startsWith(NODE_USER) ? ALL_NODES : clipped(user),
-      client: clipped(programOf(request.userAgent)),
+      client: '',
       verb: clipped(verb),
       group: clipped(request.group),
       version: clipped(request.version),
@@ -36,7 +46,19 @@ export class Shapes {
       priorityLevel: clipped(request.priorityLevel),
       removedIn: clipped(request.removedIn),
       failedOpen: clipped(request.failedOpen),
-    });
+    };
+    const lengths = ((shape.user.length * 31 + userAgent.length) * 31 + shape.resource.length) * 31 + verb.length;
+    const slot = Math.imul(lengths * 31 + shape.code + shape.traits + shape.subresource.length, 0x9e3779b1) >>> (Math.clz32(RECENT_SLOTS) + 1);
+    const recent = this.recent[slot];
+    if (recent?.userAgent === userAgent) {
+      shape.client = this.list[recent.id].client;
+      if (areSame(this.list[recent.id], shape)) return recent.id;
+    }
+    shape.client = clipped(programOf(userAgent));
+    const id = this.idOf(shape);
+    if (recent?.userAgent === userAgent) recent.id = id;
+    else if (userAgent.length <= Names.MAX_CHARS) this.recent[slot] = { id, userAgent: sharedCopyOf(userAgent) };
+    return id;
   }
 
   idOf(shape: RequestShape): number {
@@ -98,9 +120,9 @@ function hashOf(shape: RequestShape): number {
   return mixIn(mixIn(mixIn(hash, shape.priorityLevel), shape.removedIn), shape.failedOpen);
 }
 
-/** FNV-1a. V8 holds strings in many forms, and would look up `text.charCodeAt` for each character once it has seen five. */
-export function mixIn(hash: number, text: string): number {
-  for (let at = 0, { length } = text; at < length; at++)
+/** FNV-1a, of the last `most` characters. V8 holds strings in many forms, and would look up `text.charCodeAt` for each character once it has seen five. */
+export function mixIn(hash: number, text: string, most = text.length): number {
+  for (let { length } = text, at = Math.max(0, length - most); at < length; at++)
     hash = Math.imul(hash ^ String.prototype.charCodeAt.call(text, at), 0x01000193);
   return Math.imul(hash, 0x01000193);
 }
