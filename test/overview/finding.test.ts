@@ -7,7 +7,7 @@ import { incidentLenses } from '../../server/src/features/code-lenses';
 import { incidentDetail } from '../../server/src/query/overview/incident-detail';
 import { lanesOf } from '../../server/src/query/overview/lanes';
 import { sourceOf } from '../../server/src/query/overview/log-source';
-import { open as openDocument, recorded, ROOT, URI } from '../support/analyse';
+import { open as openDocument, recorded, ROOT } from '../support/analyse';
 import { open } from './open';
 import { get, record, startLine, update, webhookFailure } from './write-log.mjs';
 

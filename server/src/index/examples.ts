@@ -55,7 +55,9 @@ export class Examples {
     if (!kept) return null;
     const earlier = kept.filter((example) => example.timeMs <= timeMs + TRUNCATION_MS);
     const best = earlier.reduce((a, b) => (b.timeMs > a.timeMs ? b : a), earlier[0] ?? kept[0]);
-    return best === kept.at(-1) && this.isFull(kept) && timeMs - best.timeMs >= APART_MS ? null : (best.quote ??= quoteOf(best.line));
+    return best === kept.at(-1) && this.isFull(kept) && timeMs - best.timeMs >= APART_MS
+      ? null
+      : (best.quote ??= quoteOf(best.line));
   }
 
   adopt(other: Examples, shiftMs: number): void {

@@ -23,7 +23,7 @@ export interface ReadOptions {
   onLog?(feed: LogFeed): void;
   /** Sees all text that is read. Reading waits for what it returns. */
   onText?(file: LogFile, chunk: string): Promise<void>;
-  onProgress?(fraction: number): void;
+  onProgress?: (fraction: number) => void;
   /** Reading waits for what it returns after every chunk, also where files are only compared. */
   pause(): Promise<void> | undefined;
   /** All its text is in another file. */

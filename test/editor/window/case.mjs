@@ -116,11 +116,9 @@ describe('a case', { timeout: 240_000 }, () => {
 
   test("leads from the overview's verdict to a member", async () => {
     const panel = await findOverview(page, 'support.tar.gz');
-    await panel
-      .getByText(/^Show \d+ more$/)
-      .first()
-      .click();
-    await panel.locator('.sentences li', { hasText: 'sync-agent' }).getByText('Evidence').first().click();
+    for (const rest of await panel.locator('.episodes > .fold').all()) await rest.click();
+    await panel.locator('.episode > .fold', { hasText: 'sync-agent' }).click();
+    await panel.locator('.story', { hasText: 'sync-agent listed' }).getByText('Evidence').click();
     await eventually(cursor).toMatchObject({ name: 'audit.log', text: expect.stringContaining('sync-agent') });
     // The status bar names no language while the overview has the focus.
     await page.locator('.editor-instance[data-mode-id="apiserver-log"]').waitFor();

@@ -77,7 +77,7 @@ describe('the editor in use', { timeout: 240_000 }, () => {
     await eventually(() => shows('10:03:00.900000')).toBe(true);
 
     const panel = await showOverview(workbench);
-    await panel.locator('.incident', { hasText: 'policy.example.com' }).click();
+    await panel.locator('.lane-names button', { hasText: 'policy.example.com' }).click();
     await eventually(() => shows('10:07:00.123000')).toBe(true);
   });
 

@@ -34,20 +34,21 @@ describe('the overview panel', { timeout: 120_000 }, () => {
   const statusBar = () => statusItem().textContent();
   const control = (name) => panel.getByRole('button', { name, exact: true });
 
-  test('opens with the verdict, the lanes, the incidents and the traces', async () => {
+  test('opens with the episodes, the lanes and the traces', async () => {
     await eventually(listed).toEqual([1, 2, 4, 3]);
-    expect((await texts('.sentences li'))[0]).toContain('policy.example.com failed closed');
+    expect((await texts('.story dd'))[0]).toContain('Storage stalled twice');
     expect(await texts('.lane-names .name')).toContain('policy.example.com');
-    expect(await texts('.incident .title')).toHaveLength(3);
+    expect(await texts('.episode > .fold')).toEqual([expect.stringContaining('policy.example.com')]);
   });
 
   test('opens with the health and the headline, as the tooltip of the status bar does', async () => {
     const [headline] = await texts('.headline');
-    expect(headline).toMatch(/^Degraded \w/);
+    const [health] = await texts('.headline .health');
+    expect(health).toMatch(/^Degraded/);
     await eventually(statusBar).toContain('Degraded');
     await statusItem().hover();
     await eventually(() => workbench.page.locator('.workbench-hover p').first().textContent()).toBe(
-      headline.replace(' ', ': '),
+      headline.replace(health, `${health}:`),
     );
     await workbench.page.mouse.move(0, 0);
   });
@@ -116,6 +117,17 @@ describe('the overview panel', { timeout: 120_000 }, () => {
     await eventually(listed).toEqual([1, 2, 3]);
     await keyboard.press('0');
     await eventually(listed).toEqual([1, 2, 4, 3]);
+  });
+
+  test('opens a mark by the keyboard, and keeps the focus while the editor shows it', async () => {
+    const { keyboard } = workbench.page;
+    await panel.locator('.plots').press('Home');
+    await keyboard.press('Enter');
+    await eventually(cursorLine).toBe(lineOf('Trace[1]'));
+    await keyboard.press('ArrowRight');
+    await keyboard.press('Enter');
+    await eventually(cursorLine).toBe(lineOf('Trace[2]'));
+    await keyboard.press('Escape');
   });
 
   test('copies the selected trace', async () => {

@@ -24,7 +24,11 @@ export class Repeats {
   ): boolean {
     if (auditId === '') return false;
     // A client chooses its Audit-ID, and can send the same one with every request.
-    const hash = mixIn(mixIn((writer + 1) ^ (elapsedMs * 1000) ^ (stage.length << 24), auditId, TELLING_CHARS), name, TELLING_CHARS);
+    const hash = mixIn(
+      mixIn((writer + 1) ^ (elapsedMs * 1000) ^ (stage.length << 24), auditId, TELLING_CHARS),
+      name,
+      TELLING_CHARS,
+    );
     if (this.slots.length < 3 * MAX_SLOTS && 3 * 8 * this.added++ > this.slots.length) this.grow();
     return this.firstEnd(hash, timeMs, offset + 1) <= offset;
   }

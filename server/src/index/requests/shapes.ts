@@ -48,7 +48,9 @@ export class Shapes {
       failedOpen: clipped(request.failedOpen),
     };
     const lengths = ((shape.user.length * 31 + userAgent.length) * 31 + shape.resource.length) * 31 + verb.length;
-    const slot = Math.imul(lengths * 31 + shape.code + shape.traits + shape.subresource.length, 0x9e3779b1) >>> (Math.clz32(RECENT_SLOTS) + 1);
+    const slot =
+      Math.imul(lengths * 31 + shape.code + shape.traits + shape.subresource.length, 0x9e3779b1) >>>
+      (Math.clz32(RECENT_SLOTS) + 1);
     const recent = this.recent[slot];
     if (recent?.userAgent === userAgent) {
       shape.client = this.list[recent.id].client;

@@ -1,6 +1,9 @@
 import type { RuleCode } from '../../components/components';
 import { withoutContent } from '../../formats/audit/shape';
 import { readHttpLine } from '../../formats/klog/http-line';
+import { attribute } from '../../formats/klog/traces/attribution';
+import { requestOfTrace } from '../../formats/klog/traces/logged-request';
+import type { Request } from '../../formats/klog/traces/request';
 import { readEtcdCall, readTimeoutLine } from '../../formats/request-mentions';
 import { bareRecord, footprintOf, type LogRecord, messageOf } from '../../model/record';
 import {
@@ -15,10 +18,10 @@ import {
   Trait,
 } from '../../model/request';
 import type { Line } from '../../model/source';
-import { CATEGORIES, type Share, TraceRole } from '../../model/trace';
+import { CATEGORIES, type Phase, type Trace, TraceRole } from '../../model/trace';
 import type { AuditIds } from '../audit-ids';
 import { type Examples, sortOf } from '../examples';
-import { Names } from '../names';
+import { Names, OVERFLOW_ID } from '../names';
 import { addRecordRow, type Tables } from '../tables';
 import { Repeats } from './repeats';
 import { Shapes } from './shapes';
@@ -35,6 +38,7 @@ const SILENCE_MS = 1000;
 const MAX_EXAMPLES = 5000;
 /** The first line of a pretty-printed event says nothing. */
 const MIN_EXAMPLE_CHARS = 20;
+const RECENT_TRACES = 1021;
 const SLOW_ETCD_CALLS: RuleCode[] = ['etcd-slow', 'etcd-slow-call', 'etcd-large-read'];
 /** The two lines of one timeout give its moment this much alike, with few others between them. */
 const SAME_TIMEOUT = { withinMs: 100, rows: 64 };
@@ -65,6 +69,8 @@ export class Traffic {
   private readonly slowestOfShape: number[] = [];
   /** By source: its latest request that is no watch. */
   private latest: Latest[] = [];
+  /** By a hash of its verb, resource and client: one more than the row of a trace. */
+  private recentTraces: Uint32Array | undefined;
   private readonly repeats = new Repeats();
 
   constructor(
@@ -125,18 +131,18 @@ export class Traffic {
   }
 
   /** Fills in the row that the trace has in `traces`. */
-  addTrace(row: number, request: LoggedRequest, sharesOf: () => Share[]): void {
+  addTrace(row: number, trace: Trace, request: Request, phases: Phase[]): void {
     const { traces, traceShares } = this.index;
     const { everyRequest } = this.options;
-    traces.shape[row] = this.shapes.idOfRequest(request);
-    if (everyRequest === 'whole' || request.resource === 'leases')
-      traces.objectName[row] = this.names.idOf(request.name);
+    traces.shape[row] = this.shapeOfTrace(row, trace, request);
+    if (everyRequest === 'whole') traces.objectName[row] = this.names.idOf(requestOfTrace(trace, request).name);
+    else if (request.resource === 'leases') traces.objectName[row] = this.names.idOf(request.name);
     if (traces.role[row] !== TraceRole.Request) return;
     traces.source[row] = this.sourceOf(traces.writer[row], 'trace');
     if (!everyRequest) return;
     traces.userAgent[row] = this.names.idOf(request.userAgent);
     traces.address[row] = this.names.idOf(request.address);
-    for (const { label, category, durationMs } of everyRequest === 'whole' ? sharesOf() : []) {
+    for (const { label, category, durationMs } of everyRequest === 'whole' ? attribute(trace, phases) : []) {
       const share = traceShares.addRow();
       traceShares.trace[share] = row;
       traceShares.label[share] = this.names.idOf(label);
@@ -155,6 +161,7 @@ export class Traffic {
     return () => {
       tables.forEach((table, at) => table.truncate(lengths[at]));
       Object.assign(this, { sources, sourceIds, latest });
+      this.recentTraces = undefined;
       unseal();
     };
   }
@@ -196,6 +203,27 @@ export class Traffic {
       latest.record = record;
     }
     return isNotable;
+  }
+
+  /** Its row already has numbers for most of its shape, and those compare faster than names. */
+  private shapeOfTrace(row: number, trace: Trace, request: Request): number {
+    const { verb, resource, client, namespace, shape } = this.index.traces;
+    // Without a name it can be a list, whose shape has its namespace. Those have the odd slots.
+    const scope = request.name === '' ? namespace[row] + 1 : 0;
+    const hash = ((verb[row] * 31 + resource[row]) * 31 + client[row]) * 31 + scope + 7 * request.subresource.length;
+    const slot = 2 * (hash % RECENT_TRACES) + Math.sign(scope);
+    const like = (this.recentTraces ??= new Uint32Array(2 * RECENT_TRACES))[slot] - 1;
+    const isAlike =
+      like >= 0 &&
+      verb[like] === verb[row] &&
+      resource[like] === resource[row] &&
+      client[like] === client[row] &&
+      (scope === 0 || namespace[like] === namespace[row]) &&
+      this.shapes.list[shape[like]].subresource === request.subresource;
+    if (isAlike) return shape[like];
+    const isNumbered = resource[row] !== OVERFLOW_ID && client[row] !== OVERFLOW_ID && scope !== OVERFLOW_ID + 1;
+    if (isNumbered) this.recentTraces[slot] = row + 1;
+    return this.shapes.idOfRequest(requestOfTrace(trace, request));
   }
 
   /** Rows must stay in the order of the text. */
