@@ -14,11 +14,12 @@ const stallsOf = (name) =>
     .sort((a, b) => a.start.localeCompare(b.start));
 
 describe.skipIf(!hasSharedLogs)('the samples', () => {
+  // A webhook has one diagnostic for each cause: in 003, 16 of the 20 failed calls are alike, and so are two more.
   it.each([
     ['000', 170, 2, 559.5, 1, 2, [1, 1]],
     ['001', 180, 13, 1721.4, 4, 2, [4, 4]],
     ['002', 277, 107, 2179.4, 17, 2, [7, 9]],
-    ['003', 292, 2, 538.8, 0, 20, [0, 0]],
+    ['003', 292, 2, 538.8, 0, 4, [0, 0]],
     ['004', 176, 8, 1430.9, 6, 2, [3, 3]],
   ])('%s', async (name, records, traces, slowestMs, txns, failures, [fewestStalls, mostStalls]) => {
     const report = analyse(sample(name));

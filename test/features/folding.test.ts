@@ -5,7 +5,7 @@ import { finish } from '../../server/src/common/work';
 import { incidentLenses } from '../../server/src/features/code-lenses';
 import { foldingRanges, routineFolds, traceFolds } from '../../server/src/features/folding';
 import { buildView } from '../../server/src/features/views';
-import { open, ROOT, URI } from '../support/analyse';
+import { open, ROOT } from '../support/analyse';
 import { failure, logOf, routine, version, write } from '../support/lines';
 
 const shape = (name) => readFileSync(join(ROOT, 'test', 'logs', 'shapes', name), 'utf8');

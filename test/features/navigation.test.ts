@@ -6,7 +6,7 @@ import { inlayHints } from '../../server/src/features/inlay-hints';
 import { definition, findTrace, incidentEvidence, references } from '../../server/src/features/navigation';
 import { outline } from '../../server/src/features/outline';
 import { semanticTokens, TOKEN_TYPES } from '../../server/src/features/semantic-tokens';
-import { cursorIn, open, URI } from '../support/analyse';
+import { cursorIn, open } from '../support/analyse';
 import { allocation, auditId, block, failure, klog, logOf, read, routine, write } from '../support/lines';
 
 const everything = { start: { line: 0, character: 0 }, end: { line: 999, character: 0 } };

@@ -47,7 +47,7 @@ export async function open(marked) {
     cursor: document.positionAt(marked.indexOf('‸')),
     textOf: (range) => document.getText(range),
     diagnostics: (settings = {}) =>
-      finish(findDiagnostics(log, { uri: URI, settings: readSettings(settings), docsUri: 'file:///docs.md' })),
+      finish(findDiagnostics(log, { settings: readSettings(settings), docsUri: 'file:///docs.md' })),
   };
 }
 

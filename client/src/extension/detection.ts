@@ -14,6 +14,7 @@ import { LANGUAGE_ID } from '../../../server/src/protocol/messages';
 import { RECOGNIZE_CHARS } from '../../../server/src/components/claim';
 import { isOursToClaim } from './claims';
 import { startsLikeLog } from './file-head';
+import { claim } from './language';
 import type { Server } from './server';
 
 /** What VS Code takes a log or an export of one for. package.json wakes the extension for each. */
@@ -80,10 +81,6 @@ export function detectLogs(state: Memento, server: Server): Disposable[] {
         if (server.isInCase(document.uri) && isUndecided(document)) claim(document);
     }),
   ];
-}
-
-function claim(document: TextDocument): void {
-  void languages.setTextDocumentLanguage(document, LANGUAGE_ID);
 }
 
 function headOf(document: TextDocument): string {

@@ -1,12 +1,12 @@
 import { Case } from '../case/case';
 import { noticeOfClusters } from '../case/etcd/clusters';
 import { keyOf } from '../case/evidence';
-import { allRows, append, orLast, partitionPoint, sortRowsBy } from '../common/rows';
+import { allRows, append, orLast, sortRowsBy } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
 import type { IncidentKind } from '../incidents/kind';
 import { kindOf, KINDS } from '../incidents/kinds';
 import type { LogIndex } from '../index/log-index';
-import { compareSeverity, type Evidence, type Notice, type Severity } from '../model/finding';
+import { compareSeverity, type Evidence, type Notice } from '../model/finding';
 import type { ChosenPeriod, EvidenceRows, Finding, Incident, Sentence } from '../model/incident';
 import { type Episode, findEpisodes } from './episodes';
 import { judgeHealth, writeHeadline } from './headline';
@@ -150,11 +150,4 @@ export function incidentsOfTrace({ incidents, theCase }: Diagnosis, row: number)
 /** Undefined for a finding that did no harm. */
 export function episodeOf({ episodes }: Diagnosis, incident: Incident): Episode | undefined {
   return episodes.find(({ roots, effects }) => roots.includes(incident) || effects.includes(incident));
-}
-
-export function countBySeverity({ incidents }: Diagnosis): Record<Severity, number> {
-  const [error, upToWarning] = (['error', 'warning'] as const).map((severity) =>
-    partitionPoint(incidents.length, (at) => compareSeverity(incidents[at].severity, severity) <= 0),
-  );
-  return { error, warning: upToWarning - error, info: incidents.length - upToWarning };
 }

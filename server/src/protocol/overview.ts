@@ -1,5 +1,5 @@
 // What the overview panel asks and is told. Every answer is a page or a grid of buckets, so its size has a bound.
-import { type Position, type Range, RequestType } from 'vscode-languageserver-protocol';
+import { RequestType } from 'vscode-languageserver-protocol';
 import type { FACETS } from './facets';
 
 export type Severity = 'error' | 'warning' | 'info';
@@ -303,16 +303,4 @@ export type Answer<T extends Topic = Topic> = Topics[T]['answer'];
 /** Client to server. Null if the log is not analysed, or no longer has what was asked for. */
 export const OverviewRequest = new RequestType<{ uri: string; query: Query }, Answer | null, void>(
   'apiserverLog/overview',
-);
-
-/** Client to server: the words to select for a place, and where their record begins. */
-export const RangeOfPlaceRequest = new RequestType<
-  { uri: string; place: Offset },
-  (Range & { recordStart: Position }) | null,
-  void
->('apiserverLog/overview/rangeOfPlace');
-
-/** Client to server: the trace under a cursor. */
-export const TraceAtRequest = new RequestType<{ uri: string; position: Position }, Offset | null, void>(
-  'apiserverLog/overview/traceAt',
 );

@@ -1,14 +1,12 @@
 // Whether the files of a case are still as they were read.
 import { closeSync, type Stats, statSync } from 'node:fs';
 import { join, sep } from 'node:path';
-import { meaningOfPath } from '../components/paths';
+import { meaningOfPath, type PathMeaning } from '../components/paths';
 import { membersOfFolder } from './bundle/folder';
 import { BUNDLE_LIMITS } from './bundle/limits';
-import { openFile, readChunks } from './bytes';
+import { openFile } from './bytes';
+import { bytesAt, FINGERPRINT_BYTES } from './file-reading';
 import type { Pace } from './pace';
-
-/** This much of the start and of the end of what was read must still be there, or the file was rewritten. */
-const FINGERPRINT_BYTES = 1024;
 
 /** After `added`, all that was read is still in its place. After `rewritten` it is not. */
 export type Change = 'added' | 'rewritten' | undefined;
@@ -32,7 +30,7 @@ export class CaseFiles {
       let count = 0;
       for await (const { path } of membersOfFolder(input, () => {})) {
         if (++count > BUNDLE_LIMITS.members) break;
-        const { kind } = meaningOfPath(join(input, path).replaceAll(sep, '/'));
+        const kind = kindOfPath(join(input, path));
         if (kind !== 'other' && kind !== 'other-server') add(join(input, path));
         if (pace.isDue) await pace.pause();
       }
@@ -62,13 +60,18 @@ export class CaseFiles {
   /** Whether any other file has come, gone or been filled. Another program's log can grow all day, and is no news. */
   differsFrom({ files }: CaseFiles): boolean {
     const isNothingRead = this.fingerprints.size === 0;
-    const isAlike = (path: string, { size, mtimeMs }: Stats, other = this.files.get(path)): boolean =>
-      other !== undefined &&
-      (isNothingRead || other.size < FINGERPRINT_BYTES || meaningOfPath(path.replaceAll(sep, '/')).kind !== 'unknown'
-        ? other.size === size && other.mtimeMs === mtimeMs
-        : true);
+    const isAlike = (path: string, { size, mtimeMs }: Stats): boolean => {
+      const before = this.files.get(path);
+      if (!before) return false;
+      const isForeign = !isNothingRead && before.size >= FINGERPRINT_BYTES && kindOfPath(path) === 'unknown';
+      return isForeign || (before.size === size && before.mtimeMs === mtimeMs);
+    };
     return files.size !== this.files.size || [...files].some(([path, stats]) => !isAlike(path, stats));
   }
+}
+
+function kindOfPath(path: string): PathMeaning['kind'] {
+  return meaningOfPath(path.replaceAll(sep, '/')).kind;
 }
 
 function look(path: string): Stats | undefined {
@@ -83,9 +86,8 @@ function fingerprintOf(path: string, size: number): string {
   try {
     const { descriptor } = openFile(path);
     try {
-      const first = Buffer.concat([...readChunks(descriptor, 0, Math.min(size, FINGERPRINT_BYTES))]);
-      const last = Buffer.concat([...readChunks(descriptor, Math.max(0, size - FINGERPRINT_BYTES), size)]);
-      return Buffer.concat([first, last]).toString('latin1');
+      const length = Math.min(size, FINGERPRINT_BYTES);
+      return [0, size - length].map((start) => bytesAt(descriptor, start, length).toString('latin1')).join();
     } finally {
       closeSync(descriptor);
     }

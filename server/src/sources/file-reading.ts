@@ -6,7 +6,7 @@ import type { Pace } from './pace';
 import { Spool } from './temporary';
 
 /** This much of the start and of the end of what was read must still be there, or the file was rewritten. */
-const FINGERPRINT_BYTES = 1024;
+export const FINGERPRINT_BYTES = 1024;
 const UTF8_BOM = Buffer.from('\ufeff');
 
 /** One file on disk, from its first byte to wherever reading has got. A rotated or truncated file needs a new one. */
@@ -117,6 +117,6 @@ export class FileReading {
   }
 }
 
-function bytesAt(descriptor: number, start: number, length: number): Buffer {
+export function bytesAt(descriptor: number, start: number, length: number): Buffer {
   return Buffer.concat([...readChunks(descriptor, start, start + length)]);
 }

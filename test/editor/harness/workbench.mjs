@@ -42,7 +42,8 @@ async function goTo(page, line, column) {
 }
 
 async function openFile(page, file, tab) {
-  await typeInQuickInput(page, file);
+  // The box closes when it loses the focus, which a webview takes a moment after it opens.
+  await typeInQuickInput(page, file, { timeout: 2 * RETRY_AFTER_MS }).catch(() => typeInQuickInput(page, file));
   await page
     .locator('.quick-input-list .label-name', { hasText: path.basename(file) })
     .first()

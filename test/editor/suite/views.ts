@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
-import { commands, env, languages, Position, Uri, ViewColumn, window } from 'vscode';
+import { commands, env, languages, Position, Uri, ViewColumn, window, workspace } from 'vscode';
 import { isSameUri, uriOfTab } from '../../../client/src/extension/uris';
 import { caseUriOf, memberUriOf } from '../../../server/src/protocol/case-uris';
 import { viewUriOf } from '../../../server/src/protocol/views';
@@ -99,6 +100,18 @@ test('a closed view leaves nothing in Problems, and no longer keeps its log anal
   await eventually(() => assert.deepEqual(problemsOf(uri), []));
   await languages.setTextDocumentLanguage(document, 'log');
   await eventually(() => assert.deepEqual(problemsOf(document.uri), []));
+});
+
+test('a view that is closed as it opens is not made again and again', async () => {
+  const { uri } = (await openLog('brief-view.log')).document;
+  const view = Uri.parse(viewUriOf({ source: uri.toString(), filter: { kind: 'readable' } }));
+  let opened = 0;
+  const listener = workspace.onDidOpenTextDocument((document) => (opened += Number(isSameUri(view, document.uri))));
+  // This opens the document and lets go of it at once.
+  await commands.executeCommand('vscode.executeDocumentSymbolProvider', view);
+  await sleep(3000);
+  listener.dispose();
+  assert(opened > 0 && opened <= 4, `It was opened ${opened} times.`);
 });
 
 test('a view repeats its log in Problems only while it is on screen', async () => {

@@ -58,13 +58,14 @@ describe('cases over time', { timeout: 240_000 }, () => {
   test('are named where the side bar shows one and the editor another', async () => {
     await openFolderOf(write('second/cp-1/kube-apiserver.log', calm()));
     await eventually(status).toMatch(/^second: Healthy/);
+    await whenDrawn(await findOverview(page, 'second'));
     await workbench.openFile(member);
     await eventually(status).toMatch(/^first: Degraded/);
     await eventually(message).toMatch(/^This is second; the editor and the status bar show first\./);
-    await workbench.runCommand('View: Close All Editors');
   });
 
   test('warn in plain sight of two clusters in one folder, and open each', async () => {
+    await workbench.runCommand('View: Close All Editors');
     write('both/old/kube-apiserver.log', calm('v1.25.3'));
     await openFolderOf(write('both/new/kube-apiserver.log', calm('v1.30.1') + OUTAGE));
     await rows(/several clusters/).waitFor();

@@ -3,8 +3,8 @@ import {
   commands,
   Disposable,
   EventEmitter,
-  languages,
   ProgressLocation,
+  type TextDocument,
   type TextDocumentShowOptions,
   type TextEditor,
   Uri,
@@ -13,9 +13,10 @@ import {
 } from 'vscode';
 import { MEMBER_SCHEME } from '../../../../server/src/protocol/case-uris';
 import { ContentRequest } from '../../../../server/src/protocol/documents';
-import { LANGUAGE_ID, type LogStatus } from '../../../../server/src/protocol/messages';
+import type { LogStatus } from '../../../../server/src/protocol/messages';
 import type { ViewFilter } from '../../../../server/src/protocol/view-filter';
 import { viewUriOf } from '../../../../server/src/protocol/views';
+import { claim } from '../language';
 import type { Server } from '../server';
 import type { StreamedFiles } from '../streamed-files';
 import { editorOf, isSameUri, OWN_SCHEMES, ownerOf, urisInTabs } from '../uris';
@@ -24,8 +25,6 @@ const GONE = '-- The case was read again, and no longer has this file. --\n';
 
 interface Loaded {
   sourceLines?: number[];
-  /** A change of language opens a document again, and the user's own choice must hold. */
-  hasLanguage?: boolean;
   /** Its log has grown since. A view stays still while it is read, and catches up when it is asked for again. */
   isOutgrown?: boolean;
 }
@@ -33,6 +32,8 @@ interface Loaded {
 /** The read-only documents: views, and the files that the editor cannot open, being packed or too large. */
 export class Views implements Disposable {
   private readonly loaded = new Map<string, Loaded>();
+  /** A change of language opens a document again, and the user's own choice must hold. */
+  private readonly claimed = new WeakSet<TextDocument>();
   private readonly outdated = new EventEmitter<Uri>();
   private readonly subscriptions: Disposable;
 
@@ -48,10 +49,9 @@ export class Views implements Disposable {
         }),
       ),
       workspace.onDidOpenTextDocument((document) => {
-        const loaded = this.loaded.get(document.uri.toString());
-        if (!loaded || loaded.hasLanguage) return;
-        loaded.hasLanguage = true;
-        if (document.languageId !== LANGUAGE_ID) void languages.setTextDocumentLanguage(document, LANGUAGE_ID);
+        if (!OWN_SCHEMES.includes(document.uri.scheme) || this.claimed.has(document)) return;
+        this.claimed.add(document);
+        claim(document);
       }),
       workspace.onDidCloseTextDocument(({ uri, isClosed }) => isClosed && this.loaded.delete(uri.toString())),
       window.onDidChangeVisibleTextEditors(() => this.catchUpMembers()),
@@ -87,7 +87,7 @@ export class Views implements Disposable {
       );
       if (!content && this.server.statusOf(this.server.caseOf(uri))?.state !== 'ready')
         throw new Error(this.server.explainNoAnswer(uri));
-      this.loaded.set(key, { hasLanguage: this.loaded.get(key)?.hasLanguage, sourceLines: content?.sourceLines });
+      this.loaded.set(key, { sourceLines: content?.sourceLines });
       return content?.text ?? GONE;
     } finally {
       // The document's own tab holds the log from here on.
