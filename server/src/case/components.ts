@@ -35,7 +35,7 @@ export function componentsOf({ writers: { list: writers }, files }: LogIndex): C
   const nameOf = ({ log, syntax, component, source }: Writer): string =>
     syntax === 'klog' && namesNobody[log] ? '' : COMPONENTS[component].hostOf(source);
   const hostKeyOf = (writer: Writer): string => `${writer.log} ${writer.component} ${nameOf(writer)}`;
-  // A log is told only from the others of its format: an apiserver's log and its audit log are not two servers.
+  // A log needs a name only among those of its own format: an apiserver's log and its audit log are not two servers.
   const logNames = new Map<string, string>();
   const namesSeveral = new Set<string>();
   for (const format of new Set([...active].map(formatOf))) {

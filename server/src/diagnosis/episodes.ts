@@ -81,7 +81,7 @@ function* withoutFarBlips(repeats: Incident[], episodeOf: (part: Incident[]) => 
   return [repeats.filter((one) => !blips.has(one)), repeats.filter((one) => blips.has(one))];
 }
 
-/** Lines that only echo an incident add nothing to its story. */
+/** Whether it belongs in an episode. A finding that is the effect of an incident only repeats that incident. */
 export function isTold(incident: Incident): boolean {
   return !incident.isBackground && (incident.causedBy === null || !kindOf(incident).listedUnder);
 }
@@ -137,7 +137,7 @@ function* measure(theCase: Case, coverage: Coverage, roots: Incident[], effects:
   const restMs = theCase.lastMs - endMs;
   const isEndLogged = spells.length === 1 && roots.every((one) => kindOf(one).harm(one, theCase).isOngoing === false);
   const state = measured.total.isOngoing ? 'ongoing' : stateOf(spells, calmMs, isEndLogged ? Infinity : restMs);
-  // An apiserver that is well can be silent for hours, so errors that end its log have not lasted just for that.
+  // A healthy apiserver can be silent for hours. Errors at the end of its log have ended if other logs go on long after.
   const hasEnded = state === 'over' || (state === 'unclear' && restMs > BACK_OFF_MS);
   const impact = yield* impactOf(
     theCase,

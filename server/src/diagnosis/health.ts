@@ -11,11 +11,17 @@ const LOST_CALL_MS = 5000;
 export const WINDOW_MS = 600_000;
 /** Kubernetes' objective is that 99 calls in 100 end within a second. Waits that add up to a lost call count too. */
 const WAITING_SHARE = 0.01;
-/** Logs of many days hold some bad minutes by chance. There the waits of one window must also miss four nines overall. */
+/**
+ * Logs of many days hold some bad minutes by chance, so the waits of one window must also fill this share of all the
+ * time covered.
+ */
 const OVERALL_WAITING_SHARE = 0.0001;
 /** A client's retries hide a failure that comes more rarely than once in this time. */
 const RETRIED_FAILURE_MS = 180_000;
-/** Retries back off to five minutes at most, so errors that are further apart are separate. What lasts as long is no race. */
+/**
+ * Retries back off to five minutes at most. So errors that are further apart are separate, and errors that go on for
+ * this long are no start-up or install race.
+ */
 export const BACK_OFF_MS = 300_000;
 /** A first attempt and one retry can both lose the same race. */
 const MIN_ERRORS = 3;

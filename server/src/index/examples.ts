@@ -5,7 +5,7 @@ import { TRUNCATION_MS } from '../model/trace';
 import { Names } from './names';
 
 const MAX_EXAMPLES = 10_000;
-/** Later lines of a sort leave half the room to the first lines of others. */
+/** Repeats of a message may fill only half the room, so that a message that is first seen late still gets an example. */
 const MAX_WITH_REPEATS = MAX_EXAMPLES / 2;
 const MAX_OF_A_SORT = 100;
 const MAX_CHARS = 600;

@@ -27,7 +27,7 @@ export interface Notice {
   at?: { offset: number; line: number };
 }
 
-/** Whoever overlooks it would misread the whole result. */
+/** Whether a reader who overlooked the notice would misread the whole result. */
 export function changesMeaning({ code, lost }: Notice): boolean {
   return lost !== undefined || code === 'several-runs' || code === 'origin-uncertain';
 }

@@ -32,7 +32,7 @@ export interface ReadOptions {
   onError(file: LogFile, error: Error): void;
 }
 
-/** What the first records of a file say. Each of thousands of files has one, so it is no whole index. */
+/** What the first records of a file say. It is kept for each of thousands of files, so it holds only part of an index. */
 type Opening = TimedLog & Pick<LogIndex, 'writers' | 'end'> & { isProcessStart: boolean };
 
 interface Part {

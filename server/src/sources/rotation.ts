@@ -38,7 +38,7 @@ export function misfitOf(last: LogEnd, next: LogStart): number {
     (last.source !== '' && last.source === next.source) || (isSameFolder && stemOf(last.path) === stemOf(next.path));
   const isSameProcess = !next.isProcessStart && (last.pid === next.pid || last.pid === 0 || next.pid === 0);
   if (isNamedAlike) return Math.abs(gapMs || 0);
-  // Any name that fits goes before any that does not.
+  // The large constant ranks a file that fits only by its pid after every file that fits by its name.
   return isSameProcess && (isSameFolder || last.pid > MAX_CONTAINER_PID) ? 1e12 + Math.abs(gapMs || 0) : Infinity;
 }
 

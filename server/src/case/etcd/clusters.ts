@@ -5,7 +5,10 @@ import type { Notice } from '../../model/finding';
 import type { Case } from '../case';
 import { hostOf, type Member, membersOf, nameOf } from './members';
 
-/** Members of different clusters that call each other are a fault, and a second etcd on the same hosts is one for events. */
+/**
+ * No notice where members of different clusters call each other, which is an incident, or where both clusters run on
+ * the same hosts, as a separate etcd for Events does.
+ */
 export function noticeOfClusters(theCase: Case): Notice[] {
   const logged = membersOf(theCase).all.filter(({ cluster, writers }) => cluster !== undefined && writers.length > 0);
   const clusters = finish(groupBy(logged, ({ cluster }) => cluster));

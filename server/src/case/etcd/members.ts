@@ -187,7 +187,7 @@ export class Members {
 
 export const findMembers = oncePerCase((theCase) => Members.find(theCase));
 
-/** For words, which are written after the diagnosis has found them. */
+/** For code that cannot yield, such as an incident's wording. The diagnosis has cached the result by then. */
 export function membersOf(theCase: Case): Members {
   return finish(findMembers(theCase));
 }

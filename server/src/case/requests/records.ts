@@ -8,8 +8,8 @@ import { isMention, type RequestShape, type RequestTarget } from '../../model/re
 export type NameColumn = (typeof SHARED_NAMES)[number] | (typeof DETAIL_NAMES)[number];
 
 /**
- * The index's audit events and HTTP lines, and after them its traces, as the rows of one table. In a case that has none of
- * those of a request, the messages that mention one come first instead.
+ * The index's audit events and HTTP lines, and after them its traces, as the rows of one table. Where a case has no such
+ * record of any request, its timeout lines and etcd's slow calls come first instead. Those only mention a request.
  */
 export class RequestRecords {
   readonly length: number;
@@ -45,7 +45,7 @@ export class RequestRecords {
       column.set(second.subarray(0, traces.length), requests.length);
       return column;
     };
-    // The times of mentions are corrected after the join.
+    // A timeout line has only the time of its request's end. That is corrected in place after the join, hence the copy.
     this.timeMs = both(this.areMentions ? requests.timeMs.slice() : requests.timeMs, traces.timeMs);
     this.totalMs = both(requests.totalMs, traces.totalMs);
     this.shape = both(requests.shape, traces.shape);

@@ -52,10 +52,10 @@ export function* findServers(
       firstOf.set(key, id);
     }
   });
-  // Two of one basis that both saw a request end, as AKS's two categories do, repeat each other.
+  // Two sources of one sort that both logged a request's end are copies, as AKS's two audit categories are.
   const repeats = new UnionFind(sources.length);
   yield* eachRow(records.length, (row) => {
-    // An apiserver can call any member of etcd.
+    // A slow call in etcd's log does not tell which apiserver made it, as each can call any member.
     if (best[row] === row || records.areMentions) return;
     const [own, other] = [records.source[row], records.source[best[row]]];
     groups.unite(own, other);

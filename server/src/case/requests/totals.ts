@@ -51,7 +51,10 @@ export function* sumUp(
   return sums;
 }
 
-/** The requests that the log which is counted for their second does not have, and those that no log counts. */
+/**
+ * Each second is counted from one log. This counts the requests that only another log has, or that no log has sums
+ * for.
+ */
 function* tallyMissed(
   traffic: Traffic,
   records: RequestRecords,
@@ -63,7 +66,7 @@ function* tallyMissed(
   const { timeMs, source, shape, firstTrace } = records;
   const endOf = (row: number): number => timeMs[row] + (totalMs[row] || 0);
   const isCovered = (row: number): boolean => servers.isCovered(source[row], secondOf(endOf(row)));
-  // Every log keeps a row for such a request. One that has none began or ended in that second, or its policy omits it.
+  // Every log keeps a row for a slow or failed request, so a log that has none for it did not count it either.
   const isKeptByAll = (row: number): boolean =>
     traffic.hasRoom &&
     (totalMs[row] >= TRACE_THRESHOLD_MS || (hasFailed(records.shapeOf(row)) && hasAuditId(records.ids, row)));

@@ -7,7 +7,7 @@ import { type EarlierRelease, wordsOf } from './earlier-release';
 import { addCounted, addIncident, keyOf, keyOfMessage, type Run } from './troubles';
 
 const DAY_MS = 86_400_000;
-/** Version 0.1 told of such requests only in its verdict, where they were the first to make room. */
+/** Version 0.1 named unexplained requests only in its verdict, and a full verdict counted them under "more". */
 const UNEXPLAINED_IN_VERDICT = /\d (?:other )?slow requests?\b|refused write|also shows .* more\./;
 
 const STAND_IN = /\b(?:ns|user|client|name|host|file)-x\d+\b/;

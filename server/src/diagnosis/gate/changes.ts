@@ -13,7 +13,10 @@ import { compareHealth, type Health } from '../health';
 import { isOfSameLogs, wasOutOfSight } from './earlier-release';
 import { keyOf, type Run, runOf, type Trouble } from './troubles';
 
-/** The smaller is for what has crossed the line from healthy to degraded. */
+/**
+ * How many times the baseline's amount is clearly worse. `nowHarmful` is for what degrades a run whose baseline was
+ * healthy.
+ */
 const WORSE_FACTOR = { usual: 3, nowHarmful: 2 };
 /** Three times next to nothing is still little, so each measure must also grow by this much. */
 const MIN_GROWTH = { count: 5, incidents: 2, longestMs: 500, waitedMs: 3000 };
@@ -103,7 +106,7 @@ function describeTurn(now: Trouble, before: Trouble, other: Run): string {
   // Version 0.1 graded some things more mildly, though not those with a cause.
   if (other.earlier?.isVersion01 && before.causes.size === 0) return '';
   if (before.isInstallRace && !now.isInstallRace && now.count > before.count) return 'it is no longer an install race';
-  // Where a length is known, that has decided: the line between a warning and an error is crossed by a millisecond.
+  // What has a duration was judged by that, since one millisecond more can turn a warning into an error.
   const isGraver =
     compareSeverity(now.severity, before.severity) < 0 && (now.longestMs === 0 || before.severity === 'info');
   return isGraver ? `its severity was ${before.severity}, and is now ${now.severity}` : '';

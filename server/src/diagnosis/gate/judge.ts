@@ -45,7 +45,7 @@ export function judge(diagnosis: Diagnosis, { failOn, ignore, baseline }: Gate):
   const health = compareHealth(healthWithout, diagnosis.health) > 0 ? healthWithout : diagnosis.health;
   const changes = baseline && findChanges(diagnosis, rest, baseline);
   const isMet = (condition: Condition): boolean => {
-    // Changes are judged together, as many blips are no blip.
+    // Changes are judged together, since many blips can add up to real harm.
     const changed = (): Incident[] => changes?.flatMap(({ incidents }) => incidents) ?? [];
     if (condition === 'new') return compareHealth(healthOfPart(theCase, changed()), 'degraded') <= 0;
     if (condition === 'degraded' || condition === 'down') return compareHealth(health, condition) <= 0;

@@ -95,7 +95,7 @@ export function runOf({ calendar, firstMs, lastMs }: Case, health: string, incid
   const run: Run = { periodMs: lastMs - firstMs, health, troubles: new Map() };
   for (const incident of incidents) {
     const kind = kindOf(incident);
-    // Of these a saved report has only a count, if that.
+    // A saved report has at most a count for a finding, so only counts can be compared.
     if (kind.listedUnder)
       addCounted(run, keyOf(incident), incident.severity, incident.code ? (incident as Finding).facts.count : 0);
     else {

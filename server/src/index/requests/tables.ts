@@ -2,7 +2,7 @@
 import { BASES, type Basis } from '../../model/request';
 import { AUDIT_ID } from '../audit-ids';
 
-/** One writer's records of one basis: an apiserver's audit events, its HTTP lines or its traces. */
+/** One process's request records of one sort: an apiserver's audit events, its HTTP lines or its traces. */
 export interface RequestSource {
   writer: number;
   basis: Basis;
@@ -81,7 +81,7 @@ export const ACTIVITY = {
 };
 export const SOURCE_ACTIVITY = { ...ACTIVITY, source: Uint16Array };
 
-/** Lower says more of a request. */
+/** The lower, the more a record of this source says about its request. An audit event says most. */
 export function rankOf({ basis }: RequestSource): number {
   return BASES.indexOf(basis);
 }

@@ -28,7 +28,10 @@ import { Shapes } from './shapes';
 import { DETAIL_NAMES, type RequestSource } from './tables';
 import { Tally } from './tally';
 
-/** Past this many rows, one in each second stands for all of its shape. Past twice as many, only a new shape gets one. */
+/**
+ * Past this many rows, like requests (those of one `RequestShape`) get one row a second. Past twice as many, only the
+ * first of a shape gets one.
+ */
 export const MAX_KEPT = 150_000;
 /** The most that a Map holds. */
 export const ANY_NUMBER_OF_NAMES = 2 ** 24;
@@ -40,7 +43,7 @@ const MAX_EXAMPLES = 5000;
 const MIN_EXAMPLE_CHARS = 20;
 const RECENT_TRACES = 1021;
 const SLOW_ETCD_CALLS: RuleCode[] = ['etcd-slow', 'etcd-slow-call', 'etcd-large-read'];
-/** The two lines of one timeout give its moment this much alike, with few others between them. */
+/** One timeout can log two lines. They are taken for the same request if they are this near in time and in rows. */
 const SAME_TIMEOUT = { withinMs: 100, rows: 64 };
 
 export interface RequestOptions {
@@ -52,7 +55,7 @@ export interface RequestOptions {
 
 interface Latest {
   timeMs: number;
-  /** Unless it has a row. */
+  /** Set if the request has not been given a row yet. */
   request?: LoggedRequest;
   record?: () => LogRecord;
 }
@@ -289,7 +292,7 @@ export class Traffic {
   }
 }
 
-/** Requests that one example stands for. */
+/** A key that the requests share for which one example line is kept. */
 export function sortOfRequest(shape: RequestShape, totalMs: number): string {
   const { basis, user, client, verb, resource, code, traits, failedOpen } = shape;
   return sortOf(
@@ -305,7 +308,8 @@ export function hasFailed({ code, failedOpen }: Pick<RequestShape, 'code' | 'fai
 }
 
 function isRemarkable(request: LoggedRequest): boolean {
-  // One in 256, and the same ones in every log, which shows the logs that are of one apiserver.
+  // An ID that ends in 00 samples the same one request in 256 from every log. Shared samples show which logs are of
+  // one apiserver.
   return hasFailed(request) || latencyOf(request) >= SLOW_REQUEST_MS || request.auditId.endsWith('00');
 }
 
