@@ -1,4 +1,5 @@
 // One run of a component, and how the lines that mark a start or an end divide a process's records into runs.
+import type { Work } from '../common/work';
 import type { RunMark } from '../components/component';
 import { type ComponentName, ruleIdOf, RUN_MARKS } from '../components/components';
 import type { LogIndex } from '../index/log-index';
@@ -51,13 +52,13 @@ export function isCommandError(how: string): boolean {
  * `writerIds` share a component, a host and a pid, and `marks` are their rows, oldest first. `launchBefore` gives the time
  * at which a supervisor last began a process that holds them, or NaN.
  */
-export function splitIntoRuns(
+export function* splitIntoRuns(
   index: LogIndex,
   components: Components,
   writerIds: number[],
   marks: number[],
   launchBefore: (timeMs: number) => number,
-): Run[] {
+): Work<Run[]> {
   const { timeMs, rule, subject, detail } = index.messages;
   const writers = writerIds.map((id) => index.writers.list[id]);
   const { component, log } = writers[0];
@@ -76,13 +77,27 @@ export function splitIntoRuns(
       run.untilMs = announcedMs !== undefined ? announcedMs - 0.001 : Math.min(startMs, overMs() || startMs);
     lastSignalMs = NaN;
     const [host, label] = [components.hostOf[writerIds[0]], components.labelOf[writerIds[0]]];
-    const blank = { version: null, ended: null, wasNeverReady: false, rows: {}, untilMs: Infinity };
-    runs.push({ component, host, label, log, startMs, endMs: startMs, pidSeenMs, previous: runs.at(-1), ...blank });
+    runs.push({
+      component,
+      host,
+      label,
+      log,
+      startMs,
+      endMs: startMs,
+      pidSeenMs,
+      previous: runs.at(-1),
+      version: null,
+      ended: null,
+      wasNeverReady: false,
+      rows: {},
+      untilMs: Infinity,
+    });
     return runs[runs.length - 1];
   };
   run = begin(finite(Math.min(...writers.map((writer) => writer.firstMs))));
 
   for (const row of marks) {
+    yield;
     const mark = RUN_MARKS[rule[row]];
     const [words, how] = [index.subjects.nameOf(subject[row]), index.words.nameOf(detail[row])];
     // In a paste, the logs of several containers follow each other under the one pid that each of them has.

@@ -46,8 +46,10 @@ export class Runs {
       const timesMs = (isShared && launches.get(log)) || [];
       const launchBefore = (atMs: number): number =>
         timesMs[partitionPoint(timesMs.length, (at) => timesMs[at] <= atMs) - 1] ?? NaN;
-      byProcess.set(process, splitIntoRuns(index, components, writers, marksOf.get(process) ?? [], launchBefore));
-      yield;
+      byProcess.set(
+        process,
+        yield* splitIntoRuns(index, components, writers, marksOf.get(process) ?? [], launchBefore),
+      );
     }
     const runs = new Runs(byProcess, processOf, timeMs);
     // Where runs share a pid, only the records that have a row can tell when one fell silent.

@@ -72,7 +72,7 @@ export function* selectByTime(
 export function* sortRows(rows: Uint32Array, keys: Float64Array): Work<Uint32Array> {
   const spare = new Uint32Array(rows.length);
   for (let width = 1; width < rows.length; width *= 2) {
-    const stretch = Math.max(2 * width, 8 * STRETCH);
+    const stretch = Math.max(2 * width, 32 * STRETCH);
     for (let start = 0; start < rows.length; start += stretch) {
       mergePairs(rows, keys, spare, start, Math.min(rows.length, start + stretch), width);
       yield;

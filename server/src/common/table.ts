@@ -46,11 +46,12 @@ class Columns {
   constructor(private readonly schema: Record<string, ColumnType>) {
     this.resize(1);
     // V8 takes a field that was written only once for a constant, and drops all code that reads it when it changes.
-    this.resize(2);
+    this.resize(4);
   }
 
   addRow(): number {
-    // Memory that is never written is never resident, so growing sixteenfold costs less than copying more often.
+    // Memory that is never written is never resident, so growing sixteenfold costs less than copying more often. A copy
+    // cannot be interrupted, and this way the last one below four million rows is of a quarter of a million.
     if (this.length === this.capacity) this.resize(this.capacity * (this.capacity < 1e6 ? 16 : 2));
     return this.length++;
   }

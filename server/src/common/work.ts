@@ -8,8 +8,8 @@ export function finish<Result>(work: Work<Result>): Result {
   }
 }
 
-/** So many rows of a cheap loop take about a millisecond. */
-export const STRETCH = 4096;
+/** So many rows take a few milliseconds at most, even before V8 has optimised their loop. */
+export const STRETCH = 1024;
 
 /** A loop that can be interrupted. V8 is slow to optimise a loop in a generator, and quick to optimise `visit`. */
 export function* eachRow(count: number, visit: (row: number) => void, stretch = STRETCH): Work<void> {

@@ -77,7 +77,10 @@ function* findSlow(theCase: Case, others: readonly Incident[], period: ChosenPer
   const { index, requests } = theCase;
   const { timeMs, totalMs } = requests;
   const isCited = yield* flagRequests(theCase, others);
-  const faultAt = latestBefore(others.filter(({ kind }) => HOLD_UP_ALL.includes(kind)));
+  // Only a request that has no trace asks.
+  const faultAt = latestBefore(
+    index.requests.length > 0 ? others.filter(({ kind }) => HOLD_UP_ALL.includes(kind)) : [],
+  );
   const misses: number[] = [];
   let [count, slowest] = [0, -1];
   yield* eachMatch(isCited, 0, (row) => {
