@@ -28,9 +28,10 @@ const KUBERNETES_SOURCE =
 const FORMAT_VERB = /%[-+#\d.[\]]*[a-zA-Z]/g;
 const FIELD_TAG = /(?<=json:")[\w-]+|(?<=protobuf:"[\w,]{1,30},name=)\w+/g;
 /** These stand in an example or in a table, and in a log they would be somebody's name for something. */
-const LIKELY_NAMES = 'acme alice apple bob corp customer demo finance payment prod production qa staging team'.split(
-  ' ',
-);
+const LIKELY_NAMES = [
+  ...'acme alice apple bob corp customer demo finance hr legal payment prod production qa staging team web'.split(' '),
+  ...'abc.com acme.io example.com'.split(' '),
+];
 
 const words = new Set();
 for (const { spec, programs, hasCloudSdks } of RELEASES) {

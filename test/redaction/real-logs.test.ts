@@ -35,13 +35,14 @@ const NAMED = [
 ];
 const KUBERNETES_OWN =
   /^(?:kube-(?!vip|prom|apiserver-(?!legacy))|default$|system$|kubernetes$|extension-apiserver|cluster-info$|127\.|0\.0\.0\.0)|k8s\.io$|kubernetes\.io$/;
-/** These are also words of messages, and so are looked for only where names stand. */
-const COMMON_WORD = /^(?:admin|settings|informer|webhook|monitoring|db|registry)$/;
+/** Names in these logs that are also words of Kubernetes' or etcd's messages, and so remain. */
+const PUBLIC_WORD =
+  /^(?:admin|settings|informer|webhook|monitoring|db|registry|bulk|instance|image-policy|certs|edge)$/;
 
 const namesIn = (text) =>
   new Set(
     NAMED.flatMap((pattern) => [...text.matchAll(pattern)].flatMap((match) => match.slice(1))).filter(
-      (name) => !KUBERNETES_OWN.test(name),
+      (name) => !KUBERNETES_OWN.test(name) && !PUBLIC_WORD.test(name),
     ),
   );
 
@@ -59,10 +60,7 @@ describe.each([...OWN, ...SHARED])('%s', (input) => {
     const copy = await redactBundle(bundle, new Redactor());
     try {
       const [text, redacted] = [await textOf(bundle), await textOf(copy)];
-      const left = new Set([
-        ...namesIn(redacted),
-        ...(redacted.match(/\w(?:[\w.@-]*\w)?/g) ?? []).filter((word) => !COMMON_WORD.test(word)),
-      ]);
+      const left = new Set([...namesIn(redacted), ...(redacted.match(/\w(?:[\w.@-]*\w)?/g) ?? [])]);
       expect([...namesIn(text)].filter((name) => left.has(name))).toEqual([]);
       expect(durationsIn(redacted)).toBe(durationsIn(text));
       expect(lineCountOf(redacted)).toBe(lineCountOf(text));

@@ -220,6 +220,11 @@ describe('stand-ins', () => {
     expect(await redact(text)).toBe(text);
   });
 
+  it("leave versions and raft's dates readable", async () => {
+    const text = 'v1.21.1+38b3ecc v1.28.13-eks-a737599 v1.27.3-gke.100 v1.30.4+k3s1 raft2020/12/24 13:56:28';
+    expect(await redact(`${text} v1.20.4-zqcorp.1`)).toBe(`${text} v1.20.4-name-x1.1`);
+  });
+
   it('are one for a name, wherever it stands', async () => {
     const text = '/namespaces/shop/pods/cart system:node:m1 lost shop https://cart.shop.svc kube-apiserver-m1';
     expect(await redact(text)).toBe(

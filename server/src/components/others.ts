@@ -4,6 +4,7 @@
 export const OTHER_CALLER = new RegExp(
   `(?:^|[\\s/])(?:${[
     'kubelet\\w*|kuberuntime_\\w+|pod_workers|reconciler_common|operation_generator|remote_runtime|eviction_manager|prober|status_manager|topology_manager|cpu_manager|pod_startup_latency_tracker|scope',
+    'nestedpendingoperations|secret|configmap|projected|\\w+_stats_provider|summary_sys_containers|nodelease|probe|container_(?:log_)?manager\\w*|image_gc_manager|pod_container_deletor|remote_image|desired_state_of_world_populator|csi_(?:plugin|attacher|mounter)|driver-call|dns',
     'proxier|server_others|server_linux|conntrack|network_policy_controller',
     'memcache|round_trippers|ssh_runner|out|kubeadm|scraper',
   ].join('|')})\\.go:`,

@@ -15,6 +15,9 @@ const FILE_SUFFIX = new RegExp(`(?<=.)-(?:previous|audit|termination|logs?|(?:ku
 const TOP_LEVEL_DOMAIN = /\.(?:com|org|net|io|dev)(?![\w-])/y;
 /** These are random, and lead from a request in one log to the same in another. Any other UUID can be a tenant's or a key's. */
 const REQUEST_ID_KEY = /(?<=(?:audit[-_]?id|AUDIT: id|,UID)"?\s?[:=]\s?"?)/iy;
+/** A distribution adds its commit or its name to the version. */
+const COMMIT = /(?<=\bv1\.\d+\.\d+(?:-\w+\.\d+)?\+)[\da-f]{7}(?![\w-])/y;
+const PATCH_LEVEL = /(?<=\bv1\.\d+\.)\d+-(?=[a-z])/y;
 const KINDS: [NameKind, RegExp][] = [
   ['ns', /(?<=(?:namespaces?|system:serviceaccounts?)\W{1,3})/iy],
   ['node', /(?<=(?:nodes?|nodeName|minions|kube-node-lease\/leases)\W{1,3})/iy],
@@ -58,7 +61,10 @@ export class Redactor {
     const edits: Edit[] = [];
     const visit = (start: number, end: number): void => {
       if (end - start === 36 && matchesAt(REQUEST_ID_KEY, text, start) && UUID.test(text.slice(start, end))) return;
+      if (text[start - 1] === '+' && matchesAt(COMMIT, text, start)) return;
       const label = text.slice(start, end);
+      if (text[start - 1] === '.' && matchesAt(PATCH_LEVEL, text, start) && !this.vocabulary.has(label))
+        return visit(PATCH_LEVEL.lastIndex, end);
       let result = this.remembered.get(label) ?? this.remember(label, kind ?? kindAt(text, start));
       // A company can be called by a public word.
       if (result === label && text[end] === '.' && matchesAt(TOP_LEVEL_DOMAIN, text, end))

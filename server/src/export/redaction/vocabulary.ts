@@ -11,8 +11,8 @@ const NUMBER = new RegExp(
   `^(?:${[
     String.raw`(?!\d{12}$)\d+|\d{1,9}(?:Z|-\d{1,9}|e-?\d\d?)|${TIME_PIECE}|\d\d-(?:${MONTH})-\d{4}`,
     String.raw`(?:\d{1,12}(?:(?:[nuµμm]|Âµ)?s|m|h|d|[kKMGT]i?B?|B))+\d{0,3}`,
-    String.raw`[IWEF]\d{4}|0x[\da-f]{1,12}|(?:v|go)\d{1,3}(?:(?:alpha|beta|rc)\d{1,2})?|\d{1,3}-(?:alpha|beta|rc|gke|eks)`,
-    String.raw`(?:k3s|rke2r)\d|[A-Za-z]`,
+    String.raw`[IWEF]\d{4}|0x[\da-f]{1,12}|(?:v|go)\d{1,3}(?:(?:alpha|beta|rc)\d{1,2})?|\d{1,3}-(?:alpha|beta|rc|gke|eks(?:-[\da-f]{6,7})?)`,
+    String.raw`(?:k3s|rke2r)\d|raft20\d\d|[A-Za-z]`,
   ].join('|')})$`,
 );
 const CAMEL_CASE_JOINT = /(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/;

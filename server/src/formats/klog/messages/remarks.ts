@@ -23,7 +23,7 @@ export const REMARK_RULES = defineRules([
       'unexpected strict error when field validation|Unexpected cache invalidation|Capping watch cache capacity',
       'Unexpected: filtering x-kubernetes-group-version-kind|\\S+ throwing out update with empty RV',
       // Metrics
-      'failed to register \\w+ metric \\S+ duplicate metrics collector|Failed to (?:create metric|extract TimingRatioHistogramVec)',
+      'failed to register \\S+ metric \\S+ duplicate metrics collector|Failed to (?:create metric|extract TimingRatioHistogramVec)',
       '[Uu]nable to (?:measure|determine if the obj.{0,60} for measuring) watchlist latency|Could not get process start time',
       // Priority and fairness sets its virtual clock right by itself.
       '(?:Overflow|Underflow)" err="(?:queueset|queue|request)::|(?:queueset|queue|request)::\\w+ (?:over|under)flow',
