@@ -25,7 +25,7 @@ it('lists every setting with its default, and every command', () => {
 
 it.each([
   ['command-line.md', ['report', 'traces', 'top', 'requests']],
-  ['sharing.md', ['export', 'mcp']],
+  ['sharing.md', ['export', 'redact', 'mcp']],
 ])('lists in %s every option of %s', (name, commands) => {
   const optionsOf = (names) =>
     new Set(
