@@ -10,6 +10,8 @@ import { type OpenCase, openCase, type OpenOptions } from '../sources/open-case'
 import { clearProgress, ProgressLine, refuse } from './output';
 
 const MOST_NAMED_INPUTS = 3;
+/** Nothing but Ctrl+C waits for its turn. */
+const SLICE_MS = 100;
 
 export function nameOfCase(inputs: string[]): string {
   return listOf(inputs, MOST_NAMED_INPUTS);
@@ -31,7 +33,9 @@ export async function openOrRefuse(inputs: string[], options: OpenOptions = {}):
   exitOnSignals();
   const progress = new ProgressLine(nameOfCase(inputs));
   const opened = await attempt(nameOfCase(inputs), () =>
-    openCase(inputs, { onProgress: (fraction) => progress.show(fraction), ...options }).finally(clearProgress),
+    openCase(inputs, { sliceMs: SLICE_MS, onProgress: (fraction) => progress.show(fraction), ...options }).finally(
+      clearProgress,
+    ),
   );
   for (const { path, why, isNamed } of opened?.passedOver ?? []) if (isNamed && why) refuse(path, why);
   return opened;

@@ -35,6 +35,7 @@ export class EpisodeParts {
 
   static *of(diagnosis: Diagnosis): Work<EpisodeParts> {
     const all = new EpisodeParts(diagnosis.theCase, diagnosis.episodes);
+    const causeIds = new Set(diagnosis.findings.map(({ causedBy }) => causedBy));
     const effectsOf = new Map<string, number>();
     // A finding takes only the records that no other kind explains.
     for (const takesRest of [false, true])
@@ -43,7 +44,7 @@ export class EpisodeParts {
         yield* all.mark(episode.roots, all.parts.push({ episode, isEffect: false }) - 1);
         const part = all.parts.push({ episode, isEffect: true }) - 1;
         yield* all.mark(episode.effects, part);
-        for (const { id } of episode.roots.concat(episode.effects)) effectsOf.set(id, part);
+        for (const { id } of episode.roots.concat(episode.effects)) if (causeIds.has(id)) effectsOf.set(id, part);
       }
     // Lines that only echo an incident are not listed in its episode.
     for (const finding of diagnosis.findings) yield* all.mark([finding], effectsOf.get(finding.causedBy ?? '') ?? 0);

@@ -18,6 +18,8 @@ export interface OpenOptions extends Pick<ReadOptions, 'index' | 'signal' | 'onL
   keepsText?: boolean;
   /** Gives the files to read in place of those that were found, such as redacted copies. */
   prepare?(found: Bundle): Promise<Bundle>;
+  /** For how long it works before it lets other events in. */
+  sliceMs?: number;
   /** Reading waits for what it returns. */
   afterChunk?(): Promise<void> | undefined;
 }
@@ -39,7 +41,7 @@ export interface OpenCase {
  */
 export async function openCase(inputs: readonly string[], options: OpenOptions = {}): Promise<OpenCase> {
   const { signal, onProgress } = options;
-  const pace = new Pace(signal);
+  const pace = new Pace(signal, options.sliceMs);
   const kept = new Map<LogFile, KeptText>();
   const keep = (file: LogFile): KeptText => kept.get(file) ?? kept.set(file, new KeptText(file)).get(file)!;
   let done = 0;

@@ -9,10 +9,13 @@ const TURNS_A_PAUSE = 6;
 export class Pace {
   private sliceStartMs = performance.now();
 
-  constructor(private readonly signal?: AbortSignal) {}
+  constructor(
+    private readonly signal?: AbortSignal,
+    private readonly sliceMs = SLICE_MS,
+  ) {}
 
   get isDue(): boolean {
-    return performance.now() - this.sliceStartMs >= SLICE_MS;
+    return performance.now() - this.sliceStartMs >= this.sliceMs;
   }
 
   /** Lets waiting events in. Rejects if the work was aborted meanwhile. */

@@ -1,7 +1,7 @@
 // When storage stood still. Overlapping traces alone invent stalls, since slow webhooks and slow clients overlap too,
 // and so does any mention of etcd3, since an update's store trace includes its admission.
 import type { Case } from '../../case/case';
-import { selectRows, sortRows } from '../../common/rows';
+import { append, selectRows, sortRows } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
 import { CATEGORIES, TraceRole, WaitKind } from '../../model/trace';
 import { wasReleasedWithOthers, RELEASE_MS } from './released-together';
@@ -23,7 +23,7 @@ interface Proofs {
   endMs: Float64Array;
   /** By request: one more than the last wait with which it proves a stall. */
   lastOf: Uint32Array;
-  /** Each proof that its request followed with another. A request that retries can wait through several stalls. */
+  /** Each proof that its request followed with one in a later window. A request that retries can wait through several stalls. */
   retries: { request: number; wait: number; next: number }[];
 }
 
@@ -111,7 +111,7 @@ function* joinProofs(theCase: Case): Work<Proofs> {
     window.failedTxns += Number(kind[wait] === WaitKind.FailedTxn);
     const request = theCase.requestOf(trace[wait]);
     const last = lastOf[request];
-    if (last !== 0) proofs.retries.push({ request, wait: last - 1, next: wait });
+    if (last !== 0 && endMs[last - 1] < window.startMs) proofs.retries.push({ request, wait: last - 1, next: wait });
     lastOf[request] = wait + 1;
   });
   return proofs;
@@ -121,7 +121,7 @@ function* joinProofs(theCase: Case): Work<Proofs> {
  * Gives each window the requests that prove it, and those that spent most of their time in it with no other
  * explanation: a Get that fails prints no step.
  */
-function addCaughtTraces(theCase: Case, { byProcess, lastOf, endMs: proofEndMs }: Proofs): Work<void> {
+function* addCaughtTraces(theCase: Case, { byProcess, lastOf, endMs: proofEndMs }: Proofs): Work<void> {
   const { role, dominant, timeMs, totalMs, writer, length } = theCase.index.traces;
   const { processOf } = theCase.components;
   const isCaught = (window: StallWindow, request: number): boolean => {
@@ -131,7 +131,15 @@ function addCaughtTraces(theCase: Case, { byProcess, lastOf, endMs: proofEndMs }
   };
   // Neighbouring traces mostly share their window.
   const latestOf = processOf.map((): StallWindow | undefined => undefined);
-  return eachRow(length, (row) => {
+  // A list that grows by pushing takes twice the memory that it needs, so each is copied from this one.
+  const caught: number[] = [];
+  let catcher: StallWindow | undefined;
+  const handOver = (): void => {
+    if (catcher?.traces.length === 0) catcher.traces = caught.slice();
+    else if (catcher) append(catcher.traces, caught);
+    while (caught.length > 0) caught.pop();
+  };
+  yield* eachRow(length, (row) => {
     const request = theCase.requestOf(row);
     const isProof = lastOf[request] !== 0;
     if (!isProof && (role[request] === TraceRole.Background || IS_EXPLAINED[dominant[request]])) return;
@@ -140,6 +148,10 @@ function addCaughtTraces(theCase: Case, { byProcess, lastOf, endMs: proofEndMs }
     let window = latestOf[process];
     if (!window || !(window.startMs <= atMs && atMs <= window.endMs))
       window = latestOf[process] = windowAt(byProcess[process], atMs);
-    if (window && (isProof || isCaught(window, request))) window.traces.push(row);
+    if (!window || !(isProof || isCaught(window, request))) return;
+    if (window !== catcher) handOver();
+    catcher = window;
+    caught.push(row);
   });
+  handOver();
 }
