@@ -107,6 +107,18 @@ describe('no command hands a credential on', () => {
     expect(leaksIn((stdout + stderr).replace(/<script>[^]*|'sha256-[^']*'/g, ''))).toEqual([]);
   });
 
+  it('nor from the column of a body in a table', () => {
+    const heading =
+      'auditID,stage,verb,requestURI,requestObject.data.a,responseStatus.code,requestReceivedTimestamp,stageTimestamp';
+    const rows = events.map(
+      (event, index) =>
+        `${event.auditID},ResponseComplete,update,/api/v1/secrets,${index % 2 ? 'zqcell' : '"zq,""zq"'},500,${event.requestReceivedTimestamp},${event.stageTimestamp}`,
+    );
+    const { stdout } = run(['report', file('table.csv', [heading, ...rows].join('\n')), '--format', 'json']);
+    expect(stdout).toContain('ResponseComplete,update,/api/v1/secrets,***');
+    expect(leaksIn(stdout)).toEqual([]);
+  });
+
   it('nor in an error', () => {
     const { stderr, status } = run(['report', 'https://ann:zqpass@example.com/a.log?token=zq']);
     expect([status, leaksIn(stderr)]).toEqual([2, []]);

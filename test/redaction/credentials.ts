@@ -48,6 +48,8 @@ export const WITH_CREDENTIALS = [
   'mutation failed: [{"op":"add","path":"/a","value":"zqjsonpatch"},{"op":"add","path":"/b","value":{"c":"zqdeep"}}]',
   'Request Body: {"kind":"Secret","x":"zqlogged }"}',
   'cannot store {"kind":"Secret","data":{"a":"zqdata"},"metadata":{"annotations":{"kubectl.kubernetes.io/last-applied-configuration":"{\\"b\\":\\"zqlast\\"}"}}}',
+  'exported {"requestObject.stringData.p": "zqdotted", "responseObject.spec.pin.0":7700770077}',
+  'recognized variable-name="ETCD_INITIAL_CLUSTER_TOKEN" variable-value="zqetcd"',
   'unexpected object &Secret{ObjectMeta:{db shop},Data:map[string][]byte{a: [7700770077],},StringData:map[string]string{b: zqgo,},}',
   'cannot convert map[kind:Secret stringData:map[a:zqunstructured]]',
   'variable {"name":"DB_PASSWORD","value":"zqenv"} and {"variable-name":"ETCD_INITIAL_CLUSTER_TOKEN","variable-value":"zqetcd"}',

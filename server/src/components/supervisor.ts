@@ -49,5 +49,5 @@ function messageOf({ text, messageStart, syntax }: LogRecord): string {
   if (syntax !== 'logfmt') return message;
   return (
     message.includes('" duration=') ? message : message.replace(/(?<!\\)"(?: [\w-]+=.*)?$/, (end) => end.slice(1))
-  ).replaceAll('\\"', '"');
+  ).replace(/\\(["\\])/g, '$1');
 }

@@ -27,6 +27,9 @@ const WORD = /(?<=[\s"'=([]|[A-Za-z]:)[A-Za-z\d][\w.~!@#$%^&*+-]{7,}={0,2}(?=[\s
 /** Each line of a key can have a collector's prefix, and the last is too short to be known by itself. */
 const PEM_LINE = /(?<![\w.-])(?:[A-Za-z\d+/]{16,}={0,2}(?![\w.:=-]|":)|[A-Za-z\d+/]+={0,2}(?=["\s]{0,9}$|\n[^\n]*$))/g;
 
+const BODY_COLUMN =
+  /(?:(?:request|response)_?Object|protoPayload\.(?:request|response))(?![a-z])|[._]extra(?![a-z])|patch[._]webhook/i;
+
 /** Every string in it is masked, so a field that is added later needs no thought. */
 export function jsonWithoutCredentials(value: unknown): string {
   const json = JSON.stringify(value);
@@ -36,8 +39,13 @@ export function jsonWithoutCredentials(value: unknown): string {
 }
 
 /** An annotation's key can end in `authorization`. */
-export function isSecretKey(key: string): boolean {
+function isSecretKey(key: string): boolean {
   return SECRET_KEY.test(key) && !key.includes('/');
+}
+
+/** In a table a value has no key beside it, and only the heading says what it is. */
+export function isSecretColumn(heading: string): boolean {
+  return BODY_COLUMN.test(heading) || isSecretKey(heading);
 }
 
 /** The text may be in any wrapper, which stays whole. No line break is lost, and a second call changes nothing more. */

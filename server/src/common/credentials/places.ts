@@ -66,7 +66,12 @@ export const PLACES: readonly Place[] = [
     'i',
   ),
   place(/--[a-z]/, 'value', String.raw`invalid argument (?="[^\n]{0,2000}?" for "--[\w-]{0,60}${KEY}")`, 'i'),
-  place(KEY_HINT, 'value', String.raw`name":\s?"[\w.-]*(?:${KEY}|_key)",\s*"(?:variable-)?value":\s?`, 'i'),
+  place(
+    KEY_HINT,
+    'value',
+    String.raw`name(?:":\s?|=)"[\w.-]*(?:${KEY}|_key)",?\s*"?(?:variable-)?value(?:":\s?|=)`,
+    'i',
+  ),
   place(/token|secret|key/, 'value', /(?:Token|Secret):(?=\w)|\bX-[\w-]{0,40}(?:Token|Secret|Key): /),
   place(/k8s\.io\./, 'group', /bearer\.authorization\.k8s\.io\.([\w-]+)/),
   place(/bearer|basic/, 'group', /\b(?:[Bb]earer|Basic) ((?![a-z]+\b(?![\d_.~+/=-]\w)|[A-Z][a-z]+\b)[\w.~+/=:-]{6,})/),
@@ -117,6 +122,12 @@ export const PLACES: readonly Place[] = [
     /data\\*"|object\\*"|env\\*"|spec\\*"|configuration\\*"/,
     'value',
     /"(?:stringData|binaryData|re(?:quest|sponse)Object|env|spec|[\w./]*last-applied-configuration|data(?![^]{0,1000}?(?:[IWEF]\d{4} \d\d:|Trace\[|"(?:result|auditID|stage|level|log|message|msg)")))": ?(?="?[{[])/,
+  ),
+  // An export that flattens an event gives each value of a body a key of its own.
+  place(
+    /object[._]|payload[._]re/,
+    'value',
+    /(?:[Rr]e(?:quest|sponse)_?[Oo]bject|protoPayload[._]re(?:quest|sponse))[._][^"\n]{1,500}": ?/,
   ),
   place(/meta:/, 'inner', /&?[\w.]\{(?=(?:Type|Object)Meta:(?![^\n]{0,80}ListMeta))/),
   place(

@@ -1,11 +1,9 @@
 // In a CSV export a value has no key beside it: the heading says what it is.
-import { isSecretKey } from '../../common/credentials/mask';
+import { isSecretColumn } from '../../common/credentials/mask';
 import { lineBreaksOf } from '../../common/plain-view';
 import { withoutBodies } from './bodies';
 
 const HEADING = /^(?:"?[@\w][\w.@/ "[\]-]{0,200}[,;\t])+"?[@\w][\w.@/ "[\]-]{0,200}$/;
-const BODY_COLUMN =
-  /(?:(?:request|response)_?Object|protoPayload\.(?:request|response))(?![a-z])|[._]extra(?![a-z])|patch[._]webhook/i;
 export const AUDIT_ID_COLUMN = /audit[-_]?id$/i;
 
 export interface Table {
@@ -18,13 +16,9 @@ export function tableOf(firstLine: string): Table | undefined {
   const separator = /[,;\t]/.exec(firstLine)?.[0];
   if (!separator || !HEADING.test(firstLine)) return undefined;
   const columns = firstLine.split(separator).map((column) => column.replaceAll('"', '').replace(/\.\d+$/, ''));
-  return columns.some((column) => isSecret(column) || AUDIT_ID_COLUMN.test(column))
+  return columns.some((column) => isSecretColumn(column) || AUDIT_ID_COLUMN.test(column))
     ? { separator, columns }
     : undefined;
-}
-
-function isSecret(column: string): boolean {
-  return BODY_COLUMN.test(column) || isSecretKey(column);
 }
 
 export function mapCells(rows: string, table: Table, change: (text: string, column: string) => string): string {
@@ -38,7 +32,7 @@ export function mapCells(rows: string, table: Table, change: (text: string, colu
     }
     const [column, text] = [columns[at] ?? '', quoted?.replaceAll('""', '"') ?? cell];
     if (text.replaceAll('"', '').replace(/\.\d+$/, '') === column) return change(cell, '');
-    const changed = isSecret(column) ? lineBreaksOf(text) : change(withoutBodies(text).text, column);
+    const changed = isSecretColumn(column) ? lineBreaksOf(text) : change(withoutBodies(text).text, column);
     return quoted === undefined ? changed : `"${changed.replaceAll('"', '""')}"`;
   });
 }

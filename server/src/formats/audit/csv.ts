@@ -1,4 +1,5 @@
 // A table with a column for each field of an event: Azure's, Cloud Logging's, or the fields that a query picked.
+import { isSecretColumn } from '../../common/credentials/mask';
 import { emptyObject, setAt } from '../../text/objects';
 import { findCellEnd } from '../../text/wrappers/escapes';
 import type { JsonObject } from './values';
@@ -10,13 +11,20 @@ export interface CsvLayout {
   separator: string;
   /** By column: the keys that lead to its value. */
   paths: string[][];
+  isSecret: boolean[];
 }
 
 export function readCsvHeading(text: string): CsvLayout | undefined {
   if (text.length > MAX_HEADING_CHARS || text.includes('{') || !ID_COLUMN.test(text)) return undefined;
   const separator = /[,;\t]/.exec(text)?.[0] ?? ',';
   const names = splitCells(text.replace(/^\ufeff/, ''), separator);
-  return names && { separator, paths: names.map((name) => pathOf(name.replace(/ \[UTC\]$/, ''))) };
+  return (
+    names && {
+      separator,
+      paths: names.map((name) => pathOf(name.replace(/ \[UTC\]$/, ''))),
+      isSecret: names.map(isSecretColumn),
+    }
+  );
 }
 
 /** The keys of annotations have dots of their own. */
@@ -34,6 +42,16 @@ export function objectOfCsvRow(text: string, { separator, paths }: CsvLayout): J
     (path, column) => cells[column] !== '' && setAt(object, path.slice(0, -1), path[path.length - 1], cells[column]),
   );
   return object;
+}
+
+/** The row as it may be quoted, away from its heading. It keeps its length, so that positions in it hold. */
+export function withoutSecretCells(text: string, { separator, isSecret }: CsvLayout): string {
+  if (!isSecret.includes(true)) return text;
+  let column = 0;
+  return text.replace(new RegExp(`"[^"]*(?:""[^"]*)*"|[^${separator}]+|${separator}`, 'g'), (cell) => {
+    if (cell === separator) column++;
+    return cell !== separator && isSecret[column] ? '*'.repeat(cell.length) : cell;
+  });
 }
 
 function splitCells(text: string, separator: string): string[] | undefined {

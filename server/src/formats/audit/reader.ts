@@ -6,7 +6,7 @@ import { type ObjectReader, parseJson } from '../../text/objects';
 import { sourceOfPrefix } from '../../text/prefix';
 import { sliceLine } from '../../text/source-map';
 import { joinSources } from '../../text/wrappers/wrapper';
-import { type CsvLayout, objectOfCsvRow, readCsvHeading } from './csv';
+import { type CsvLayout, objectOfCsvRow, readCsvHeading, withoutSecretCells } from './csv';
 import { isOtherService, LEGACY_MARK, requestOfLegacyLine, requestOfObject, sourceOfObject } from './deliveries';
 import { AUDIT_SHAPE, EVENT_START } from './shape';
 import { readUsualEvent } from './usual-event';
@@ -120,7 +120,7 @@ export class AuditReader implements ObjectReader {
     if (heading || !this.csv || line.text.trim() === '') return heading !== undefined;
     const object = objectOfCsvRow(line.text, this.csv);
     if (!object && !line.text.includes(this.csv.separator)) return false;
-    this.readObject(object, line, source);
+    this.readObject(object, { ...line, text: withoutSecretCells(line.text, this.csv) }, source);
     return true;
   }
 

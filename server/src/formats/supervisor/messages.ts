@@ -1,3 +1,4 @@
+import { withoutCredentials } from '../../common/credentials/mask';
 import { defineRules } from '../../model/rule';
 
 const MAX_ERROR_CHARS = 320;
@@ -70,7 +71,7 @@ export const SUPERVISOR_RULES = defineRules([
     title: 'The service exited on an error',
     explanation: 'The process ends after this line. In k3s, the apiserver and etcd end with it.',
     pattern: /^.*/,
-    read: (_, message) => ({ subject: message.slice(0, MAX_ERROR_CHARS) }),
+    read: (_, message) => ({ subject: withoutCredentials(message).slice(0, MAX_ERROR_CHARS) }),
     samples: [
       'F starting kubernetes: preparing server: bootstrap data already found and encrypted with different token',
     ],

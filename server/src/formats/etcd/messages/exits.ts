@@ -1,3 +1,4 @@
+import { withoutCredentials } from '../../../common/credentials/mask';
 import { defineRules } from '../../../model/rule';
 import { startingWith, WORDING, wordingOf } from './fields';
 
@@ -39,7 +40,7 @@ export const EXIT_RULES = defineRules([
     checks: ['Read the error in the line. If it is about the data, replace the member or restore a snapshot.'],
     pattern: WORDING,
     read: (_, message) => {
-      const subject = reasonOf(message) || wordingOf(message);
+      const subject = reasonOf(withoutCredentials(message)) || wordingOf(message);
       return { subject, detail: CAUSES.find(([, words]) => words.test(subject))?.[0] ?? 'crash' };
     },
     samples: ['F "failed to save Raft hard state and entries" error="no space left on device"'],
@@ -53,7 +54,7 @@ export const EXIT_RULES = defineRules([
     pattern: startingWith(
       'failed to verify flags|error verifying flags|failed to start(?! etcd)(?=.*--initial-cluster)',
     ),
-    read: (_, message) => ({ subject: reasonOf(message), detail: 'config' }),
+    read: (_, message) => ({ subject: reasonOf(withoutCredentials(message)), detail: 'config' }),
     samples: ['W "failed to verify flags" error="expected IP in URL for binding (https://cp-1:2379)"'],
   },
   {

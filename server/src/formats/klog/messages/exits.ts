@@ -1,3 +1,4 @@
+import { withoutCredentials } from '../../../common/credentials/mask';
 import type { Rule } from '../../../model/rule';
 
 const MAX_ERROR_CHARS = 320;
@@ -5,7 +6,9 @@ const MAX_ERROR_CHARS = 320;
 const UNQUOTED_ERROR = /^.*(?:(?:(?<=[:,[] *)\n(?!goroutine |Usage:)|\n(?= +\S)).+)*/;
 
 /** The error of a last line, without the words and the quoting around it. */
-export function lastWordsIn(message: string): string {
+export function lastWordsIn(line: string): string {
+  // Without its quotes and line breaks, a credential can no longer be told.
+  const message = withoutCredentials(line);
   const structured = /^"(?!command failed)([^"]+)"(?: err="((?:[^"\\]|\\.)*))?/.exec(message);
   if (structured)
     return [structured[1], ...(structured[2] ? [lastWordsIn(`"command failed" err="${structured[2]}`)] : [])].join(
