@@ -10,7 +10,7 @@ import { capitalize } from '../../server/src/common/words';
 const INTRODUCTION = `# Reference of codes
 
 Every code that a report or the editor gives, with what it means and what to check. The severities here are those of a
-report. In the editor, the root cause of an episode that did harm is an error, its effects are warnings at most, and the setting
+report. In the editor, the root cause of an episode that did harm is an error, and other messages are warnings at most. The setting
 \`apiserverLog.severities\` regrades any code or turns it off.
 
 \`npm run reference\` writes this page from the source, so make changes there.`;

@@ -61,7 +61,7 @@ export function* diagnose(
   return yield* conclude(theCase, incidents, notices, WHOLE_CASE);
 }
 
-/** The same of what happened in part of the case. */
+/** The diagnosis of one period of the case. */
 export function narrow({ theCase, notices, found }: Diagnosis, span: ChosenPeriod): Work<Diagnosis> {
   const incidents = found.filter((incident) => !kindOf(incident).listedUnder);
   return conclude(theCase, incidents, [noticeOfSpan(span), ...notices], span);
@@ -108,7 +108,7 @@ function* findIncidents(
   const order = yield* sortRowsBy(allRows(found.length), (at) => orLast(found[at].startMs));
   const incidents = new Array<Incident>(order.length);
   yield* eachRow(order.length, (at) => {
-    // Completed where it stands, as there can be 100,000.
+    // Filled in place and not copied, as there can be 100,000.
     const incident = (incidents[at] = found[order[at]] as Incident);
     incident.id = `${kind.name}-${at + 1}`;
     incident.kind = kind.name;
@@ -119,7 +119,7 @@ function* findIncidents(
   return incidents;
 }
 
-/** A trace is no one line, so an incident that has nothing else has no example. */
+/** An example is one line. A trace has many, so an incident whose only evidence is traces has none. */
 function exampleOf(
   theCase: Case,
   { webhookLines, messages, requests }: EvidenceRows,
