@@ -30,12 +30,41 @@ const PEM_LINE = /(?<![\w.-])(?:[A-Za-z\d+/]{16,}={0,2}(?![\w.:=-]|":)|[A-Za-z\d
 const BODY_COLUMN =
   /(?:(?:request|response)_?Object|protoPayload\.(?:request|response))(?![a-z])|[._]extra(?![a-z])|patch[._]webhook/i;
 
+/** A large report says the same few keys, names and sentences over and over. */
+const MAX_KNOWN_STRINGS = 4096;
+const MAX_KNOWN_CHARS = 200;
+const [knownKeys, knownTexts] = [new Map<string, boolean>(), new Map<string, string>()];
+
 /** Every string in it is masked, so a field that is added later needs no thought. */
 export function jsonWithoutCredentials(value: unknown): string {
-  const json = JSON.stringify(value);
-  const mask = (key: string, member: unknown): unknown =>
-    typeof member !== 'string' ? member : member !== '' && isSecretKey(key) ? REMOVED : withoutCredentials(member);
-  return ANY_HINT.test(json) ? JSON.stringify(value, mask) : json;
+  return JSON.stringify(masked('', value));
+}
+
+/** The value itself if nothing in it changes. A replacer would slow `JSON.stringify` down threefold. */
+function masked(key: string, value: unknown): unknown {
+  if (typeof value === 'string')
+    return value !== '' && recall(knownKeys, key, isSecretKey) ? REMOVED : recall(knownTexts, value, withoutCredentials);
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) {
+    const items = value.map((item) => masked('', item));
+    return items.every((item, at) => Object.is(item, value[at])) ? value : items;
+  }
+  let copy = value as Record<string, unknown>;
+  for (const name in copy) {
+    const member = masked(name, copy[name]);
+    if (!Object.is(member, copy[name])) copy = { ...copy, [name]: member };
+  }
+  return copy;
+}
+
+function recall<Result>(known: Map<string, Result>, text: string, work: (text: string) => Result): Result {
+  if (text.length > MAX_KNOWN_CHARS) return work(text);
+  let result = known.get(text);
+  if (result === undefined) {
+    if (known.size >= MAX_KNOWN_STRINGS) known.clear();
+    known.set(text, (result = work(text)));
+  }
+  return result;
 }
 
 /** An annotation's key can end in `authorization`. */
