@@ -1,4 +1,5 @@
 // The benchmark's logs. They are written once, to the system's folder for temporary files.
+import { execFileSync } from 'node:child_process';
 import {
   closeSync,
   existsSync,
@@ -10,7 +11,7 @@ import {
   writeSync,
 } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { auditRounds, requestRounds, variedRounds } from './generators.mjs';
 
@@ -38,16 +39,38 @@ export const variedLog = logOf('varied', variedRounds);
 export const auditLog = logOf('audit', auditRounds);
 export const requestLog = logOf('requests', requestRounds);
 
-/** A folder with the audit log in ten gzipped parts. */
-export function rotatedAuditLog(megabytes) {
-  return cached(`rotated-${megabytes}`, (folder) => {
-    const next = auditRounds();
+/** It repeats logs of a real cluster, which are not this project's to ship. */
+const SHARED_MAKER = join(import.meta.dirname, '..', '..', '..', 'shared', 'tools', 'make-big-log.py');
+export const hasSharedMaker = existsSync(SHARED_MAKER);
+export const sharedLog = (kind) => (megabytes) =>
+  cached(`shared-${kind}-${megabytes}.log`, (path) =>
+    execFileSync('python3', [SHARED_MAKER, String(megabytes), path, kind]),
+  );
+
+/** A folder with the log in ten gzipped parts, cut at line ends. */
+export function rotated(path) {
+  return cached(`rotated-${basename(path, '.log')}`, (folder) => {
+    const bytes = readFileSync(path);
     mkdirSync(folder, { recursive: true });
-    for (let part = 0, second = 0; part < 10; part++) {
-      const texts = [];
-      for (let bytes = 0; bytes < megabytes * 1e5; bytes += texts.at(-1).length) texts.push(next(second++));
-      writeFileSync(join(folder, `audit-2026-01-05T0${part}-00-00.000.log.gz`), gzipSync(texts.join(''), { level: 1 }));
+    for (let part = 0, start = 0; part < 10; part++) {
+      const end = part === 9 ? bytes.length : bytes.indexOf('\n', Math.floor((bytes.length * (part + 1)) / 10)) + 1;
+      const name = `audit-2026-01-05T0${part}-00-00.000.log.gz`;
+      writeFileSync(join(folder, name), gzipSync(bytes.subarray(start, end), { level: 1 }));
+      start = end;
     }
+  });
+}
+
+/** With a character beyond Latin-1 for every 150 lines, at the end of the next message or in the next user agent. */
+export function withEllipses(path) {
+  return cached(`ellipses-${basename(path)}`, (copy) => {
+    let owed = 0;
+    const mark = (line, at) => {
+      owed += Number(at % 150 === 0);
+      const marked = /^I(?!.*Trace\[)/.test(line) ? `${line} …` : line.replace(',verb:', '…,verb:');
+      return owed > 0 && marked !== line && owed-- ? marked : line;
+    };
+    writeFileSync(copy, readFileSync(path, 'utf8').split('\n').map(mark).join('\n'));
   });
 }
 

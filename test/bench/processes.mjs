@@ -27,8 +27,7 @@ function runNode(script, ...args) {
   };
 }
 
-export const runReport = (path, format = 'text', cli = CLI) => runNode(cli, 'report', '--format', format, path);
-export const runBareLoop = (path) => runNode(join(import.meta.dirname, 'bare-loop.mjs'), path);
+export const runReport = (path, flags = [], cli = CLI) => runNode(cli, 'report', ...flags, path);
 export const runLnav = (path) => runPeer('lnav', '-n', '-c', LNAV_QUERY, path);
 export const runDuckDb = (path) => runPeer('duckdb', '-c', DUCKDB_QUERY(path));
 
@@ -36,10 +35,10 @@ export const runDuckDb = (path) => runPeer('duckdb', '-c', DUCKDB_QUERY(path));
 function runPeer(name, ...args) {
   const program = which.sync(name, { nothrow: true });
   if (!program) return undefined;
-  // The second line of the shell's `times` is the user and system time of its children.
-  const output = execFileSync('sh', ['-c', '"$@" >/dev/null && times', 'sh', program, ...args], {
+  // The second line of `times` is the user and system time of the shell's children, which bash gives to the millisecond.
+  const output = execFileSync('bash', ['-c', '"$@" >/dev/null && times', 'bash', program, ...args], {
     encoding: 'utf8',
-    env: { ...process.env, HOME: FOLDER },
+    env: { ...process.env, HOME: FOLDER, LC_ALL: 'C.UTF-8' },
   });
   const times = [...output.split('\n')[1].matchAll(/(\d+)m([\d.]+)s/g)];
   return { cpuMs: times.reduce((sum, [, minutes, seconds]) => sum + (minutes * 60 + Number(seconds)) * 1000, 0) };
