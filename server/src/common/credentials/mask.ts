@@ -43,7 +43,9 @@ export function jsonWithoutCredentials(value: unknown): string {
 /** The value itself if nothing in it changes. A replacer would slow `JSON.stringify` down threefold. */
 function masked(key: string, value: unknown): unknown {
   if (typeof value === 'string')
-    return value !== '' && recall(knownKeys, key, isSecretKey) ? REMOVED : recall(knownTexts, value, withoutCredentials);
+    return value !== '' && recall(knownKeys, key, isSecretKey)
+      ? REMOVED
+      : recall(knownTexts, value, withoutCredentials);
   if (typeof value !== 'object' || value === null) return value;
   if (Array.isArray(value)) {
     const items = value.map((item) => masked('', item));

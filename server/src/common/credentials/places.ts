@@ -160,6 +160,10 @@ export const PLACES: readonly Place[] = [
     'i',
   ),
   // Base64 and its like. Capitals are quick to find, and the group then reaches back to the start of their word.
-  place(/[a-z\d+]{16}/, 'random', /[A-Z](?:[a-z\d_+/-]{0,15}[A-Z]){3}[\w+/-]*={0,2}(?<=([\w+/-]{24,}={0,2}))/),
+  place(
+    /(?<![a-z\d+])[a-z\d+]{16}/,
+    'random',
+    /[A-Z](?:[a-z\d_+/-]{0,15}[A-Z]){3}[\w+/-]*={0,2}(?<=([\w+/-]{24,}={0,2}))/,
+  ),
   place(/==/, 'random', /==(?!=|[\w"]\w)(?<=(?<![\w-])([A-Za-z\d+/]{6,}==))/),
 ];
