@@ -77,5 +77,10 @@ const missed = folders.flatMap((folder) => {
   const cases = casesIn(folder);
   return cases.length > 0 ? scoreVerdicts(folder, cases) : scoreInjections(folder);
 });
+if (!process.argv[2])
+  console.log(
+    'The rules were written with all of these at hand. `field` is public logs, and the rest our own.\n' +
+      'docs/performance.md has the score on public logs that the rules had not seen.',
+  );
 for (const target of missed) console.log(`Missed: ${target}`);
 process.exitCode = missed.length > 0 ? 1 : 0;
