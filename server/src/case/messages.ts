@@ -23,7 +23,10 @@ export function* selectMessages(
   // Where a run was pasted twice, the clock goes back, and the same words follow at the same microsecond.
   const firstRows = new Map<string, number>();
   let currentMs = NaN;
+  let at = -1;
   return yield* filterRows(rows, (row) => {
+    at++;
+    if (timeMs[row] !== currentMs && timeMs[row] !== timeMs[rows[at + 1]]) return true;
     if (timeMs[row] !== currentMs) firstRows.clear();
     currentMs = timeMs[row];
     const key = `${processOf[writer[row]]} ${rule[row]} ${subject[row]} ${detail[row]}`;

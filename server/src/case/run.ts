@@ -35,6 +35,8 @@ export interface Run {
   wasNeverReady: boolean;
   /** The rows of `messages` that mark it. */
   rows: Partial<Record<RunMark, number>>;
+  /** Lines of last words after `rows.exit`. Several hooks can fail at once. */
+  furtherExits: number[];
   /** The run that it took the place of. Undefined for the first, and for a second process that ran beside another. */
   previous: Run | undefined;
   /** For a supervisor's run that has ended: the component's run that ended with it. */
@@ -90,6 +92,7 @@ export function* splitIntoRuns(
       ended: null,
       wasNeverReady: false,
       rows: {},
+      furtherExits: [],
       untilMs: Infinity,
     });
     return runs[runs.length - 1];
@@ -138,7 +141,10 @@ export function* splitIntoRuns(
         how === 'command' && BEFORE_VERSION.test(words) && (run.ended !== null || run.rows.serving !== undefined);
       if (isAnotherRun || timeMs[row] > overMs()) run = begin(timeMs[row]);
       if (run.ended === null) end(run, 'exit', row, how);
-      else run.wasNeverReady ||= how === 'hook';
+      else {
+        run.wasNeverReady ||= how === 'hook';
+        if (run.ended === 'error') run.furtherExits.push(row);
+      }
     }
     if (!(run.endMs >= timeMs[row])) run.endMs = timeMs[row];
   }

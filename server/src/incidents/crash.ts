@@ -74,7 +74,7 @@ function* findCrashes(theCase: Case): Work<Found<Exit>[]> {
       subject: run.label || null,
       startMs: index.messages.timeMs[row],
       endMs: index.messages.timeMs[row],
-      evidence: { traces: [], messages: [row] },
+      evidence: { traces: [], messages: [row, ...run.furtherExits] },
       facts: {
         error: theCase.subjectOf(row),
         isUndated: theCase.detailOf(row) === 'runtime',

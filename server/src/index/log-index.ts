@@ -132,6 +132,7 @@ export class LogIndex extends Tables implements LogSink, RecordCounter {
     const [firstMs, lastMs] = [clock.place(earliest) + shiftMs, clock.place(latest) + shiftMs];
     clock.steps.pass(count, lastMs - shiftMs);
     for (const timeMs of [firstMs, lastMs]) cover(writer, timeMs, timeMs);
+    if (writer.pid !== 0) writer.lastWithPidMs = Math.max(writer.lastWithPidMs, lastMs);
     this.countInFile(this.latestFile, count, firstMs, lastMs, writer);
   }
 

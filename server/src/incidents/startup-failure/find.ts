@@ -81,7 +81,7 @@ function describeStreak(theCase: Case, streak: Run[], next: Run | undefined): Fo
     subject: last.label || null,
     startMs: timeMs[rows[0]],
     endMs: timeMs[rows[rows.length - 1]],
-    evidence: { traces: [], messages: rows },
+    evidence: { traces: [], messages: streak.flatMap((run, at) => [rows[at], ...run.furtherExits]) },
     example,
     facts: {
       starts: streak.length,

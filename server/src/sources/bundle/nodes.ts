@@ -28,8 +28,9 @@ export interface Placement {
 export function placeLogs(logs: FoundLog[]): Placement {
   const hosts = logs.map(({ path }) => hostFolderOf(path));
   const byHost = new Map<string, FoundLog[]>();
-  logs.forEach((log, at) => byHost.set(hosts[at], [...(byHost.get(hosts[at]) ?? []), log]));
-  const nodes = logs.map((log, at) => nodeOf(log, hosts[at], byHost.get(hosts[at]) ?? []));
+  logs.forEach((log, at) => byHost.get(hosts[at])?.push(log) ?? byHost.set(hosts[at], [log]));
+  const namers = new Map(Array.from(byHost, ([host, neighbours]) => [host, nodeNamerOf(host, neighbours)]));
+  const nodes = logs.map((log, at) => log.node ?? namers.get(hosts[at])?.(log) ?? '');
 
   const runOf = hosts.map((host) => host.slice(0, Math.max(0, host.lastIndexOf('/'))));
   const runs = [...new Set(runOf)];
@@ -54,14 +55,16 @@ function hostFolderOf(path: string): string {
     .join('/');
 }
 
-function nodeOf(log: FoundLog, host: string, neighbours: FoundLog[]): string {
-  if (log.node) return log.node;
+/** For the logs of one host folder whose paths name no pod. */
+function nodeNamerOf(host: string, neighbours: FoundLog[]): (log: FoundLog) => string {
   const folder = host.slice(host.lastIndexOf('/') + 1);
   // An audit log names no node, but the pods beside it do. A collector's folder starts with its host's name.
   const pods = [...new Set(neighbours.flatMap(({ node }) => node ?? []))].sort((a, b) => b.length - a.length);
   const ofPods = pods.length === 1 ? pods[0] : pods.find((node) => folder.startsWith(node));
   const names = new Set(neighbours.flatMap(({ path }) => NAMED_FOR_NODE.exec(path)?.[1] ?? []));
+  return (log) => {
   const node = (names.size > 1 ? NAMED_FOR_NODE.exec(log.path)?.[1] : undefined) ?? ofPods ?? folder;
   // A second etcd on the machine, for Events alone.
   return /\/etcd-events[^/]*$/.test(log.path) ? `${node}-events` : node;
+  };
 }
