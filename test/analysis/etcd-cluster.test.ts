@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { analyse } from '../support/analyse';
+import { hover } from '../../server/src/features/hover';
+import { analyse, open } from '../support/analyse';
 import { serious } from '../support/cluster';
 import { every, member, MEMBERS, reportOnFiles, zap } from '../support/etcd';
 import { klog, logOf, routine, version } from '../support/lines';
@@ -53,6 +54,12 @@ describe('members', () => {
     ]);
   });
 
+  it('are named in the hover of a line that has only an ID', async () => {
+    const line = one.misses('cp-2', 60, 60, 'EOF')[0].replace('detected', '‸detected');
+    const { log, cursor } = await open(logOf(one.start(0, { 'initial-cluster': 'east=https://10.0.0.2:2380' }), line));
+    expect(hover(log, cursor).contents.value).toMatch(/b2b2b2b2b2b2b2b2\W* is \W*east/);
+  });
+
   it('get no twin from an ID that was cut short', () => {
     const clipped = one.start(20)[1].slice(0, -8);
     expect(read(one.boot(0), clipped, one.compacts(30)).etcdMembers).toHaveLength(3);
@@ -85,6 +92,14 @@ describe('one member', () => {
     const report = await cluster([...missed(200), []], { 'cp-1': [version(2500), routine(41_000)], 'cp-3': own });
     expect([report.health, rootsOf(report)]).toEqual(['degraded', [['etcd-member-failure', 'unreachable', 'cp-3']]]);
     expect((await cluster([...missed(200), []], { 'cp-3': own })).health).toBe('down');
+  });
+
+  it('was the only endpoint if requests keep timing out', async () => {
+    const timedOut = every(5, 65, 200, (at) =>
+      klog('E', at * 1000, 'apiserver was unable to write a JSON response: http: Handler timeout'),
+    );
+    const report = await cluster([...missed(200), []], { 'cp-3': apiserver(200, dials('10.0.0.3:2379', 60, 200), timedOut) });
+    expect([report.health, report.episodes.length]).toEqual(['down', 1]);
   });
 
   it('that is stopped and started again is no fault, and one that was killed is one episode', async () => {
@@ -319,6 +334,24 @@ describe('after etcd was told to stop', () => {
   it('its log alone says so', () => {
     expect(read(alone.boot(0), alone.stop(60)).headline).toMatch(/^Healthy: etcd was told to stop at 10:01:00/);
   });
+});
+
+it('takes a restart after a long silence of the whole node for a boot, and one beside a running apiserver for a kill', () => {
+  const night = 3000;
+  const booted = read(alone.boot(0), apiserver(100), alone.boot(night), version(night * 1000 + 2000), klog('I', night * 1000 + 3000, 'Serving securely on [::]:6443'), routine(night * 1000 + 90_000));
+  expect([booted.health, serious(booted)]).toEqual(['healthy', []]);
+  expect(booted.verdict.join()).toContain('suggests that it was off');
+  expect(rootsOf(read(alone.boot(0), apiserver(100), alone.boot(night), routine(night * 1000 + 90_000)))).toEqual([['etcd-restart', null, null]]);
+});
+
+it.each([
+  ['a handover', 60.1, []],
+  ['a death', 58.5, ['etcd-leader-lost']],
+])('tells %s of the leader from the log of a follower', (_, closedAt, codes) => {
+  const closed = zap('warn', closedAt, 'peer became inactive', { 'peer-id': MEMBERS['cp-2'].id, error: 'EOF' });
+  const lines = [one.leaderless(60, 59), one.elected(60.01)];
+  const { findings } = read(one.boot(0), closedAt < 60 ? [closed, lines] : [lines, closed], one.meets('cp-2', 70), one.compacts(300));
+  expect(findings.map(({ code }) => code).filter((code) => code.includes('leader'))).toEqual(codes);
 });
 
 describe('an alarm of 3.6', () => {

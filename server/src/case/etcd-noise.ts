@@ -1,5 +1,5 @@
 // The lines of etcd that read like trouble, but that any start, stop or planned handover prints.
-import { filterRows, groupBy } from '../common/rows';
+import { filterRows, groupBy, partitionPoint } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
 import { type RuleCode, RULES } from '../components/components';
 import { readDetail } from '../formats/etcd/messages/detail';
@@ -12,6 +12,8 @@ import type { Runs } from './runs';
 const MAX_START_UP_MS = 300_000;
 /** A handover takes milliseconds, but 3.4's raft prints whole seconds. */
 const HANDOVER_MS = 1500;
+/** The longest election timeout in use, which is k3s's. */
+const MISSED_BEFORE_MS = 10_000;
 const TEAR_DOWN_MS = 2000;
 const CLUSTER_TROUBLE: RuleCode[] = ['etcd-peer-lost', 'etcd-no-leader', 'etcd-leader-lost', 'etcd-unhealthy'];
 
@@ -34,6 +36,19 @@ export function* findEtcdNoise(
   for (const [run, own] of yield* groupBy(rows, (row) => runs.at(writer[row], timeMs[row])))
     if (run) yield* addNoiseOfRun(index, run, own, noise);
   const handovers = yield* filterRows(rows, (row) => RULES[rule[row]].code === 'etcd-leader-transfer');
+  const closings = yield* filterRows(rows, (row) => RULES[rule[row]].code === 'etcd-peer-lost');
+  const nextOf = (list: Uint32Array, fromMs: number): number =>
+    list[partitionPoint(list.length, (at) => timeMs[list[at]] < fromMs)];
+  // Only the old and the new leader log a handover. The others see the old one close its connections just after the
+  // election, where one that dies is missed before it.
+  const isHandover = (lostMs: number): boolean => {
+    const closing = nextOf(closings, lostMs - MISSED_BEFORE_MS);
+    const afterMs = timeMs[closing] - lostMs;
+    return (
+      timeMs[nextOf(handovers, lostMs - HANDOVER_MS)] <= lostMs + HANDOVER_MS ||
+      (afterMs > 0 && afterMs <= HANDOVER_MS / 3 && index.words.nameOf(index.messages.detail[closing]).startsWith('dropped'))
+    );
+  };
   const [apiserverEndMs, etcdEndMs] = [components.writersOf('apiserver'), components.writersOf('etcd')].map((writers) =>
     Math.max(...writers.map(({ lastMs }) => lastMs)),
   );
@@ -42,9 +57,7 @@ export function* findEtcdNoise(
   yield* eachRow(rows.length, (at) => {
     const row = rows[at];
     const { code } = RULES[rule[row]];
-    // Only the old and the new leader know that a handover was planned.
-    const isPlanned =
-      code === 'etcd-leader-lost' && handovers.some((other) => Math.abs(timeMs[row] - timeMs[other]) <= HANDOVER_MS);
+    const isPlanned = code === 'etcd-leader-lost' && isHandover(timeMs[row]);
     if (isPlanned || (code === 'etcd-peer-lost' && timeMs[row] >= tearDownMs)) noise.add(row);
   });
   return noise;

@@ -8,7 +8,7 @@ import { runOf } from '../diagnosis/gate/troubles';
 import { compareHealth, type Health } from '../diagnosis/health';
 import { noticeOnTraces } from '../diagnosis/notices';
 import { affectedBy, type Tally } from '../incidents/affected';
-import { stalledTime } from '../incidents/storage-stall/kind';
+import { stalledTime } from '../incidents/storage-stall/stalled-time';
 import { type ReportedLog, slowestTraceMs } from './facts';
 
 /** A rate from a shorter log says more about its length than about the run. */

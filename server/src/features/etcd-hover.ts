@@ -1,4 +1,6 @@
-import { formatDuration } from '../common/words';
+import { withMemberName } from '../case/etcd/members';
+import { MAX_MATCHED_CHARS } from '../common/rule-match';
+import { formatDuration, listOf } from '../common/words';
 import { rowAt } from '../index/tables';
 import type { LogRecord } from '../model/record';
 import { spanOf } from '../model/source';
@@ -42,8 +44,19 @@ export function describeEtcdRecord(log: AnalysedCase, record: LogRecord): string
     isExcused
       ? 'It came with a start, an orderly stop or a planned handover, so it does not show a fault.'
       : [meaning ?? rule.explanation, LIMITS[rule.code]].filter(Boolean).join(' '),
+    nameMembersIn(log, record),
     ...adviceOn(log, incidentsAt(log, offset, log.diagnosis.found), isHarmless ? [] : rule.checks),
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+/** "`b71f…` is cp-2.", for each ID in the line that the case has a better name for. */
+function nameMembersIn({ theCase }: AnalysedCase, { text }: LogRecord): string {
+  const ids = new Set(text.slice(0, MAX_MATCHED_CHARS).match(/\b[\da-f]{12,16}\b/g));
+  const named = [...ids].flatMap((id) => {
+    const name = withMemberName(theCase, id);
+    return name === id ? [] : `${quote(id)} is ${quote(name)}`;
+  });
+  return named.length > 0 ? `Member ${listOf(named)}.` : '';
 }

@@ -6,6 +6,7 @@ import { groupBy, latestBefore, sumOf } from '../common/rows';
 import { countOf, formatDuration, times } from '../common/words';
 import type { Work } from '../common/work';
 import type { Incident } from '../model/incident';
+import { AFTER_HOST_OFF, wasHostOff } from './boot';
 import { evidenceOfAbsence, isRestart } from './etcd-member-failure/find';
 import { type Absence, findAbsences } from './etcd/absences';
 import { commandsFor } from './etcd/commands';
@@ -35,6 +36,7 @@ interface EtcdRestart {
   isCause: boolean;
   /** The apiserver beside it had stopped too, and started with it. */
   isOfNode: boolean;
+  wasHostOff: boolean;
   readLog: string;
 }
 
@@ -66,7 +68,7 @@ export const ETCD_RESTART: IncidentKind<EtcdRestart> = {
   describe: (restart, calendar) => {
     const { ended, startedMs, readyAfterMs, isOfNode } = restart.facts;
     return [
-      `${whoOf([restart])} restarted${calendar.during(startedMs, startedMs)}${isOfNode ? ' along with the apiserver,' : ''} ${HOW[ended]}, and ` +
+      `${whoOf([restart])} restarted${calendar.during(startedMs, startedMs)}${isOfNode ? ' along with the apiserver,' : ''} ${restart.facts.wasHostOff ? AFTER_HOST_OFF : HOW[ended]}, and ` +
         `${readyAfterMs === null ? 'the log does not show it ready again' : `was ready ${formatDuration(readyAfterMs)} later`}.`,
     ];
   },
@@ -114,7 +116,9 @@ function* findEtcdRestarts(theCase: Case): Work<Found<EtcdRestart>[]> {
     const { exit, signal } = previous.rows;
     const ended = exit !== undefined ? 'error' : signal !== undefined ? 'stop' : 'unknown';
     const [member, absence] = [members.authorOf(start), absenceOf.get(start)];
-    const isOfNode = ended === 'unknown' && startedWithApiserver(theCase, run);
+    const wasOff = ended === 'unknown' && wasHostOff(theCase, run);
+    // A member that its peers missed was a loss to the cluster, whatever became of its node.
+    const isOfNode = ended === 'unknown' && !absence?.rows.length && (wasOff || startedWithApiserver(theCase, run));
     const isInLoss =
       absence !== undefined && (told.has(absence) || absence.startMs <= (lossAt(absence.startMs)?.endMs ?? NaN));
     const isCause = absence?.starts[0] === start && isRestart(theCase, absence) && !isInLoss && !isOfNode;
@@ -139,6 +143,7 @@ function* findEtcdRestarts(theCase: Case): Work<Found<EtcdRestart>[]> {
         readyAfterMs: timeMs[ready ?? -1] - timeMs[start] >= 0 ? timeMs[ready ?? -1] - timeMs[start] : null,
         isCause,
         isOfNode,
+        wasHostOff: wasOff,
         readLog: ended === 'error' ? commandsFor(theCase, member).readLog : '',
       },
     });

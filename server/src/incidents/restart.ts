@@ -3,6 +3,7 @@ import type { Run } from '../case/run';
 import { groupBy, sumOf } from '../common/rows';
 import { countOf, times } from '../common/words';
 import { eachRow, type Work } from '../common/work';
+import { AFTER_HOST_OFF, wasHostOff } from './boot';
 import { onNode } from './failures';
 import { duringAll, type Found, type IncidentKind } from './kind';
 import { lastWordsOf } from './last-words';
@@ -21,6 +22,7 @@ const MAX_RESTART_MS = 300_000;
 
 interface Restart {
   isClean: boolean;
+  wasHostOff: boolean;
   fatalError: string | null;
   version: string;
   oldVersion: string;
@@ -49,13 +51,13 @@ export const RESTART: IncidentKind<Restart> = {
   groupRepeats: (roots) => groupBy(roots, ({ facts }) => facts.isClean),
   title: ({ facts: { isClean, fatalError } }) =>
     `Restart ${isClean ? 'after a clean shutdown' : fatalError === null ? 'with no shutdown logged' : 'after a fatal error'}`,
-  describe: ({ subject, endMs, facts: { isClean, fatalError, version, oldVersion } }, calendar) => {
+  describe: ({ subject, endMs, facts: { isClean, wasHostOff, fatalError, version, oldVersion } }, calendar) => {
     const how =
       fatalError !== null
         ? 'after a fatal error'
         : isClean
           ? 'after a clean shutdown'
-          : 'with no shutdown logged before it, which suggests a kill';
+          : wasHostOff ? AFTER_HOST_OFF : 'with no shutdown logged before it, which suggests a kill';
     const upgrade = oldVersion === version ? '' : `, from ${oldVersion} to ${version},`;
     return [
       `The apiserver${subject ? ` on ${subject}` : ''} restarted${calendar.during(endMs, endMs)}${upgrade} ${how}.`,
@@ -86,7 +88,7 @@ function* findRestarts(theCase: Case): Work<Found<Restart>[]> {
   yield* eachRow(runs.length, (at) => {
     const { previous, rows } = runs[at];
     if (previous && rows.start !== undefined && !isOfAnotherLog(theCase, rows.start, previous))
-      found.push(describeRestart(theCase, rows.start, previous));
+      found.push(describeRestart(theCase, rows.start, previous, wasHostOff(theCase, runs[at])));
   });
   return found;
 }
@@ -99,13 +101,13 @@ function isOfAnotherLog({ index }: Case, start: number, previous: Run): boolean 
   return rises > ORDERLY_RISES_A_FALL * falls && firstResetOffset <= lastOffset;
 }
 
-function describeRestart(theCase: Case, start: number, previous: Run): Found<Restart> {
+function describeRestart(theCase: Case, start: number, previous: Run, wasOff: boolean): Found<Restart> {
   const { timeMs } = theCase.index.messages;
   const { signal, exit } = previous.rows;
   const end = exit ?? signal;
   const isClean = previous.ended === 'shutdown';
   return {
-    severity: isClean ? 'info' : 'error',
+    severity: isClean || (wasOff && exit === undefined) ? 'info' : 'error',
     subject: previous.label || null,
     startMs: timeMs[signal ?? start],
     endMs: timeMs[start],
@@ -113,6 +115,7 @@ function describeRestart(theCase: Case, start: number, previous: Run): Found<Res
     anchor: { table: 'messages', row: start },
     facts: {
       isClean,
+      wasHostOff: wasOff,
       fatalError: exit === undefined ? null : lastWordsOf(theCase, exit),
       version: theCase.subjectOf(start),
       oldVersion: previous.version ?? theCase.subjectOf(start),

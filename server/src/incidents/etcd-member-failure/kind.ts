@@ -101,7 +101,7 @@ function describe(group: Failure[], when: string): string {
   const be = facts.isOngoing && when === '' ? is : was;
   const exits = sumOf(group, (failure) => failure.facts.exits);
   const often = exits > 1 ? ` ${times(exits)}` : '';
-  const reason = clipWords(facts.reason, 30);
+  const reason = clipWords(facts.reason.replace(/\. Was the raft log.*|[.?!]$/, ''), 30);
   const shutOut = `${who} ${be} shut out${when}`;
   switch (cause) {
     case 'crash':

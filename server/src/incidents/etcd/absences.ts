@@ -158,7 +158,8 @@ function* describeAbsence(theCase: Case, members: Members, member: Member, spell
     if (!HINTS.includes(code)) rows.push(row);
     wasCutOff ||= code === 'etcd-election';
     const isExit = EXITS.includes(code);
-    if (isExit && timeMs[row] - timeMs[exits.at(-1) ?? -1] <= SAME_EXIT_MS) return;
+    const exitMs = timeMs[exits.at(-1) ?? -1];
+    if (isExit && timeMs[row] - exitMs <= SAME_EXIT_MS && !(timeMs[starts.at(-1) ?? -1] > exitMs)) return;
     if (isExit) exits.push(row);
     // Of several exits, the last says what keeps the member from running now.
     if (isExit || !firstOf.has(cause)) firstOf.set(cause, row);

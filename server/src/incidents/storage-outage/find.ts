@@ -101,7 +101,7 @@ function* describeOutage(
   const isBrief = !(endMs - startMs >= BRIEF_MS);
   const isOnlyEndpoint =
     LOCAL_ADDRESS.test(topic) || topic === 'kine.sock' || (!isRefusal && (yield* isOnlyMember(theCase, streak)));
-  const isBlocking = !wasWaitedOut && (isRefusal || isCutOff || neverServed || isOnlyEndpoint);
+  const isBlocking = !wasWaitedOut && (isRefusal || isCutOff || neverServed || isOnlyEndpoint || keptTimingOut(theCase, rows));
   const lastMs = run?.rows.signal === undefined ? (run?.endMs ?? theCase.lastMs) : timeMs[run.rows.signal];
   const example = theCase.exampleOf({ table: 'messages', row });
   // The lines just before a signal are left out as part of the shutdown, which makes a silence that is none.
@@ -165,4 +165,15 @@ function alarmAfter(theCase: Case, topic: string, endMs: number): { mayBeCleared
       defragmentations.some((row) => theCase.detailOf(row) !== 'nothing-freed'),
     lastMs: theCase.index.messages.timeMs[defragmentations[0]] ?? endMs,
   };
+}
+
+/** With another endpoint to go to, requests time out for the length of an election at most. */
+function keptTimingOut(theCase: Case, rows: number[]): boolean {
+  const { timeMs, writer } = theCase.index.messages;
+  const { hostOf } = theCase.components;
+  const own = rowsBetween(theCase, 'request-timeout', timeMs[rows[0]], timeMs[rows[rows.length - 1]]).filter(
+    (row) => hostOf[writer[row]] === hostOf[writer[rows[0]]],
+  );
+  // They began with it, so they are not those of some later trouble.
+  return timeMs[own[0]] - timeMs[rows[0]] <= 2 * BRIEF_MS && timeMs[own[own.length - 1]] - timeMs[own[0]] >= BRIEF_MS;
 }

@@ -1,9 +1,11 @@
 import type { Case } from '../../case/case';
 import { countOf, formatDuration, times } from '../../common/words';
+import { finish } from '../../common/work';
 import type { Incident } from '../../model/incident';
 import { describeWorst, slowDisksIn } from '../etcd/slow-disks';
 import { because } from './checks';
 import type { StallFacts } from './find';
+import { stalledTime } from './stalled-time';
 
 type Stall = Incident<StallFacts>;
 
@@ -17,8 +19,9 @@ export function headline({ facts }: Stall, group: readonly Stall[], theCase: Cas
   const length = formatDuration(longestMs);
   const disks = cause === 'disk' ? slowDisksIn(theCase, linesOf(group)) : undefined;
   if (disks) {
+    const { periods } = finish(stalledTime(group));
     const who = disks.count > 1 ? `Slow disks on ${disks.count} etcd members` : "etcd's slow disk";
-    return `${who}${describeWorst(disks)} stalled storage${group.length > 1 ? ` ${times(group.length)}` : disks.count > 1 ? '' : ` for ${length}`}`;
+    return `${who}${describeWorst(disks)} stalled storage${periods > 1 ? ` ${times(periods)}` : disks.count > 1 ? '' : ` for ${length}`}`;
   }
   const why = group.every((stall) => stall.cause === cause) ? because(cause) : `, at least once${because(cause)}`;
   if (group.every((stall) => stall.facts.shownBy === 'errors')) {

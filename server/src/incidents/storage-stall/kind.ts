@@ -1,7 +1,6 @@
 import type { Calendar } from '../../case/calendar';
 import type { Case } from '../../case/case';
 import { flagRequests } from '../../case/evidence';
-import { allRows, orLast, sortRowsBy } from '../../common/rows';
 import { countOf, formatCount, formatDuration, listOf, times } from '../../common/words';
 import { eachMatch, eachRow, type Work } from '../../common/work';
 import type { Incident, Sentence } from '../../model/incident';
@@ -12,6 +11,7 @@ import { because, checks } from './checks';
 import { findStalls, type StallFacts, victimsOf } from './find';
 import { dependenciesOfStall, faultsOfStall, groupStalls, harmOfStall } from './harm';
 import { describeLateness, headline, linesOf, slowestAnswerOf } from './headline';
+import { stalledTime } from './stalled-time';
 import { describeLeaseConcern, isWorrying, LeaseWatch } from './leases';
 
 declare module '../../model/incident' {
@@ -157,21 +157,6 @@ function* describeGroup(stalls: Stall[], theCase: Case): Work<string> {
   const resource = affected.resources.top(1).find(({ count }) => count * 2 > affected.requests + affected.internal);
   const caught = `${listOf(describeCaught(affected))}${resource ? `, mostly for ${resource.name}` : ''}`;
   return `Storage stalled ${times(count)}${where}${early}${when}, for ${length}, holding up ${caught}${reasons}.`;
-}
-
-/** Clock time and separate periods, in which apiservers that wait for the same etcd count once. */
-export function* stalledTime(stalls: readonly Incident[]): Work<{ periods: number; totalMs: number }> {
-  const order = yield* sortRowsBy(allRows(stalls.length), (at) => orLast(stalls[at].startMs));
-  const time = { periods: 0, totalMs: 0 };
-  let reachedMs = -Infinity;
-  yield* eachRow(order.length, (at) => {
-    const { startMs, endMs } = stalls[order[at]];
-    if (Number.isNaN(startMs)) return;
-    time.periods += Number(startMs > reachedMs);
-    time.totalMs += Math.max(0, endMs - Math.max(startMs, reachedMs));
-    reachedMs = Math.max(reachedMs, endMs);
-  });
-  return time;
 }
 
 /** A run of failed renewals can span several stalls, so the requests of all are looked at together. */

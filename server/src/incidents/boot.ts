@@ -1,0 +1,21 @@
+import type { Case } from '../case/case';
+import type { Run } from '../case/run';
+import type { ComponentName } from '../components/components';
+
+const PODS: ComponentName[] = ['apiserver', 'etcd', 'controller-manager', 'scheduler'];
+/** A running etcd compacts every five minutes. */
+const MIN_SILENCE_MS = 600_000;
+/** The static pods of a node start within this of each other. */
+const BOOT_MS = 120_000;
+
+export const AFTER_HOST_OFF = 'after a silence of the whole node, which suggests that it was off';
+
+/** Whether the whole node had been silent for long before this run, and other components started with it. */
+export function wasHostOff({ runs, components: { nodeOfLog } }: Case, run: Run): boolean {
+  if (!(run.startMs - (run.previous?.endMs ?? NaN) >= MIN_SILENCE_MS)) return false;
+  const beside = PODS.flatMap((name) => runs.of(name)).filter(({ log }) => nodeOfLog[log] === nodeOfLog[run.log]);
+  return (
+    beside.some(({ component, startMs }) => component !== run.component && Math.abs(startMs - run.startMs) <= BOOT_MS) &&
+    beside.every(({ startMs, endMs }) => startMs >= run.startMs - BOOT_MS || !(endMs > run.startMs - MIN_SILENCE_MS))
+  );
+}
