@@ -112,6 +112,15 @@ describe('one member', () => {
     expect(killed.headline).toContain('was down for 12.6 s');
   });
 
+  it('excuses the requests that time out during its planned restart, and no later ones', async () => {
+    const healthOf = async (until) => {
+      const timedOut = every(1, 61, until, (at) => klog('E', at * 1000, 'apiserver was unable to write a JSON response: http: Handler timeout'));
+      const own = apiserver(200, dials('127.0.0.1:2379', 60, 64), timedOut);
+      return (await cluster([[], [], [three.stop(59.5), three.boot(64)]], { 'cp-3': own })).health;
+    };
+    expect([await healthOf(65), await healthOf(120)]).toEqual(['healthy', 'degraded']);
+  });
+
   it('that is cut off is the one at fault, though it blames the others', async () => {
     const timeout = 'dial tcp: i/o timeout';
     const report = await cluster([
@@ -352,6 +361,18 @@ it.each([
   const lines = [one.leaderless(60, 59), one.elected(60.01)];
   const { findings } = read(one.boot(0), closedAt < 60 ? [closed, lines] : [lines, closed], one.meets('cp-2', 70), one.compacts(300));
   expect(findings.map(({ code }) => code).filter((code) => code.includes('leader'))).toEqual(codes);
+});
+
+it("takes the failed calls of RKE2's own client for a wait if its start then succeeds", () => {
+  const said = (at, words) => `time="2026-03-05T10:0${at}:00Z" level=info msg="${words}"`;
+  const error = 'rpc error: code = DeadlineExceeded desc = latest balancer error: dial tcp 127.0.0.1:2379: connect: connection refused';
+  const calls = every(15, 15, 75, (at) =>
+    zap('warn', at, 'retrying of unary invoker failed', { caller: 'v3@v3.5.9/retry_interceptor.go:62', error }),
+  );
+  const seriousOf = (last) =>
+    serious(read([said(0, 'Starting rke2 v1.26.10+rke2r2 (21e3)'), ...calls, said(4, last)].map((line) => `Mar 05 10:00:00 cp-1 rke2[8599]: ${line}`)));
+  expect(seriousOf('rke2 is up and running')).toEqual([]);
+  expect(seriousOf('Waiting for etcd server to become available')).toMatchObject([{ kind: 'storage-outage' }]);
 });
 
 describe('an alarm of 3.6', () => {

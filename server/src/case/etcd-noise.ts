@@ -14,6 +14,7 @@ const MAX_START_UP_MS = 300_000;
 const HANDOVER_MS = 1500;
 /** The longest election timeout in use, which is k3s's. */
 const MISSED_BEFORE_MS = 10_000;
+const DROPPED_MS = 100;
 const TEAR_DOWN_MS = 2000;
 const CLUSTER_TROUBLE: RuleCode[] = ['etcd-peer-lost', 'etcd-no-leader', 'etcd-leader-lost', 'etcd-unhealthy'];
 
@@ -54,11 +55,15 @@ export function* findEtcdNoise(
   );
   // When a whole control plane is killed, its members see each other go in the moment in which its apiservers fall silent.
   const tearDownMs = Math.abs(apiserverEndMs - etcdEndMs) <= TEAR_DOWN_MS ? etcdEndMs - TEAR_DOWN_MS : Infinity;
+  let handedOverMs = NaN;
   yield* eachRow(rows.length, (at) => {
     const row = rows[at];
     const { code } = RULES[rule[row]];
     const isPlanned = code === 'etcd-leader-lost' && isHandover(timeMs[row]);
-    if (isPlanned || (code === 'etcd-peer-lost' && timeMs[row] >= tearDownMs)) noise.add(row);
+    if (isPlanned) handedOverMs = timeMs[row];
+    // raft drops what is proposed during a handover, and that call then waits out its deadline.
+    const wasDropped = code === 'etcd-slow-call' && Math.abs(timeMs[row] - index.messages.durationMs[row] - handedOverMs) <= DROPPED_MS;
+    if (isPlanned || wasDropped || (code === 'etcd-peer-lost' && timeMs[row] >= tearDownMs)) noise.add(row);
   });
   return noise;
 }

@@ -14,6 +14,9 @@ const LEAD_MS = 1000;
 /** What goes on for this much longer than its cause has another. */
 const MAX_OVERRUN_MS = 60_000;
 
+/** Clients are back within this after a planned restart. */
+const RECONNECT_MS = 5000;
+
 /** Fills in the `causedBy` of `effects`, with one of `candidates`. */
 export function* linkEffects(theCase: Case, effects: readonly Incident[], candidates = effects): Work<void> {
   const causes = yield* Causes.of(theCase, candidates);
@@ -62,8 +65,8 @@ class Causes {
     const byFault = new Map<Fault, Incident[]>();
     yield* eachRow(incidents.length, (at) => {
       const incident = incidents[at];
-      if (incident.severity === 'info') return;
-      for (const fault of kindOf(incident).causes?.(incident) ?? [])
+      const kind = kindOf(incident);
+      for (const fault of (incident.severity === 'info' ? kind.excuses?.(incident) : kind.causes?.(incident)) ?? [])
         if (!byFault.get(fault)?.push(incident)) byFault.set(fault, [incident]);
     });
     return new Causes(theCase, byFault);
@@ -97,6 +100,7 @@ class Causes {
           isOnSameHost ? hostOf(this.theCase, effect) : undefined,
         )(startMs + Math.max(LEAD_MS, leadMs));
         const untilMs = (cause?.endMs ?? NaN) + afterMs;
+        if (cause?.severity === 'info' && (kindOf(effect).isOfRun || endMs > cause.endMs + RECONNECT_MS)) continue;
         if (startMs <= untilMs && endMs <= untilMs + overrunMs && !this.leadsTo(effect, cause)) return cause;
       }
     }
@@ -110,6 +114,7 @@ class Causes {
   link(effect: Incident, cause: Incident | undefined): void {
     if (!cause) return;
     effect.causedBy = cause.id;
+    if (cause.severity === 'info') effect.severity = 'info';
     this.causeOf.set(effect, cause);
   }
 

@@ -2,7 +2,8 @@ import type { Case } from '../case/case';
 import type { Run } from '../case/run';
 import type { ComponentName } from '../components/components';
 
-const PODS: ComponentName[] = ['apiserver', 'etcd', 'controller-manager', 'scheduler'];
+/** The tails of two runs of another component can read as one. */
+const PODS: ComponentName[] = ['apiserver', 'etcd'];
 /** A running etcd compacts every five minutes. */
 const MIN_SILENCE_MS = 600_000;
 /** The static pods of a node start within this of each other. */
@@ -10,7 +11,7 @@ const BOOT_MS = 120_000;
 
 export const AFTER_HOST_OFF = 'after a silence of the whole node, which suggests that it was off';
 
-/** Whether the whole node had been silent for long before this run, and other components started with it. */
+/** Whether etcd and the apiserver of a node had both been silent for long before this run, and started together. */
 export function wasHostOff({ runs, components: { nodeOfLog } }: Case, run: Run): boolean {
   if (!(run.startMs - (run.previous?.endMs ?? NaN) >= MIN_SILENCE_MS)) return false;
   const beside = PODS.flatMap((name) => runs.of(name)).filter(({ log }) => nodeOfLog[log] === nodeOfLog[run.log]);

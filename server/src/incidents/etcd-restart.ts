@@ -68,7 +68,7 @@ export const ETCD_RESTART: IncidentKind<EtcdRestart> = {
   describe: (restart, calendar) => {
     const { ended, startedMs, readyAfterMs, isOfNode } = restart.facts;
     return [
-      `${whoOf([restart])} restarted${calendar.during(startedMs, startedMs)}${isOfNode ? ' along with the apiserver,' : ''} ${restart.facts.wasHostOff ? AFTER_HOST_OFF : HOW[ended]}, and ` +
+      `${whoOf([restart])} restarted${calendar.during(startedMs, startedMs)}${isOfNode && !restart.facts.wasHostOff ? ' along with the apiserver,' : ''} ${restart.facts.wasHostOff ? AFTER_HOST_OFF : HOW[ended]}, and ` +
         `${readyAfterMs === null ? 'the log does not show it ready again' : `was ready ${formatDuration(readyAfterMs)} later`}.`,
     ];
   },

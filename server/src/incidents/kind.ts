@@ -77,6 +77,8 @@ export interface IncidentKind<Facts = unknown> {
 
   /** What it can cause. Information causes nothing. */
   causes?(incident: Incident<Facts>): readonly Fault[];
+  /** What it brings about as information, such as a planned restart. An effect that ends with it is information too. */
+  excuses?(incident: Incident<Facts>): readonly Fault[];
   /** What it can be an effect of. The first that fits wins. */
   follows?(incident: Incident<Facts>): readonly Dependency[];
   harm(incident: Incident<Facts>, theCase: Case): Partial<Harm>;

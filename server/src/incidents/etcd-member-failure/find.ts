@@ -4,15 +4,13 @@ import type { Work } from '../../common/work';
 import { type Absence, findAbsences } from '../etcd/absences';
 import { type Commands, commandsFor } from '../etcd/commands';
 import { findQuorumLosses } from '../etcd/quorum';
-import { rowsBetween } from '../etcd/times';
+import { MAX_RESTART_MS, rowsBetween } from '../etcd/times';
 import { inTimeOrder } from '../failures';
 import type { Found } from '../kind';
 
 /** The election that follows the loss of a leader, and the health checks that fail with it, come within this. */
 const AFTERMATH_MS = 10_000;
 
-/** A static pod is replaced, or a node rebooted, within this. */
-export const MAX_RESTART_MS = 300_000;
 /** Logs that end this soon after a member was told to stop can be those of a cluster that is being shut down. */
 const MAX_SHUTDOWN_MS = 60_000;
 

@@ -2,10 +2,11 @@ import { groupBy, sumOf } from '../../common/rows';
 import { clipWords } from '../../common/word-count';
 import { countOf, listOf, times } from '../../common/words';
 import type { Incident } from '../../model/incident';
+import { MAX_RESTART_MS } from '../etcd/times';
 import { because } from '../failures';
 import { type IncidentKind, lengthOf, listSubjects } from '../kind';
 import { checks } from './checks';
-import { findMemberFailures, MAX_RESTART_MS, type MemberFailure } from './find';
+import { findMemberFailures, type MemberFailure } from './find';
 
 declare module '../../model/incident' {
   interface KindNames {

@@ -7,6 +7,11 @@ import type { RuleCode } from '../../components/components';
 /** The kubelet waits for up to five minutes before it starts a container again, and a healthy etcd compacts as often. */
 export const MAX_BACK_OFF_MS = 360_000;
 
+/** A static pod is replaced, or a node rebooted, within this. */
+export const MAX_RESTART_MS = 300_000;
+/** With the default election timeout, etcd gives up on a request after this. */
+export const ETCD_TIMEOUT_MS = 7000;
+
 /** The rows of one rule in a period, oldest first. */
 export function rowsBetween(theCase: Case, code: RuleCode, fromMs: number, toMs: number): readonly number[] {
   const { timeMs } = theCase.index.messages;

@@ -26,7 +26,7 @@ export interface OutageFacts {
   isOngoing: boolean;
   /** While it lasts, another apiserver or another member serves. */
   isPartial: boolean;
-  /** It was over before the apiserver listened. */
+  /** It was over before the apiserver listened, or its supervisor was ready. */
   wasWaitedOut: boolean;
   /** The member at that endpoint had been told to stop. */
   wasStopped: boolean;
@@ -97,7 +97,9 @@ function* describeOutage(
   const isCutOff = calls.some((row) => theCase.detailOf(row).endsWith('cut-off'));
   const neverServed = [first, run].some((one) => one?.wasNeverReady && one.rows.serving === undefined);
   const serving = run?.rows.serving;
-  const wasWaitedOut = !neverServed && serving !== undefined && endMs <= timeMs[serving] && calls.length === 0;
+  const wasWaitedOut =
+    (!neverServed && serving !== undefined && endMs <= timeMs[serving] && calls.length === 0) ||
+    (!isRefusal && isInSupervisorsStart(theCase, rows));
   const isBrief = !(endMs - startMs >= BRIEF_MS);
   const isOnlyEndpoint =
     LOCAL_ADDRESS.test(topic) || topic === 'kine.sock' || (!isRefusal && (yield* isOnlyMember(theCase, streak)));
@@ -176,4 +178,12 @@ function keptTimingOut(theCase: Case, rows: number[]): boolean {
   );
   // They began with it, so they are not those of some later trouble.
   return timeMs[own[0]] - timeMs[rows[0]] <= 2 * BRIEF_MS && timeMs[own[own.length - 1]] - timeMs[own[0]] >= BRIEF_MS;
+}
+
+/** k3s and RKE2 start etcd themselves, and call it until it answers. */
+function isInSupervisorsStart({ runs, index }: Case, rows: number[]): boolean {
+  const { timeMs, writer } = index.messages;
+  const { log } = index.writers.list[writer[rows[0]]];
+  const run = runs.of('supervisor').findLast((one) => one.log === log && one.startMs <= timeMs[rows[0]]);
+  return run?.rows.start !== undefined && timeMs[rows[rows.length - 1]] <= timeMs[run.rows.ready ?? -1];
 }

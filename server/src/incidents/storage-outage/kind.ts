@@ -1,6 +1,7 @@
 import { groupBy } from '../../common/rows';
 import { countOf, formatDuration, listOf, times } from '../../common/words';
 import type { Incident } from '../../model/incident';
+import { MAX_RESTART_MS } from '../etcd/times';
 import { because } from '../failures';
 import { type Dependency, duringAll, type IncidentKind, lengthOf } from '../kind';
 import { checks } from './checks';
@@ -45,13 +46,15 @@ export const STORAGE_OUTAGE: IncidentKind<OutageFacts> = {
     if (facts.isBlocking) return [cause === 'no-space' ? 'full-storage' : 'no-storage'];
     return facts.isOfMember ? [] : ['etcd-member-away'];
   },
+  excuses: ({ facts }) => (facts.wasStopped ? ['no-storage'] : []),
   follows: ({ cause, facts }) => {
     if (cause === 'leader-election') return [OF_DISK, OF_LEADER];
     return facts.isOfMember || facts.nuance === 'disk' ? [OF_MEMBER] : [];
   },
   harm: (outage) => {
     const { lines, isBlocking, isOngoing, isPartial, wasWaitedOut, isOfMember } = outage.facts;
-    if (!isBlocking) return wasWaitedOut || isOfMember ? {} : { errors: lines, isOngoing };
+    const isRestart = !isOngoing && lengthOf(outage) < MAX_RESTART_MS;
+    if (!isBlocking) return wasWaitedOut || isOfMember || isRestart ? {} : { errors: lines, isOngoing };
     return { outageMs: isPartial ? 0 : lengthOf(outage), failures: lines, isOngoing, isDown: isOngoing && !isPartial };
   },
   groupRepeats: (roots) => groupBy(roots, ({ cause }) => cause),
@@ -114,7 +117,7 @@ function describe({ cause, subject, facts }: Outage, when: string): string {
     case 'certificate-rejected':
       return `${peer} rejected the apiserver's client certificate${nuance === 'expired' ? ' as expired' : ''}${when}`;
     default:
-      if (wasWaitedOut) return `The apiserver waited for ${peer} while it started${when}, and then went on`;
+      if (wasWaitedOut) return `A start waited for ${peer}${when}, which then answered`;
       if (wasStopped) return `${peer} was told to stop, and the apiserver could not reach it${when}`;
       return isKine && subject === null
         ? `${store} failed requests${when}${because(cause)}`

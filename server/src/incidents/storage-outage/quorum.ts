@@ -105,8 +105,8 @@ function* inferLosses(theCase: Case, streaks: Streak[]): Work<Loss[]> {
         missing.push({ name: topic, connection, readLog: commandsFor(theCase, undefined).readLog });
       }
       const run = runOf(theCase, rows[rows.length - 1]);
-      const isOngoing =
-        run !== undefined && theCase.runs.isFinal(run) && run.endMs - Math.min(endMs, lastMs) <= 2 * BRIEF_MS;
+      const hasLeader = theCase.subjectOf(rows[rows.length - 1]) === 'leader changed';
+      const isOngoing = !hasLeader && run !== undefined && theCase.runs.isFinal(run) && run.endMs - Math.min(endMs, lastMs) <= 2 * BRIEF_MS;
       losses.push({ cause: 'no-quorum', startMs, endMs: Math.max(endMs, lastMs), rows, isOngoing, missing });
     }
     if (later.endMs > earlier.endMs) earlier = later;

@@ -20,8 +20,10 @@ const BACKLOG_MS = 1000;
 // A call to etcd is timed in the apiserver, so it is slow whenever that is short of CPU.
 const OF_LOAD: Dependency = { on: ['busy-apiserver'], afterMs: 1000 };
 const OF_OUTAGE: Dependency = { on: ['no-storage'], afterMs: 1000 };
+// Calls wait for a second or two before a member gives up on its leader.
+const OF_ELECTION: Dependency = { ...OF_OUTAGE, leadMs: 3000 };
 const OF_MEMBER: Dependency = { on: ['etcd-member-away'], afterMs: 5000 };
-const DEPENDENCIES = { unknown: [OF_LOAD, OF_OUTAGE], known: [OF_OUTAGE], ofCluster: [OF_OUTAGE, OF_MEMBER] };
+const DEPENDENCIES = { unknown: [OF_LOAD, OF_OUTAGE], known: [OF_OUTAGE], ofCluster: [OF_ELECTION, OF_MEMBER] };
 
 export function dependenciesOfStall({ cause }: Stall): Dependency[] {
   if (cause === 'leader-election' || cause === 'network') return DEPENDENCIES.ofCluster;

@@ -3,14 +3,12 @@ import { countOf, formatDuration, times } from '../../common/words';
 import { finish } from '../../common/work';
 import type { Incident } from '../../model/incident';
 import { describeWorst, slowDisksIn } from '../etcd/slow-disks';
+import { ETCD_TIMEOUT_MS } from '../etcd/times';
 import { because } from './checks';
 import type { StallFacts } from './find';
 import { stalledTime } from './stalled-time';
 
 type Stall = Incident<StallFacts>;
-
-/** With the default election timeout, etcd gives up on a request after this. */
-const READ_TIMEOUT_MS = 7000;
 
 export function headline({ facts }: Stall, group: readonly Stall[], theCase: Case): string {
   if (facts.undatedMs > 0) return `Storage took up to ${formatDuration(facts.undatedMs)} to answer writes`;
@@ -41,7 +39,7 @@ export function linesOf(group: readonly Stall[]): number[] {
 export function slowestAnswerOf(theCase: Case, rows: readonly number[]): number {
   const { durationMs } = theCase.index.messages;
   const slowestMs = rows.reduce((max, row) => Math.max(max, durationMs[row]), 0);
-  return slowestMs > 0 && slowestMs < READ_TIMEOUT_MS ? slowestMs : NaN;
+  return slowestMs > 0 && slowestMs < ETCD_TIMEOUT_MS ? slowestMs : NaN;
 }
 
 export function describeLateness(slowestMs = NaN): string {

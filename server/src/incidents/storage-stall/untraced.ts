@@ -5,6 +5,7 @@ import type { RuleCode } from '../../components/components';
 import { filterRows, groupBy, joinRows, partitionPoint, sortRows, sortRowsBy } from '../../common/rows';
 import { eachRow, type Work } from '../../common/work';
 import { TraceRole } from '../../model/trace';
+import { ETCD_TIMEOUT_MS } from '../etcd/times';
 import { IS_EXPLAINED } from './traced';
 import { GIVE_UP_MS, openWindow, type StallWindow, windowAt } from './windows';
 
@@ -24,6 +25,8 @@ export function* findUntracedStalls(theCase: Case, traced: StallWindow[][]): Wor
   const { messages } = index;
   const startOf = (row: number): number => messages.timeMs[row] - (messages.durationMs[row] || 0);
   const isEtcds = (row: number): boolean => messages.durationMs[row] > 0 && OF_STORAGE.includes(theCase.codeOf(row));
+  const gapBefore = (row: number): number =>
+    isEtcds(row) ? ETCD_GAP_MS : ERROR_GAP_MS + (theCase.codeOf(row) === 'etcd-error' ? ETCD_TIMEOUT_MS : 0);
   const hasSlowEtcd = theCase.messagesOf('etcd-slow').some((row) => messages.durationMs[row] >= SLOW_MS);
   // etcd's own lines speak for every apiserver in the file, so with them in it the errors are not kept apart.
   const byProcess = yield* groupBy(yield* sortRowsBy(yield* findErrors(theCase), startOf), (row) =>
@@ -39,7 +42,7 @@ export function* findUntracedStalls(theCase: Case, traced: StallWindow[][]): Wor
       const row = errors[at];
       const known = candidates.map((list) => windowAt(list, messages.timeMs[row], NEAR_STALL_MS)).find(Boolean);
       if (known) return void known.messages.push(row);
-      if (!window || startOf(row) > window.endMs + (isEtcds(row) ? ETCD_GAP_MS : ERROR_GAP_MS)) {
+      if (!window || startOf(row) > window.endMs + gapBefore(row)) {
         untraced.push((window = openWindow(messages.writer[row], startOf(row), startOf(row))));
         window.isApproximate = true;
       }
