@@ -17,9 +17,12 @@ export function headline({ facts }: Stall, group: readonly Stall[], theCase: Cas
   const length = formatDuration(longestMs);
   const disks = cause === 'disk' ? slowDisksIn(theCase, linesOf(group)) : undefined;
   if (disks) {
-    const { periods } = finish(stalledTime(group));
+    const shown = group.filter((stall) => stall.cause === 'disk');
+    const [{ periods, totalMs }, all] = [finish(stalledTime(shown)), finish(stalledTime(group))];
     const who = disks.count > 1 ? `Slow disks on ${disks.count} etcd members` : "etcd's slow disk";
-    return `${who}${describeWorst(disks)} stalled storage${periods > 1 ? ` ${times(periods)}` : disks.count > 1 ? '' : ` for ${length}`}`;
+    const once = disks.count > 1 ? '' : ` for ${formatDuration(totalMs)}`;
+    const often = all.periods > periods ? ` at least ${times(periods)}` : periods > 1 ? ` ${times(periods)}` : once;
+    return `${who}${describeWorst(disks)} stalled storage${often}`;
   }
   const why = group.every((stall) => stall.cause === cause) ? because(cause) : `, at least once${because(cause)}`;
   if (group.every((stall) => stall.facts.shownBy === 'errors')) {
