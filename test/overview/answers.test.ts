@@ -120,6 +120,15 @@ test('episodes come worst first, each with its cause, its repeats and what to ch
   expect([verdict, focus]).toEqual([[], undefined]);
 });
 
+test('the client that caused an overload is not the first that was hit', async () => {
+  const lists = Array.from({ length: 72 }, (_, id) =>
+    block(100 + id, 'List', 'url:/api/v1/configmaps,user-agent:scan/2,verb:LIST', 200_000 + id * 83, 1500, []),
+  );
+  const { totals } = (await open(LOG + lists.join(''))).table();
+  expect(totals.client.top.at(-1)).toMatchObject({ label: 'scan (caused the overload)', count: 72 });
+  expect(totals.client.top[0].label).toBe('kubelet');
+});
+
 test('a long log opens on the busiest stretch of its worst episode', async () => {
   const HOUR_MS = 3_600_000;
   const stalls = [0, 20_000, 40_000].map((ms, id) =>

@@ -72,7 +72,7 @@ export interface Headline {
   /** The worst first. */
   episodes: EpisodeItem[];
   moreEpisodes: number;
-  /** Only if no episode did harm. */
+  /** What the episodes do not say, if none did harm. */
   verdict: Statement[];
   /** One that changes the meaning of the result is a warning. */
   notices: Statement[];

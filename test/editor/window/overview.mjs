@@ -53,9 +53,9 @@ describe('the overview panel', { timeout: 120_000 }, () => {
     await workbench.page.mouse.move(0, 0);
   });
 
-  test('leads from a sentence, a row and a step to their lines', async () => {
+  test('leads from a cause, a row and a step to their lines', async () => {
     await control('Evidence').first().click();
-    await eventually(cursorLine).toBe(lineOf('failing closed'));
+    await eventually(cursorLine).toBe(lineOf('Trace[1]'));
     await panel.locator('tr', { hasText: 'object-4' }).click();
     await eventually(cursorLine).toBe(lineOf('Trace[4]'));
     await panel.locator('.step', { hasText: 'Txn call completed' }).click();
@@ -214,6 +214,7 @@ describe('the overview panel', { timeout: 120_000 }, () => {
     await page.locator('.tab.active', { hasText: 'Untitled' }).waitFor();
     await page.evaluate((text) => navigator.clipboard.writeText(text), LOG);
     await page.keyboard.press('ControlOrMeta+v');
+    await eventually(statusBar).toContain('Degraded');
     await showOverview(workbench);
     await runCommand('View: Focus First Editor Group');
     await runCommand('View: Revert and Close Editor');

@@ -62,28 +62,31 @@ export function drawEpisodes(root: HTMLElement, { headline, detail, unfolded }: 
   redraw(root, [episodes, moreEpisodes, text, selected, unfolded], () => {
     const harmful = episodes.filter(({ health }) => health !== 'healthy').length;
     const first = Math.min(FIRST_EPISODES, harmful || FIRST_EPISODES);
-    const shown = unfolded.rest || episodes.length <= first + 1 ? episodes : episodes.slice(0, first);
+    const isFolded = episodes.length > first + 1;
     const rest = episodes.length + moreEpisodes - first;
+    const cardOf = (episode: EpisodeItem, at: number): HTMLElement => {
+      // The page's headline is already that of the worst.
+      if (at === 0 && episode.headline === text) return element('div.episode', {}, body(episode));
+      const key = `episode ${episode.root.key}`;
+      const isOpen = unfolded[key] ?? (at === 0 && harmful > 0);
+      return element(
+        'div.episode',
+        {},
+        toggle(key, [element('span', {}, ...withHealth(episode.health, episode.headline))], 'fold', isOpen),
+        isOpen && body(episode),
+      );
+    };
+    const cards = (unfolded.rest || !isFolded ? episodes : episodes.slice(0, first)).map(cardOf);
     return [
-      ...shown.map((episode, at) => {
-        // The page's headline is already that of the worst.
-        if (at === 0 && episode.headline === text) return element('div.episode', {}, body(episode));
-        const key = `episode ${episode.root.key}`;
-        const isOpen = unfolded[key] ?? (at === 0 && harmful > 0);
-        return element(
-          'div.episode',
-          {},
-          toggle(key, [element('span', {}, ...withHealth(episode.health, episode.headline))], 'fold', isOpen),
-          isOpen && body(episode),
-        );
-      }),
-      episodes.length > first + 1 &&
+      ...cards.slice(0, first),
+      isFolded &&
         toggle(
           'rest',
           [countOf(rest, harmful > first ? 'more episode' : 'minor episode')],
           'fold.link',
           unfolded.rest === true,
         ),
+      ...cards.slice(first),
       unfolded.rest &&
         moreEpisodes > 0 &&
         element('p.muted', {}, `The timeline has ${formatCount(moreEpisodes)} more.`),

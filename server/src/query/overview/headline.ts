@@ -25,6 +25,9 @@ export function* headlineOf(log: AnalysedLog): Work<Headline> {
     facets[facet] = top.map(({ value, label }) => ({ value, label })).sort((a, b) => a.label.localeCompare(b.label));
   }
   const episodes = yield* episodeItems(diagnosis);
+  const told = new Set(diagnosis.episodes.slice(0, episodes.length).map(({ root }) => root));
+  const didHarm = episodes.some(({ health }) => health !== 'healthy');
+  const untold = didHarm ? [] : verdict.filter(({ incident }) => !incident || !told.has(incident));
   const { servers, areMentions } = theCase.requests;
   const sender: TopKey[] = areMentions ? [] : [servers.some(({ hasAudit }) => hasAudit) ? 'user' : 'client'];
   return {
@@ -38,14 +41,12 @@ export function* headlineOf(log: AnalysedLog): Work<Headline> {
     focus: yield* focusOf(diagnosis),
     episodes,
     moreEpisodes: diagnosis.episodes.length - episodes.length,
-    verdict: (episodes.some(({ health }) => health !== 'healthy') ? [] : verdict).map(
-      ({ text, severity, evidence, incident }) => ({
-        text: printable(text, SENTENCE_CHARS),
-        severity,
-        place: evidence && offsetOf(index, evidence),
-        incident: incident && keyOf(index, incident),
-      }),
-    ),
+    verdict: untold.map(({ text, severity, evidence, incident }) => ({
+      text: printable(text, SENTENCE_CHARS),
+      severity,
+      place: evidence && offsetOf(index, evidence),
+      incident: incident && keyOf(index, incident),
+    })),
     notices: notices.map((notice) => ({
       text: printable(notice.message, SENTENCE_CHARS),
       severity: changesMeaning(notice) ? 'warning' : 'info',
