@@ -16,7 +16,7 @@ import { outline } from '../../server/src/features/outline';
 import { semanticTokens } from '../../server/src/features/semantic-tokens';
 import { buildView } from '../../server/src/features/views';
 import { answerQuery } from '../../server/src/query/overview/answer';
-import { analyse, open, recorded, URI } from '../support/analyse';
+import { analyse, open, recorded } from '../support/analyse';
 import { logOf, routine, version, write } from '../support/lines';
 
 const NUMBERS = [

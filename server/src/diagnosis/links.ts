@@ -73,7 +73,9 @@ class Causes {
   }
 
   *spanRepeats(incidents: readonly Incident[]): Work<void> {
-    const serious = incidents.filter((one) => one.causedBy === null && one.severity !== 'info' && kindOf(one).causes);
+    const serious = incidents.filter(
+      (one) => one.causedBy === null && one.severity !== 'info' && 'causes' in kindOf(one),
+    );
     const gapsByFault = new Map<Fault, Gap[]>();
     for (const repeats of yield* groupRepeats(serious)) {
       if (repeats.length < MIN_RECURRENCES || !repeats.some(({ severity }) => severity === 'error')) continue;

@@ -16,7 +16,7 @@ import {
 } from '../diagnosis/episode-words';
 import { type Episode, incidentsOf } from '../diagnosis/episodes';
 import { noticeOnTraces } from '../diagnosis/notices';
-import { describeIncident, incidentChecks, incidentTitle, kindOf, withNames } from '../incidents/kinds';
+import { describeIncident, incidentChecks, incidentTitle, withNames } from '../incidents/kinds';
 import type { Notice } from '../model/finding';
 import type { Incident } from '../model/incident';
 import { describeAffected, describeEvidence, findingTable, oldestFirst, webhookTable } from './facts';

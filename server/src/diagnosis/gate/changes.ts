@@ -1,5 +1,4 @@
 // What a run has that others lack, or has clearly more of. No two runs are alike, so small differences do not count.
-import type { Case } from '../../case/case';
 import { firstEvidence } from '../../case/evidence';
 import { groupBy } from '../../common/rows';
 import { countOf, formatCount, formatDuration } from '../../common/words';
