@@ -98,7 +98,9 @@ describe('one member', () => {
     const timedOut = every(5, 65, 200, (at) =>
       klog('E', at * 1000, 'apiserver was unable to write a JSON response: http: Handler timeout'),
     );
-    const report = await cluster([...missed(200), []], { 'cp-3': apiserver(200, dials('10.0.0.3:2379', 60, 200), timedOut) });
+    const report = await cluster([...missed(200), []], {
+      'cp-3': apiserver(200, dials('10.0.0.3:2379', 60, 200), timedOut),
+    });
     expect([report.health, report.episodes.length]).toEqual(['down', 1]);
   });
 
@@ -114,7 +116,9 @@ describe('one member', () => {
 
   it('excuses the requests that time out during its planned restart, and no later ones', async () => {
     const healthOf = async (until) => {
-      const timedOut = every(1, 61, until, (at) => klog('E', at * 1000, 'apiserver was unable to write a JSON response: http: Handler timeout'));
+      const timedOut = every(1, 61, until, (at) =>
+        klog('E', at * 1000, 'apiserver was unable to write a JSON response: http: Handler timeout'),
+      );
       const own = apiserver(200, dials('127.0.0.1:2379', 60, 64), timedOut);
       return (await cluster([[], [], [three.stop(59.5), three.boot(64)]], { 'cp-3': own })).health;
     };
@@ -348,10 +352,19 @@ describe('after etcd was told to stop', () => {
 
 it('takes a restart after a long silence of the whole node for a boot, and one beside a running apiserver for a kill', () => {
   const night = 3000;
-  const booted = read(alone.boot(0), apiserver(100), alone.boot(night), version(night * 1000 + 2000), klog('I', night * 1000 + 3000, 'Serving securely on [::]:6443'), routine(night * 1000 + 90_000));
+  const booted = read(
+    alone.boot(0),
+    apiserver(100),
+    alone.boot(night),
+    version(night * 1000 + 2000),
+    klog('I', night * 1000 + 3000, 'Serving securely on [::]:6443'),
+    routine(night * 1000 + 90_000),
+  );
   expect([booted.health, serious(booted)]).toEqual(['healthy', []]);
   expect(booted.verdict.join()).toContain('suggests that it was off');
-  expect(rootsOf(read(alone.boot(0), apiserver(100), alone.boot(night), routine(night * 1000 + 90_000)))).toEqual([['etcd-restart', null, null]]);
+  expect(rootsOf(read(alone.boot(0), apiserver(100), alone.boot(night), routine(night * 1000 + 90_000)))).toEqual([
+    ['etcd-restart', null, null],
+  ]);
 });
 
 it.each([
@@ -360,18 +373,30 @@ it.each([
 ])('tells %s of the leader from the log of a follower', (_, closedAt, codes) => {
   const closed = zap('warn', closedAt, 'peer became inactive', { 'peer-id': MEMBERS['cp-2'].id, error: 'EOF' });
   const lines = [one.leaderless(60, 59), one.elected(60.01)];
-  const { findings } = read(one.boot(0), closedAt < 60 ? [closed, lines] : [lines, closed], one.meets('cp-2', 70), one.compacts(300));
+  const { findings } = read(
+    one.boot(0),
+    closedAt < 60 ? [closed, lines] : [lines, closed],
+    one.meets('cp-2', 70),
+    one.compacts(300),
+  );
   expect(findings.map(({ code }) => code).filter((code) => code.includes('leader'))).toEqual(codes);
 });
 
 it("takes the failed calls of RKE2's own client for a wait if its start then succeeds", () => {
   const said = (at, words) => `time="2026-03-05T10:0${at}:00Z" level=info msg="${words}"`;
-  const error = 'rpc error: code = DeadlineExceeded desc = latest balancer error: dial tcp 127.0.0.1:2379: connect: connection refused';
+  const error =
+    'rpc error: code = DeadlineExceeded desc = latest balancer error: dial tcp 127.0.0.1:2379: connect: connection refused';
   const calls = every(15, 15, 75, (at) =>
     zap('warn', at, 'retrying of unary invoker failed', { caller: 'v3@v3.5.9/retry_interceptor.go:62', error }),
   );
   const seriousOf = (last) =>
-    serious(read([said(0, 'Starting rke2 v1.26.10+rke2r2 (21e3)'), ...calls, said(4, last)].map((line) => `Mar 05 10:00:00 cp-1 rke2[8599]: ${line}`)));
+    serious(
+      read(
+        [said(0, 'Starting rke2 v1.26.10+rke2r2 (21e3)'), ...calls, said(4, last)].map(
+          (line) => `Mar 05 10:00:00 cp-1 rke2[8599]: ${line}`,
+        ),
+      ),
+    );
   expect(seriousOf('rke2 is up and running')).toEqual([]);
   expect(seriousOf('Waiting for etcd server to become available')).toMatchObject([{ kind: 'storage-outage' }]);
 });

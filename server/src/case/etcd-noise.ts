@@ -47,7 +47,9 @@ export function* findEtcdNoise(
     const afterMs = timeMs[closing] - lostMs;
     return (
       timeMs[nextOf(handovers, lostMs - HANDOVER_MS)] <= lostMs + HANDOVER_MS ||
-      (afterMs > 0 && afterMs <= HANDOVER_MS / 3 && index.words.nameOf(index.messages.detail[closing]).startsWith('dropped'))
+      (afterMs > 0 &&
+        afterMs <= HANDOVER_MS / 3 &&
+        index.words.nameOf(index.messages.detail[closing]).startsWith('dropped'))
     );
   };
   const [apiserverEndMs, etcdEndMs] = [components.writersOf('apiserver'), components.writersOf('etcd')].map((writers) =>
@@ -62,7 +64,8 @@ export function* findEtcdNoise(
     const isPlanned = code === 'etcd-leader-lost' && isHandover(timeMs[row]);
     if (isPlanned) handedOverMs = timeMs[row];
     // raft drops what is proposed during a handover, and that call then waits out its deadline.
-    const wasDropped = code === 'etcd-slow-call' && Math.abs(timeMs[row] - index.messages.durationMs[row] - handedOverMs) <= DROPPED_MS;
+    const wasDropped =
+      code === 'etcd-slow-call' && Math.abs(timeMs[row] - index.messages.durationMs[row] - handedOverMs) <= DROPPED_MS;
     if (isPlanned || wasDropped || (code === 'etcd-peer-lost' && timeMs[row] >= tearDownMs)) noise.add(row);
   });
   return noise;

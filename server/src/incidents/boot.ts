@@ -16,7 +16,9 @@ export function wasHostOff({ runs, components: { nodeOfLog } }: Case, run: Run):
   if (!(run.startMs - (run.previous?.endMs ?? NaN) >= MIN_SILENCE_MS)) return false;
   const beside = PODS.flatMap((name) => runs.of(name)).filter(({ log }) => nodeOfLog[log] === nodeOfLog[run.log]);
   return (
-    beside.some(({ component, startMs }) => component !== run.component && Math.abs(startMs - run.startMs) <= BOOT_MS) &&
+    beside.some(
+      ({ component, startMs }) => component !== run.component && Math.abs(startMs - run.startMs) <= BOOT_MS,
+    ) &&
     beside.every(({ startMs, endMs }) => startMs >= run.startMs - BOOT_MS || !(endMs > run.startMs - MIN_SILENCE_MS))
   );
 }

@@ -57,7 +57,9 @@ export const RESTART: IncidentKind<Restart> = {
         ? 'after a fatal error'
         : isClean
           ? 'after a clean shutdown'
-          : wasHostOff ? AFTER_HOST_OFF : 'with no shutdown logged before it, which suggests a kill';
+          : wasHostOff
+            ? AFTER_HOST_OFF
+            : 'with no shutdown logged before it, which suggests a kill';
     const upgrade = oldVersion === version ? '' : `, from ${oldVersion} to ${version},`;
     return [
       `The apiserver${subject ? ` on ${subject}` : ''} restarted${calendar.during(endMs, endMs)}${upgrade} ${how}.`,

@@ -103,7 +103,8 @@ function* describeOutage(
   const isBrief = !(endMs - startMs >= BRIEF_MS);
   const isOnlyEndpoint =
     LOCAL_ADDRESS.test(topic) || topic === 'kine.sock' || (!isRefusal && (yield* isOnlyMember(theCase, streak)));
-  const isBlocking = !wasWaitedOut && (isRefusal || isCutOff || neverServed || isOnlyEndpoint || keptTimingOut(theCase, rows));
+  const isBlocking =
+    !wasWaitedOut && (isRefusal || isCutOff || neverServed || isOnlyEndpoint || keptTimingOut(theCase, rows));
   const lastMs = run?.rows.signal === undefined ? (run?.endMs ?? theCase.lastMs) : timeMs[run.rows.signal];
   const example = theCase.exampleOf({ table: 'messages', row });
   // The lines just before a signal are left out as part of the shutdown, which makes a silence that is none.

@@ -106,7 +106,11 @@ function* inferLosses(theCase: Case, streaks: Streak[]): Work<Loss[]> {
       }
       const run = runOf(theCase, rows[rows.length - 1]);
       const hasLeader = theCase.subjectOf(rows[rows.length - 1]) === 'leader changed';
-      const isOngoing = !hasLeader && run !== undefined && theCase.runs.isFinal(run) && run.endMs - Math.min(endMs, lastMs) <= 2 * BRIEF_MS;
+      const isOngoing =
+        !hasLeader &&
+        run !== undefined &&
+        theCase.runs.isFinal(run) &&
+        run.endMs - Math.min(endMs, lastMs) <= 2 * BRIEF_MS;
       losses.push({ cause: 'no-quorum', startMs, endMs: Math.max(endMs, lastMs), rows, isOngoing, missing });
     }
     if (later.endMs > earlier.endMs) earlier = later;

@@ -16,4 +16,3 @@ export function* stalledTime(stalls: readonly Incident[]): Work<{ periods: numbe
   });
   return time;
 }
-

@@ -63,8 +63,8 @@ function nodeNamerOf(host: string, neighbours: FoundLog[]): (log: FoundLog) => s
   const ofPods = pods.length === 1 ? pods[0] : pods.find((node) => folder.startsWith(node));
   const names = new Set(neighbours.flatMap(({ path }) => NAMED_FOR_NODE.exec(path)?.[1] ?? []));
   return (log) => {
-  const node = (names.size > 1 ? NAMED_FOR_NODE.exec(log.path)?.[1] : undefined) ?? ofPods ?? folder;
-  // A second etcd on the machine, for Events alone.
-  return /\/etcd-events[^/]*$/.test(log.path) ? `${node}-events` : node;
+    const node = (names.size > 1 ? NAMED_FOR_NODE.exec(log.path)?.[1] : undefined) ?? ofPods ?? folder;
+    // A second etcd on the machine, for Events alone.
+    return /\/etcd-events[^/]*$/.test(log.path) ? `${node}-events` : node;
   };
 }
