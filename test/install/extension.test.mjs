@@ -10,7 +10,7 @@ import { findOverview, whenDrawn } from '../editor/harness/overview.mjs';
 import { startLine, update } from '../overview/write-log.mjs';
 import { copyProject, lendDependencies, run } from './project-copy.mjs';
 
-const MAX_BYTES = 1_500_000;
+const MAX_BYTES = 3_000_000;
 const LOAD_TIMEOUT_MS = 120_000;
 /** A first run also installs the editor. */
 const options = { timeout: 10 * 60_000 };

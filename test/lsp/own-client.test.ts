@@ -35,9 +35,9 @@ it('cancels an analysis, goes on with it, and ignores a cancel that comes too la
   await status().toMatchObject({ state: 'ready' });
 });
 
-const CONTROLLER_MANAGER = logOf(
-  klog('I', 0, '"Starting" version="v1.29.4"', { caller: 'controllermanager.go:187' }),
-  klog('I', 1, '"Starting controller" controller="garbagecollector"', { caller: 'garbagecollector.go:155' }),
+const KUBELET = logOf(
+  klog('I', 0, '"Kubelet version" kubeletVersion="v1.29.4"', { caller: 'server.go:487' }),
+  klog('I', 1, '"Starting kubelet main sync loop"', { caller: 'kubelet.go:2329' }),
   klog('E', 2, '"command failed" err="context deadline exceeded"', { caller: 'run.go:74' }),
 );
 
@@ -45,7 +45,7 @@ it.each([
   ['empty', '', []],
   ['binary', Buffer.from([0x7f, 0x45, 0x4c, 0x46, 0, 0, 1]), ['text-not-understood']],
   ['unknown', 'Dear diary\n', ['text-not-understood']],
-  ['other-component', CONTROLLER_MANAGER, []],
+  ['other-component', KUBELET, []],
 ])('says that a file is %s, and reports nothing of it', async (kind, contents, codes) => {
   const uri = pathToFileURL(createSandbox().write('a.log', contents)).href;
   const { connection, ask, tell, status, published } = await start();

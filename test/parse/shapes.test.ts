@@ -48,11 +48,11 @@ describe.each(shapes)('$file', ({ file, expect: facts }) => {
         .map(() => expect.stringMatching(/^[\\"]+(Txn call|Transaction c).* \d+ms$|^\[\S+\] Transaction committed$/)),
     );
     const names = facts.webhookFailures.flatMap(({ name, count }) => Array(count).fill(name));
-    expect(
-      wordsOf('webhook-failure')
-        .map((words) => /^[Ff]ailed calling .*?([\w.]+\.com)"?$/.exec(words)?.[1])
-        .sort(),
-    ).toEqual(names);
+    // One row stands for the calls that failed for one cause.
+    const calls = diagnostics()
+      .filter(({ code }) => code === 'webhook-failure')
+      .flatMap(({ range, message }) => Array(parseInt(message) || 1).fill(wordsAt(range)));
+    expect(calls.map((words) => /^[Ff]ailed calling .*?([\w.]+\.com)"?$/.exec(words)?.[1]).sort()).toEqual(names);
   });
 
   it('has a readable view that is plain and oldest first', async () => {

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { describe, expect, it, vi } from 'vitest';
+import { afterAll, describe, expect, it, vi } from 'vitest';
 import { findLogs } from '../../server/src/sources/bundle/bundle';
 import { BUNDLE_LIMITS } from '../../server/src/sources/bundle/limits';
 import { openCase } from '../../server/src/sources/open-case';
@@ -15,6 +15,7 @@ const { folder, run, file, report } = commandInFolder();
 const scratch = join(folder, 'scratch');
 mkdirSync(scratch);
 vi.stubEnv('TMPDIR', scratch);
+afterAll(() => vi.unstubAllEnvs());
 
 const layOut = (name, files) => (writeFolder(join(folder, name), files), name);
 const caseOf = (...inputs) => {

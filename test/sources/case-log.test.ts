@@ -102,7 +102,9 @@ it('stops when it is cancelled, and is read anew afterwards', async () => {
 
 it('says why a folder gives no result', async () => {
   let message;
-  await open(layOut('empty', { 'notes.txt': 'hello' }), { failed: (error) => (message = error.message) }).analysis();
+  await open(layOut('empty', { 'notes.txt': 'hello', 'todo.txt': 'bye' }), {
+    failed: (error) => (message = error.message),
+  }).analysis();
   expect(message).toContain('no apiserver, audit or etcd log found');
 });
 

@@ -4,9 +4,8 @@ import { printable } from '../common/words';
 import { incidentTitle } from '../incidents/kinds';
 import { SHOW_EVIDENCE_COMMAND } from '../protocol/messages';
 import { viewSpecOf } from '../protocol/views';
-import type { AnalysedCase } from '../sources/analysed-case';
+import type { AnalysedCase, CaseDocument } from '../sources/analysed-case';
 import type { TextPosition } from '../sources/analysed-log';
-import type { CaseDocument } from '../sources/case-document';
 import { incidentsIn } from './incidents-at';
 
 const MAX_LENSES = 2000;

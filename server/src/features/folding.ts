@@ -4,7 +4,7 @@ import type { LogIndex } from '../index/log-index';
 import { rowAt } from '../index/tables';
 import type { Layout } from '../protocol/documents';
 import type { ParsedLog } from '../sources/analysed-log';
-import type { CaseDocument } from '../sources/case-document';
+import type { CaseDocument } from '../sources/analysed-case';
 import { evidenceTest } from './routine-lines';
 
 const MIN_ROUTINE_RUN = 3;

@@ -5,7 +5,7 @@ import { rowAt } from '../index/tables';
 import type { Evidence } from '../model/finding';
 import type { Incident } from '../model/incident';
 import type { AnalysedLog, TextPosition } from '../sources/analysed-log';
-import type { CaseDocument } from '../sources/case-document';
+import type { CaseDocument } from '../sources/analysed-case';
 import { EVIDENCE_TABLES } from './entries';
 
 export interface PlacedIncident {

@@ -8,7 +8,7 @@ import { incidentTitle } from '../incidents/kinds';
 import { type Span, spanOf } from '../model/source';
 import type { Phase } from '../model/trace';
 import type { ParsedLog } from '../sources/analysed-log';
-import type { CaseDocument } from '../sources/case-document';
+import type { CaseDocument } from '../sources/analysed-case';
 import { incidentsIn } from './incidents-at';
 import { headSpan, wholeSpan } from './locate';
 import { etcdItems, requestItems } from './outline-items';

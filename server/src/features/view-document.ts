@@ -2,9 +2,8 @@ import { partitionPoint } from '../common/rows';
 import { finish } from '../common/work';
 import type { LogRecord } from '../model/record';
 import { type Line, type Span, spanOf } from '../model/source';
-import type { AnalysedCase } from '../sources/analysed-case';
+import type { AnalysedCase, CaseDocument, TextRange } from '../sources/analysed-case';
 import type { TextPosition } from '../sources/analysed-log';
-import type { CaseDocument, TextRange } from '../sources/case-document';
 
 /** A line of a view, as the span of the case's text that it was made of. */
 export interface ViewLine extends Span {

@@ -5,7 +5,7 @@ import { latencyOf, type LoggedRequest, programOf, SLOW_REQUEST_MS } from '../mo
 import type { Span } from '../model/source';
 import type { ViewFilter } from '../protocol/view-filter';
 import type { AnalysedLog } from '../sources/analysed-log';
-import type { CaseDocument } from '../sources/case-document';
+import type { CaseDocument } from '../sources/analysed-case';
 import { type Entry, entryOf, hasAuditEvents, scanEntries, spansOfLogs } from './entries';
 import { readPeriod } from './period';
 import { spanOfPeriod } from './period-span';

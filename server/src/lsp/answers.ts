@@ -8,9 +8,8 @@ import {
 } from 'vscode-languageserver/node';
 import type { Work } from '../common/work';
 import type { CursorParams } from '../protocol/messages';
-import type { AnalysedCase } from '../sources/analysed-case';
+import type { AnalysedCase, CaseDocument } from '../sources/analysed-case';
 import type { ParsedLog, TextPosition } from '../sources/analysed-log';
-import type { CaseDocument } from '../sources/case-document';
 import type { OpenLogs } from './open-logs';
 
 /** A document's cursor, as it stands in the case's text. */

@@ -15,9 +15,9 @@ import { ViewDocument } from '../features/view-document';
 import { isCaseUri } from '../protocol/case-uris';
 import { type LogStatus, StatusNotification } from '../protocol/messages';
 import { keyOfUri } from '../protocol/uris';
-import type { AnalysedCase } from '../sources/analysed-case';
+import { viewSpecOf } from '../protocol/views';
+import type { AnalysedCase, CaseDocument } from '../sources/analysed-case';
 import { describeReadError } from '../sources/bytes';
-import type { CaseDocument } from '../sources/case-document';
 import { DocumentLog } from '../sources/document-log';
 import type { LiveLog, LogEvents } from '../sources/live-log';
 
@@ -145,7 +145,9 @@ export class Publisher {
     for (const view of [undefined, ...open.filter((document) => document instanceof ViewDocument)]) {
       const place = ({ start, end }: Range): Location =>
         log.locationOf({ start: log.offsetAt(start), end: log.offsetAt(end) }, view ? [view, ...files] : files);
-      const shows = view && ((offset: number) => view.shows(offset));
+      // A member's readable view is listed in its place, so it must have the same rows.
+      const isOfMember = view && isCaseUri(this.uri) && viewSpecOf(view.uri)?.filter.kind === 'readable';
+      const shows = view && !isOfMember ? (offset: number) => view.shows(offset) : undefined;
       for (const diagnostic of yield* findDiagnostics(log, { settings, docsUri: DOCS_URI, shows })) {
         const { uri, range } = place(diagnostic.range);
         for (const related of diagnostic.relatedInformation ?? []) related.location = place(related.location.range);

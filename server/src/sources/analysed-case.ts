@@ -6,7 +6,6 @@ import type { Span } from '../model/source';
 import { memberSpecOf, memberUriOf } from '../protocol/case-uris';
 import { distinctNameOf, keyOfUri } from '../protocol/uris';
 import { AnalysedLog, type LogText, type TextPosition } from './analysed-log';
-import type { CaseDocument, TextRange } from './case-document';
 import { CaseText } from './case-text';
 import { partAt, spanOfPart } from './text-parts';
 
@@ -14,6 +13,24 @@ import { partAt, spanOfPart } from './text-parts';
 const MAX_WHOLE_CHARS = 10_000_000;
 /** Past this the editor turns folding and colour off. */
 const MAX_WHOLE_LINES = 300_000;
+
+export interface TextRange {
+  start: TextPosition;
+  end: TextPosition;
+}
+
+/** A document of the editor as a window onto its case: one of the case's files, a part of one, or a view. */
+export interface CaseDocument {
+  readonly uri: string;
+  readonly log: AnalysedCase;
+  /** The stretch of the case's text that it was taken from. */
+  readonly span: Span;
+  shows(offset: number): boolean;
+  /** Where a position of the document is in the case's text. Undefined on a line that the case does not have. */
+  offsetAt(position: TextPosition): number | undefined;
+  /** For a span whose start it shows. One that runs on beyond the document is cut. */
+  rangeOf(span: Span): TextRange;
+}
 
 export interface CaseFile {
   path: string;

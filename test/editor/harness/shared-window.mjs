@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { afterAll, afterEach, beforeEach, expect } from 'vitest';
+import { afterEach, beforeEach, expect } from 'vitest';
 import { skipWithoutEditor } from './editors.mjs';
 import { openWorkbench } from './workbench.mjs';
 
@@ -10,6 +10,8 @@ const SET_UP_TIMEOUT_MS = 8 * 60_000;
 const PATIENCE_MS = Number(process.env.EDITOR_PATIENCE_MS) || 60_000;
 const VIEWPORT = { width: 1400, height: 850 };
 let opening;
+/** They last as long as the window, whose dialogs begin in the folder that was last used. */
+const folders = new Set();
 
 export const eventually = (read) => expect.poll(read, { timeout: PATIENCE_MS, interval: 100 });
 
@@ -37,9 +39,9 @@ export function useSharedWindow(setUp, viewport = VIEWPORT) {
     await (await opening).page.screenshot({ path: picture });
     process.stderr.write(`The window after "${task.name}": ${picture}\n`);
   });
-  afterAll(() => folder && fs.rmSync(folder, { recursive: true, force: true }));
   return (name, contents) => {
     folder ??= fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'apiserver-log-window-')));
+    folders.add(folder);
     const file = path.join(folder, name);
     fs.mkdirSync(path.dirname(file), { recursive: true });
     fs.writeFileSync(file, contents);
@@ -49,6 +51,7 @@ export function useSharedWindow(setUp, viewport = VIEWPORT) {
 
 export async function closeSharedWindow() {
   await (await opening?.catch(() => undefined))?.close();
+  for (const folder of folders) fs.rmSync(folder, { recursive: true, force: true });
 }
 
 async function clear({ page, runCommand }) {

@@ -3,8 +3,8 @@ import { version as ownVersion } from '../../../../package.json';
 import { KINDS } from '../../incidents/kinds';
 import { Clock } from '../../index/clock';
 import { SEVERITIES, type Severity } from '../../model/finding';
-import { type EarlierRelease, wordsOf } from './earlier-release';
-import { addCounted, addIncident, keyOf, keyOfMessage, type Run } from './troubles';
+import { wordsOf } from './earlier-release';
+import { addCounted, addIncident, type EarlierRelease, keyOf, keyOfMessage, type Run } from './troubles';
 
 const DAY_MS = 86_400_000;
 /** Version 0.1 named unexplained requests only in its verdict, and a full verdict counted them under "more". */

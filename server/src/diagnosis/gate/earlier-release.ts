@@ -4,7 +4,7 @@ import { sourcesOf } from '../../case/sources';
 import type { ComponentName } from '../../components/components';
 import type { Incident } from '../../model/incident';
 import { writerOf } from '../links';
-import { keyOfMessage, type Run } from './troubles';
+import { type EarlierRelease, keyOfMessage, type Run } from './troubles';
 
 /** The first build of 0.1 judged no health, and could find only these kinds. */
 const KINDS_OF_FIRST_BUILD =
@@ -14,15 +14,6 @@ const KINDS_SINCE_0_2 = /^(?:etcd-member-failure|lease-lost|component-failure|si
 const KINDS_OF_AN_EXIT = ['startup-failure', 'crash'];
 const MIN_WORDS_OF_WORDING = 2;
 const SAMPLED_ROWS = 10;
-
-/** What a report of an earlier release adds to its run. */
-export interface EarlierRelease {
-  isVersion01: boolean;
-  logs: { start: unknown; end: unknown; records: unknown }[];
-  traces: unknown;
-  /** The words of each message that it had no rule for. */
-  unknownWordings: string[][];
-}
 
 /** Without what differs between two lines of one wording. */
 export function wordsOf(message: string): string[] {

@@ -4,7 +4,6 @@ import { withoutCredentials } from '../../common/credentials/mask';
 import { kindOf, KINDS } from '../../incidents/kinds';
 import { compareSeverity, type Severity } from '../../model/finding';
 import type { Finding, Incident, KindName } from '../../model/incident';
-import type { EarlierRelease } from './earlier-release';
 
 /** These are as bad as they are long, however many requests happened to wait. */
 const KINDS_OF_A_WAIT = new Set<string>(['storage-stall', 'server-pause'] satisfies KindName[]);
@@ -23,6 +22,15 @@ export interface Trouble {
   count: number;
   longestMs: number;
   waitedMs: number;
+}
+
+/** What a report of an earlier release adds to its run. */
+export interface EarlierRelease {
+  isVersion01: boolean;
+  logs: { start: unknown; end: unknown; records: unknown }[];
+  traces: unknown;
+  /** The words of each message that it had no rule for. */
+  unknownWordings: string[][];
 }
 
 export interface Run {

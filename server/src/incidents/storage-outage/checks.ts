@@ -1,6 +1,6 @@
 import type { Incident } from '../../model/incident';
 import { KUBEADM_CERTIFICATES, shellAddress, showCertificate, WHO_STOPPED_IT } from '../failures';
-import type { OutageFacts } from './find';
+import type { OutageFacts } from './facts';
 
 export function checks({ cause, subject, facts }: Incident<OutageFacts>): string[] {
   const { nuance, isKine, hasEtcdLog, etcdStartedMs, missing, commands } = facts;

@@ -8,6 +8,7 @@ import { type Commands, commandsFor } from '../etcd/commands';
 import { latestOfEach, rowsBetween } from '../etcd/times';
 import { mainCauseOf } from '../failures';
 import { type Found, windowOf } from '../kind';
+import type { OutageFacts } from './facts';
 import { BRIEF_MS, DIALS, findStreaks, REFUSALS, runOf, type Streak } from './lines';
 import { takeQuorumLosses } from './quorum';
 
@@ -15,32 +16,6 @@ const ONGOING_MS = 10_000;
 const MIN_QUIET_MS = 2000;
 /** A container that is told to stop is killed after 30 s. */
 const GRACE_PERIOD_MS = 45_000;
-
-export interface OutageFacts {
-  lines: number;
-  /** A further word on the cause: `expired` for our own certificate, `disk` where the disk is full and not the quota. */
-  nuance: string;
-  /** Calls failed, or had no other endpoint to go to. Dials to one member of several prove neither. */
-  isBlocking: boolean;
-  /** It lasts to the end of the last run's log. */
-  isOngoing: boolean;
-  /** While it lasts, another apiserver or another member serves. */
-  isPartial: boolean;
-  /** It was over before the apiserver listened, or its supervisor was ready. */
-  wasWaitedOut: boolean;
-  /** The member at that endpoint had been told to stop. */
-  wasStopped: boolean;
-  /** etcd's log shows what became of the member at that endpoint. */
-  isOfMember: boolean;
-  isKine: boolean;
-  /** The case has etcd's own log of that time. */
-  hasEtcdLog: boolean;
-  /** When that shows an etcd starting, during the outage or just after it. NaN if it does not. */
-  etcdStartedMs: number;
-  /** The members that a quorum lacked. `connection` is the cause of the failed calls to one. */
-  missing: { name: string; connection: string; readLog: string }[];
-  commands: Commands;
-}
 
 type AbsenceFinders = Map<Member | undefined, (timeMs: number) => Absence | undefined>;
 

@@ -5,7 +5,8 @@ import { MAX_RESTART_MS } from '../etcd/times';
 import { because } from '../failures';
 import { type Dependency, duringAll, type IncidentKind, lengthOf } from '../kind';
 import { checks } from './checks';
-import { findOutages, type OutageFacts } from './find';
+import type { OutageFacts } from './facts';
+import { findOutages } from './find';
 
 declare module '../../model/incident' {
   interface KindNames {

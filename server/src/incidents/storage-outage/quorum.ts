@@ -9,7 +9,7 @@ import { findQuorumLosses, type QuorumLoss } from '../etcd/quorum';
 import { rowsBetween } from '../etcd/times';
 import { inTimeOrder, mainCauseOf } from '../failures';
 import type { Found } from '../kind';
-import type { OutageFacts } from './find';
+import type { OutageFacts } from './facts';
 import { BRIEF_MS, REFUSALS, runOf, type Streak } from './lines';
 
 const TELLING: RuleCode[] = ['etcd-leader-lost', 'etcd-no-leader'];

@@ -4,6 +4,7 @@ import { finish } from '../../common/work';
 import type { Incident } from '../../model/incident';
 import { describeWorst, slowDisksIn } from '../etcd/slow-disks';
 import { ETCD_TIMEOUT_MS } from '../etcd/times';
+import { lengthOf } from '../kind';
 import { because } from './checks';
 import type { StallFacts } from './find';
 import { stalledTime } from './stalled-time';
@@ -13,7 +14,7 @@ type Stall = Incident<StallFacts>;
 export function headline({ facts }: Stall, group: readonly Stall[], theCase: Case): string {
   if (facts.undatedMs > 0) return `Storage took up to ${formatDuration(facts.undatedMs)} to answer writes`;
   const { cause = null } = group.find((stall) => stall.cause !== null) ?? {};
-  const longestMs = group.reduce((max, { startMs, endMs }) => Math.max(max, endMs - startMs), 0);
+  const longestMs = group.reduce((max, stall) => Math.max(max, stall.facts.undatedMs || lengthOf(stall)), 0);
   const length = formatDuration(longestMs);
   const disks = cause === 'disk' ? slowDisksIn(theCase, linesOf(group)) : undefined;
   if (disks) {

@@ -6,7 +6,7 @@ import { eachMatch, eachRow, type Work } from '../../common/work';
 import type { Incident, Sentence } from '../../model/incident';
 import { Affected, listLeaders } from '../affected';
 import { describeWorst, slowDisksIn } from '../etcd/slow-disks';
-import { duringAll, type IncidentKind } from '../kind';
+import { duringAll, type IncidentKind, lengthOf } from '../kind';
 import { because, checks } from './checks';
 import { findStalls, type StallFacts, victimsOf } from './find';
 import { dependenciesOfStall, faultsOfStall, groupStalls, harmOfStall } from './harm';
@@ -132,7 +132,7 @@ function* describeGroup(stalls: Stall[], theCase: Case): Work<string> {
     if (stall.cause !== null) causes.set(stall.cause, (causes.get(stall.cause) ?? 0) + 1);
     atStartUp += Number(stall.facts.isDuringStartUp);
     approximate += Number(stall.facts.shownBy === 'errors');
-    if (stall.endMs - stall.startMs > longest.endMs - longest.startMs) longest = stall;
+    if (lengthOf(stall) > lengthOf(longest)) longest = stall;
   });
   const lines = linesOf(stalls);
   const worst = describeWorst(slowDisksIn(theCase, lines));
@@ -149,9 +149,9 @@ function* describeGroup(stalls: Stall[], theCase: Case): Work<string> {
     atStartUp === 0 ? '' : atStartUp === stalls.length ? ' during start-up' : ` (${times(atStartUp)} during start-up)`;
   const count = nodes.size > 1 ? periods : stalls.length;
   const length =
-    count === 1
+    count === 1 || lengthOf(longest) === 0
       ? formatDuration(totalMs)
-      : `${formatDuration(totalMs)} in all and at most ${formatDuration(longest.endMs - longest.startMs)} (from ${calendar.timeOf(longest.startMs)})`;
+      : `${formatDuration(totalMs)} in all and at most ${formatDuration(lengthOf(longest))} (from ${calendar.timeOf(longest.startMs)})`;
   const affected = new Affected(theCase);
   yield* eachMatch(yield* flagRequests(theCase, stalls), 1, (row) => affected.add(row));
   const resource = affected.resources.top(1).find(({ count }) => count * 2 > affected.requests + affected.internal);
