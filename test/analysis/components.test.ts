@@ -175,6 +175,23 @@ describe('k3s', () => {
     expect(ofKind(report, 'component-failure')).toMatchObject([{ subject: 'kubelet', exits: 4 }]);
   });
 
+  it("does not give the apiserver the repeats of kube-proxy's last error, or a wrapper's commands", () => {
+    const error = 'open /proc/sys/net/netfilter/nf_conntrack_max: no such file or directory';
+    const report = read(
+      tagged(
+        'microk8s.daemon-kubelite[70]',
+        each(60, 0, 1, (at) => `+ export A${at}=b`),
+        boot(0, { pid: 70 }),
+        klog('E', 5000, `"Error running ProxyServer" err="${error}"`, { caller: 'server.go:537', pid: 70 }),
+        `Error: ${error}`,
+        klog('F', 5001, `Proxy exited ${error}`, { caller: 'daemon.go:46', pid: 70 }),
+      ),
+      tagged('microk8s.daemon-kubelite[80]', boot(8000, { pid: 80 }), calm(11_000, 400_000, { pid: 80 })),
+    );
+    expect(report.episodes.map(({ rootCause }) => rootCause)).toEqual(['component-failure-1']);
+    expect(report.notices.map(({ code }) => code)).not.toContain('text-not-understood');
+  });
+
   it('is ended by whatever error came just before systemd saw it exit', () => {
     const error = klog('E', 200_400, '"Failed to frob" err="no cgroups"', { caller: 'frob_linux.go:9', pid: 2001 });
     const report = read(

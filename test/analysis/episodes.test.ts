@@ -80,7 +80,30 @@ describe('the state of stalls that come a minute apart', () => {
   });
 });
 
+it.each([
+  ['tls: failed to verify certificate: x509: certificate signed by unknown authority', 'unclear'],
+  ['dial tcp 10.0.0.9:10250: connect: connection refused', 'over'],
+])('after calls to a kubelet failed with "%s", a calm log makes that %s', (error, state) => {
+  const failed = (atMs) =>
+    klog(
+      'E',
+      atMs,
+      `apiserver received an error that is not an metav1.Status: Get "https://10.0.0.9:10250/containerLogs/a/b/c": ${error}`,
+    );
+  expect(read(30 * MINUTE, each(6, 2 * MINUTE, 1000, failed)).episodes).toMatchObject([{ state }]);
+});
+
 describe('health', () => {
+  it('is not degraded by tokens that expire at each of many wake-ups, though one is at the end of the log', () => {
+    const expired = (atMs) =>
+      klog('E', atMs, '"Unable to authenticate the request" err="[invalid bearer token, Token has expired.]"');
+    const wakeUps = (count) => each(count, 60 * MINUTE, 60 * MINUTE, (atMs) => each(3, atMs, 2000, expired)).flat();
+    expect([1, 6].map((count) => read(count * 60 * MINUTE + 4500, wakeUps(count)).health)).toEqual([
+      'degraded',
+      'healthy',
+    ]);
+  });
+
   it.each([
     ['4.4 s of stalls in three minutes', 3 * MINUTE, each(4, 70_000, 25_000, stall(1100)), 'degraded'],
     ['two stalls of a second in an hour', 60 * MINUTE, each(2, 5 * MINUTE, 20 * MINUTE, stall(1100)), 'healthy'],

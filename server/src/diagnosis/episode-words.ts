@@ -107,7 +107,7 @@ export function describeHarm({ impact }: Episode): string {
   return capitalize(parts.join(', '));
 }
 
-export function describeState({ state, calmMs, endMs, times, impact }: Episode, { calendar }: Case): string {
+export function describeState({ root, state, calmMs, endMs, times, impact }: Episode, { calendar }: Case): string {
   if (Number.isNaN(endMs))
     return state === 'ongoing'
       ? 'It lasts to the end of the log.'
@@ -116,6 +116,8 @@ export function describeState({ state, calmMs, endMs, times, impact }: Episode, 
   if (state === 'over') return `It is over: the logs go on for ${formatDuration(calmMs)} without it after ${end}.`;
   if (state === 'ongoing')
     return `It ${impact.isOngoing ? 'lasts' : times > 1 ? 'keeps coming back' : 'goes on'} to the end of the logs${times > 1 && !impact.isOngoing ? `, last at ${end}` : ''}.`;
+  if (kindOf(root).isLatent?.(root))
+    return `It may not be over: it was last seen at ${end}, but only a further call would show it.`;
   const why = calmMs >= 1000 ? `go on for only ${formatDuration(calmMs)} after ${end}` : `end with it at ${end}`;
   return `It may not be over: the logs that would show it ${why}.`;
 }

@@ -10,7 +10,7 @@ import type { Incident } from '../model/incident';
 import { BACK_OFF_MS, compareHealth, type Health, healthOf, type Impact, WINDOW_MS } from './health';
 import { costOf, impactOf, joinHarmfulSpells, measureSpells } from './impact';
 import { effectsByRoot, groupRepeats, writerOf } from './links';
-import { inTimeOrder, joinSpells, type Spell, type State, stateOf } from './spells';
+import { inTimeOrder, joinSpells, MIN_RECURRENCES, type Spell, type State, stateOf } from './spells';
 
 /** One that goes on will do as much harm again before anybody has mended it. */
 const ONGOING_FACTOR = 2;
@@ -136,15 +136,18 @@ function* measure(theCase: Case, coverage: Coverage, roots: Incident[], effects:
   const calmMs = Math.max(0, seenUntil(theCase, coverage, root, measured.total, endMs) - endMs);
   const restMs = theCase.lastMs - endMs;
   const isEndLogged = spells.length === 1 && roots.every((one) => kindOf(one).harm(one, theCase).isOngoing === false);
-  const state = measured.total.isOngoing ? 'ongoing' : stateOf(spells, calmMs, isEndLogged ? Infinity : restMs);
+  const seeming = measured.total.isOngoing ? 'ongoing' : stateOf(spells, calmMs, isEndLogged ? Infinity : restMs);
+  const state = seeming === 'over' && kindOf(root).isLatent?.(root) ? 'unclear' : seeming;
   // A healthy apiserver can be silent for hours. Errors at the end of its log have ended if other logs go on long after.
-  const hasEnded = state === 'over' || (state === 'unclear' && restMs > BACK_OFF_MS);
+  const hasEnded = seeming === 'over' || (state === 'unclear' && restMs > BACK_OFF_MS);
+  // Where spell after spell passed by itself, as expired tokens do each time a laptop wakes, the last one will too.
+  const willPass = kindOf(root).isScattered && !measured.total.isOngoing && spells.length >= MIN_RECURRENCES;
   const impact = yield* impactOf(
     theCase,
     all,
     measured,
     coverage.coveredMs,
-    hasEnded ? Infinity : (spells.at(-1)?.startMs ?? -Infinity),
+    hasEnded || willPass ? Infinity : (spells.at(-1)?.startMs ?? -Infinity),
   );
   const times = Math.max(1, spells.length);
   return { id: '', health: healthOf(impact), state, startMs, endMs, times, calmMs, root, roots, effects, impact };

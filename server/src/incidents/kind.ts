@@ -81,6 +81,8 @@ export interface IncidentKind<Facts = unknown> {
   excuses?(incident: Incident<Facts>): readonly Fault[];
   /** What it can be an effect of. The first that fits wins. */
   follows?(incident: Incident<Facts>): readonly Dependency[];
+  /** Only a rare call shows it, and it does not pass by itself, so a calm log does not say that it is over. */
+  isLatent?(incident: Incident<Facts>): boolean;
   harm(incident: Incident<Facts>, theCase: Case): Partial<Harm>;
   /** Divides incidents that nothing caused into the repeats of one fault each. Without it, by cause and subject. */
   groupRepeats?(roots: Incident<Facts>[]): Work<Map<unknown, Incident<Facts>[]>>;

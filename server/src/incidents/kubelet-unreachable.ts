@@ -25,6 +25,7 @@ export const KUBELET_UNREACHABLE: IncidentKind<Failure['facts']> = {
   isScattered: true,
   isSubjectLocal: true,
   causes: () => ['server-errors'],
+  isLatent: ({ cause }) => cause?.startsWith('certificate') === true,
   harm: ({ facts }) => ({ failures: facts.requests, errors: facts.requests }),
   groupRepeats: (roots) => groupBy(roots, ({ cause }) => cause),
   title: (failure) => describe(failure, ''),

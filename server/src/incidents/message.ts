@@ -142,6 +142,8 @@ function* findMessages(theCase: Case, others: readonly Incident[], period: Chose
     const isTold = (row: number): boolean => {
       if (isCited[row] === 1) return true;
       const run = runs.at(writer[row], timeMs[row]);
+      // Each layer of a program repeats the error on which it ends.
+      if (code === 'fatal' && isCited[run?.rows.exit ?? row] === 1) return true;
       return run?.wasNeverReady === true && (isEcho === true || run.ended !== null);
     };
     const all = yield* filterRows(theCase.messagesOf(code), (row) => !isAftermath(theCase, code, row));

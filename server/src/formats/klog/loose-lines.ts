@@ -14,8 +14,9 @@ export function readSectionHeading(text: string): string | undefined {
 
 export type LooseRole = 'filler' | 'crash' | 'continuation' | 'foreign' | 'unknown';
 
-/** Blank lines, grep's and journalctl's separators, Markdown fences, and pflag's warnings before klog is set up. */
-const FILLER = /^(?:[\s*]*|--|-- .* --|(?:```|~~~)\w*|Flag --[\w-]+ has been deprecated.*)$/;
+/** Blank lines, grep's and journalctl's separators, Markdown fences, a wrapper script's `set -x`, and pflag's warnings before klog is set up. */
+const FILLER =
+  /^(?:[\s*]*|--|-- .* --|(?:```|~~~)\w*|(?:[^[]{0,200}\[\d+\]: )?\++ \S.*|Flag --[\w-]+ has been deprecated.*)$/;
 /** As bash, zsh and PowerShell print it, with any command after it. */
 const PROMPT = /^(?:\(\S+\) )?(?:\[?[\w.-]+@[\w.-]+[: ][^$#%]{0,100}[$#%]|[$#%❯➜]|PS [A-Z]:\\[^>]*>)(?: |$)/;
 /** What Go's own packages print through its standard logger, which the apiserver does not lead into klog. None of it is a fault. */

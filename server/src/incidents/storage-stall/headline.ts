@@ -22,7 +22,11 @@ export function headline({ facts }: Stall, group: readonly Stall[], theCase: Cas
     const [{ periods, totalMs }, all] = [finish(stalledTime(shown)), finish(stalledTime(group))];
     const who = disks.count > 1 ? `Slow disks on ${disks.count} etcd members` : "etcd's slow disk";
     const once = disks.count > 1 ? '' : ` for ${formatDuration(totalMs)}`;
-    const often = all.periods > periods ? ` at least ${times(periods)}` : periods > 1 ? ` ${times(periods)}` : once;
+    const isPart = all.periods > periods;
+    const often =
+      periods > 1
+        ? `${isPart ? ' at least' : ''} ${times(periods)}`
+        : `${once}${isPart ? `, in one of ${all.periods} stalls` : ''}`;
     return `${who}${describeWorst(disks)} stalled storage${often}`;
   }
   const why = group.every((stall) => stall.cause === cause) ? because(cause) : `, at least once${because(cause)}`;

@@ -1,8 +1,9 @@
 import type { Calendar } from '../../case/calendar';
 import type { Case } from '../../case/case';
 import { flagRequests } from '../../case/evidence';
+import { groupBy } from '../../common/rows';
 import { countOf, formatCount, formatDuration, listOf, times } from '../../common/words';
-import { eachMatch, eachRow, type Work } from '../../common/work';
+import { eachMatch, eachRow, finish, type Work } from '../../common/work';
 import type { Incident, Sentence } from '../../model/incident';
 import { Affected, listLeaders } from '../affected';
 import { describeWorst, slowDisksIn } from '../etcd/slow-disks';
@@ -124,20 +125,23 @@ function* describeGroup(stalls: Stall[], theCase: Case): Work<string> {
   const { periods, totalMs } = yield* stalledTime(stalls);
   const when = duringAll(stalls, calendar);
   const nodes = new Set<string>();
-  const causes = new Map<string | null, number>();
   let [longest, atStartUp, approximate] = [stalls[0], 0, 0];
   yield* eachRow(stalls.length, (at) => {
     const stall = stalls[at];
     for (const node of stall.facts.nodes) nodes.add(node);
-    if (stall.cause !== null) causes.set(stall.cause, (causes.get(stall.cause) ?? 0) + 1);
     atStartUp += Number(stall.facts.isDuringStartUp);
     approximate += Number(stall.facts.shownBy === 'errors');
     if (lengthOf(stall) > lengthOf(longest)) longest = stall;
   });
   const lines = linesOf(stalls);
   const worst = describeWorst(slowDisksIn(theCase, lines));
-  const why = [...causes].map(([cause, count]) => `${times(count)}${because(cause)}${cause === 'disk' ? worst : ''}`);
-  const unseen = stalls.filter(({ cause, facts }) => cause === null && facts.storageLog === null).length;
+  // Apiservers that wait for the same etcd see one stall.
+  const countOfStalls = (some: Stall[]): number =>
+    nodes.size > 1 || approximate === stalls.length ? finish(stalledTime(some)).periods : some.length;
+  const why: string[] = [];
+  for (const [cause, same] of yield* groupBy(stalls, (stall) => stall.cause))
+    if (cause !== null) why.push(`${times(countOfStalls(same))}${because(cause)}${cause === 'disk' ? worst : ''}`);
+  const unseen = countOfStalls(stalls.filter(({ cause, facts }) => cause === null && facts.storageLog === null));
   const gap = unseen > 0 ? `, and ${times(unseen)} at a time that etcd's logs do not cover` : '';
   const reasons = why.length > 0 ? `; ${listOf(why)}${gap}` : '';
   if (approximate === stalls.length)
