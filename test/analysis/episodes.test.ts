@@ -98,10 +98,9 @@ describe('health', () => {
     const expired = (atMs) =>
       klog('E', atMs, '"Unable to authenticate the request" err="[invalid bearer token, Token has expired.]"');
     const wakeUps = (count) => each(count, 60 * MINUTE, 60 * MINUTE, (atMs) => each(3, atMs, 2000, expired)).flat();
-    expect([1, 6].map((count) => read(count * 60 * MINUTE + 4500, wakeUps(count)).health)).toEqual([
-      'degraded',
-      'healthy',
-    ]);
+    expect(
+      [1, 6].map((count) => read(count * 60 * MINUTE + 4500, each(50, MINUTE, 1000, routine), wakeUps(count)).health),
+    ).toEqual(['degraded', 'healthy']);
   });
 
   it.each([
