@@ -66,11 +66,12 @@ class Columns {
   }
 
   private resize(capacity: number): void {
-    const columns = Object.entries(this.schema).map(([name, Type]): [string, Column] => {
-      const column = new Type(capacity);
-      column.set(this.columnOf(name) ?? []);
-      return [name, column];
-    });
-    Object.assign(this, Object.fromEntries(columns), { capacity });
+    for (const [name, Type] of Object.entries(this.schema)) {
+      const value = new Type(capacity);
+      value.set(this.columnOf(name) ?? []);
+      // Assigning some twenty computed keys would make V8 turn the table into a hash map, and look up every column.
+      Object.defineProperty(this, name, { value, writable: true, enumerable: true });
+    }
+    this.capacity = capacity;
   }
 }
