@@ -1,4 +1,5 @@
 // From a file or a pipe to text.
+import { isAscii } from 'node:buffer';
 import { closeSync, fstatSync, openSync, read, readSync, type Stats } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { promisify } from 'node:util';
@@ -12,6 +13,8 @@ export type Bytes = Iterable<Buffer> | AsyncIterable<Buffer>;
 export const HEAD_BYTES = 3;
 /** Handing a read to a thread costs about as much as reading a chunk, so a thread reads many. */
 const BACKGROUND_READ_BYTES = 16 * CHUNK_SIZE;
+/** About the length of a trace block. */
+const STRETCH_BYTES = 1024;
 const readInBackground = promisify(read);
 
 export function isGzip(head: Buffer): boolean {
@@ -87,10 +90,28 @@ export async function* decodeText(input: Bytes, onTruncated?: () => void): Async
   try {
     if (isGzip(bytes.head)) bytes = await peekBytes(gunzip(copies(bytes.all), onTruncated), HEAD_BYTES);
     const decoder = decoderFor(bytes.head);
-    for await (const chunk of bytes.all) yield decoder.decode(chunk, { stream: true });
+    for await (const chunk of bytes.all)
+      for (const piece of cutAtAscii(chunk)) yield decoder.decode(piece, { stream: true });
     yield decoder.decode();
   } finally {
     await bytes.close();
+  }
+}
+
+/**
+ * One character beyond Latin-1 makes V8 hold its whole string in two bytes a character, which is far slower to make and to
+ * search. So the stretches of a chunk that are all ASCII become strings of their own.
+ */
+function* cutAtAscii(chunk: Buffer): Generator<Buffer> {
+  if (isAscii(chunk)) return yield chunk;
+  const isAsciiAt = (at: number): boolean => isAscii(chunk.subarray(at, at + STRETCH_BYTES));
+  for (let start = 0, end = 0; start < chunk.length; start = end) {
+    const isPlain = isAsciiAt(start);
+    do end += STRETCH_BYTES;
+    while (end < chunk.length && isAsciiAt(end) === isPlain);
+    // The record that holds such a character must end in its piece, or it would be joined to the next.
+    if (!isPlain) end += STRETCH_BYTES;
+    yield chunk.subarray(start, end);
   }
 }
 

@@ -6,7 +6,7 @@ import type { IndexOptions, LogIndex } from '../index/log-index';
 import { RUN_MARKS } from '../components/components';
 import { BEFORE_VERSION_MS, type Writer } from '../index/writers';
 import { InputError, isReadError } from './bytes';
-import { LogFeed } from './feed';
+import { CHUNK_SIZE, LogFeed } from './feed';
 import { type LogFile, makeRereadable, type Rereadable } from './input';
 import { findOverlap, type Overlap } from './overlap';
 import { findRewrapped } from './rewrapped';
@@ -95,7 +95,7 @@ async function readOpening(file: Rereadable): Promise<Opening> {
   feed.beginFile(file);
   for await (const chunk of file.read()) {
     feed.push(feed.length === 0 ? chunk.replace(/^\0+/, '') : chunk);
-    if (feed.length >= MAX_OPENING_CHARS || feed.index.files[0].records > 0) break;
+    if (feed.length >= MAX_OPENING_CHARS || (feed.length >= CHUNK_SIZE && feed.index.files[0].records > 0)) break;
   }
   const index = feed.endForNow();
   const isProcessStart = startsProcess(index, firstWriterOf(index)?.beganMs ?? NaN);

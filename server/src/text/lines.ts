@@ -67,7 +67,7 @@ export class LineSplitter {
         start = end;
         if (chunk.length - end >= MAX_HELD_CHARS) continue;
         // Most likely the chunk ends inside a record, which can be skimmed once the rest of it has come.
-        this.held = chunk.slice(end) + this.held;
+        this.held = narrowed(chunk.slice(end)) + this.held;
         return;
       }
       this.finishLine(this.pending + chunk.slice(start, newline), mayHoldDebris || !isLineStart);
@@ -144,4 +144,9 @@ export class LineSplitter {
     const line = { text, map: FILE_MAP, index: this.offset, line: this.line, lineOffset: this.lineOffset };
     this.consumer.line(line, mayHoldDebris);
   }
+}
+
+/** A piece of a string that V8 holds in two bytes a character stays so, and would widen every later chunk that it is joined to. */
+function narrowed(text: string): string {
+  return /[\u0100-\uffff]/.test(text) ? text : Buffer.from(text, 'latin1').toString('latin1');
 }

@@ -14,8 +14,9 @@ export interface Place {
 }
 
 const SECRET_WORD = String.raw`pass(?:word|wd|phrase|code)|pwd|secret|token|credentials?|cookie|signature|authorization|jwt|assertion|(?:secret|session)[-_]?id|(?:api|access|private|secret|encryption|account|shared|license|signing|auth|certificate)[-_ ]?key(?:[-_]?id)?|key[-_]?data`;
-const SHORT_WORD = String.raw`(?<![a-z])(?:pass|pin|otp|dsn|auth|creds|sig|psk)`;
-const KEY = `(?:${SECRET_WORD}|${SHORT_WORD})`;
+const SHORT_WORD = '(?:pass|pin|otp|dsn|auth|creds|sig|psk)';
+// V8 skips ahead to a pattern's first letters, but not past a look-behind before them. So these come after their words.
+const KEY = `(?:${SECRET_WORD}|${SHORT_WORD}(?<![a-z]${SHORT_WORD}))`;
 const KEY_HINT =
   /pass|pwd|secret|token|cred|cookie|sig|auth|pin|otp|dsn|psk|jwt|assert|session|(?:[ist]|te|on|ed|se|ng)[-_ ]?key|key[-_]?data/;
 /** Under such a key these are settings and measurements. */
@@ -98,7 +99,7 @@ export const PLACES: readonly Place[] = [
   place(
     /value/,
     'value',
-    /(?:(?:Invalid|Duplicate) value: |Unsupported value: (?!"(?:[A-Z][a-z]{1,12}){1,3}": supported)|\b[Ii]nvalid value (?=")|\bValue"?:\s*(?!\s)|\bvalue:(?=")|(?<=[[ ,])value[:=](?=[^\s=]))/,
+    /alue(?:(?<=(?:Invalid|Duplicate) value): |(?<=Unsupported value): (?!"(?:[A-Z][a-z]{1,12}){1,3}": supported)|(?<=\b[Ii]nvalid value) (?=")|(?<=\bValue)"?:\s*(?!\s)|(?<=\bvalue):(?=")|(?<=[[ ,]value)[:=](?=[^\s=]))/,
   ),
   place(
     /parsing|parse|unmarshal|convert/,

@@ -24,6 +24,7 @@ const OBJECT = `(?<label>${LOGGED_BODY})|(?=\\{${SPACE}(?:${OBJECT_START}))`;
 const [ANY_BODY, OBJECT_ALONE] = [`${MEMBER}|${OBJECT}`, OBJECT].map((source) => new RegExp(source, 'g'));
 /** Members are slow to look for, and most logs have none. */
 const MAY_HOLD_MEMBER = new RegExp(String.raw`${WHOLE_KEY}|(?:"|u0022)(?:${OBJECT_KEY})[\\"]`);
+const MAY_HOLD_OBJECT = /Body|kind|apiVersion/;
 const FIRST_QUOTE = new RegExp(QUOTE);
 
 /** What `tail -c` or a rotation leaves of an event: the end of a body, and the members after it. */
@@ -38,7 +39,8 @@ export interface WithoutBodies {
 
 export function withoutBodies(block: string): WithoutBodies {
   const text = block.replace(HEADLESS_EVENT, '$1');
-  const body = MAY_HOLD_MEMBER.test(text) ? ANY_BODY : OBJECT_ALONE;
+  const body = MAY_HOLD_MEMBER.test(text) ? ANY_BODY : MAY_HOLD_OBJECT.test(text) ? OBJECT_ALONE : undefined;
+  if (!body) return { text, isOpen: false };
   let [result, done, isOpen] = ['', 0, false];
   body.lastIndex = 0;
   for (let match; (match = body.exec(text));) {
