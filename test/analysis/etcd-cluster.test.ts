@@ -33,6 +33,10 @@ const rootsOf = (report) =>
   serious(report).flatMap(({ kind, cause, subject, causedBy }) => (causedBy ? [] : [[kind, cause, subject]]));
 const read = (...lines) => analyse(logOf(lines.flat(9)));
 
+it('does not say that a restart goes on, where the log ends as the member is ready again', () => {
+  expect(read(alone.boot(0), alone.boot(100)).episodes).toMatchObject([{ health: 'degraded', state: 'unclear' }]);
+});
+
 describe('members', () => {
   it('are joined across files, and named in place of their IDs', async () => {
     const drift = zap('warn', 50, 'prober found high clock drift', { 'remote-peer-id': MEMBERS['cp-3'].id });

@@ -35,7 +35,7 @@ async function measureWebview(logPath, command, measureMore) {
   const otherExtensions = [join(import.meta.dirname, 'empty-webview')];
   const { page, runCommand, close } = await openWorkbench({ file: logPath, otherExtensions });
   try {
-    await page.locator('.statusbar-item', { hasText: /\d incidents?/ }).waitFor({ timeout: ANALYSIS_TIMEOUT_MS });
+    await page.locator('.statusbar-item', { hasText: /\d traces/ }).waitFor({ timeout: ANALYSIS_TIMEOUT_MS });
     await page.evaluate(whenIdle);
     await page.evaluate(() => window.addEventListener('click', () => (window.commandAtMs = Date.now()), true));
     await runCommand(command);
@@ -51,11 +51,12 @@ async function measureZooms(panel) {
   await panel.evaluate(watchPanel);
   const zoomsMs = [];
   for (let round = 0; round < ZOOMS; round++) {
+    // A long log also opens zoomed in.
+    await panel.getByText('Reset zoom').click();
+    await whenDrawn(panel);
     await dragTimeline(panel, 0.1 + round * 0.05, 0.7 + round * 0.05);
     await panel.getByText('Open these lines').waitFor();
     zoomsMs.push((await lastDrawnAtMs(panel)) - (await panel.evaluate(() => window.releasedAtMs)));
-    await panel.getByText('Reset zoom').click();
-    await whenDrawn(panel);
   }
   const largestMessageBytes = await panel.evaluate(() =>
     Math.max(...window.messages.map((message) => new Blob([JSON.stringify(message)]).size)),

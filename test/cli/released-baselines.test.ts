@@ -29,6 +29,15 @@ describe.each(['826e2e2', '9ec9814'])('a report that %s saved', (commit) => {
     expect(statusOf(path, [join(LOGS, path)])).toBe(0),
   );
 
+  if (commit === '9ec9814')
+    it('passes a case of whose etcd log it read less, and in which it saw nothing', () => {
+      const path = 'cases/1.34.3-default';
+      const [entry] = structuredClone(saved[path]).files;
+      for (const source of entry.sources) if (source.format === 'etcd') source.records -= 5;
+      const baseline = file('less.json', JSON.stringify({ ...saved[path], files: [{ ...entry, incidents: [] }] }));
+      expect(run(['report', join(LOGS, path), '--fail-on=new', '--baseline', baseline]).status).toBe(0);
+    });
+
   it('passes the same failure in another run', () =>
     expect(statusOf('failures/1.34.3-port-in-use/apiserver.log', [], PORT_IN_USE)).toBe(0));
 

@@ -62,7 +62,10 @@ export const ETCD_RESTART: IncidentKind<EtcdRestart> = {
       ? []
       : [{ on: ['etcd-member-away', 'no-storage'], afterMs: 30_000 }, ...(isOfNode ? [OF_SHARED_PROCESS] : [])],
   // An exit on an error is counted with the member's failure.
-  harm: ({ facts }) => (facts.ended === 'unknown' ? { endedProcesses: 1 } : {}),
+  harm: ({ facts }) => ({
+    endedProcesses: Number(facts.ended === 'unknown'),
+    ...(facts.readyAfterMs !== null && { isOngoing: false }),
+  }),
   groupRepeats: (roots) => groupBy(roots, ({ facts }) => facts.ended),
   title: ({ facts }) => `etcd restart ${HOW[facts.ended]}`,
   describe: (restart, calendar) => {

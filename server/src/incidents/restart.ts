@@ -47,7 +47,7 @@ export const RESTART: IncidentKind<Restart> = {
           { on: ['exit'], afterMs: MAX_RESTART_MS },
         ],
   // An exit on an error is an incident of its own.
-  harm: ({ facts }) => ({ endedProcesses: Number(!facts.isClean && facts.fatalError === null) }),
+  harm: ({ facts }) => ({ endedProcesses: Number(!facts.isClean && facts.fatalError === null), isOngoing: false }),
   groupRepeats: (roots) => groupBy(roots, ({ facts }) => facts.isClean),
   title: ({ facts: { isClean, fatalError } }) =>
     `Restart ${isClean ? 'after a clean shutdown' : fatalError === null ? 'with no shutdown logged' : 'after a fatal error'}`,

@@ -35,10 +35,11 @@ export function parseBaseline(text: string, rename = (subject: string) => subjec
 
 function earlierReleaseOf(entry: Fields): EarlierRelease {
   const { records, traces } = { ...(entry.counts as Fields) };
-  const logs = entry.sources ? objectsIn(entry.sources) : [{ start: entry.start, end: entry.end, records }];
+  const logs: Fields[] = entry.sources ? objectsIn(entry.sources) : [{ start: entry.start, end: entry.end, records }];
   return {
     isVersion01: entry.episodes === undefined,
-    logs: logs.map(({ start, end, records }) => ({ start, end, records })),
+    // Version 0.1 passed over some of etcd's records.
+    logs: logs.map(({ start, end, records, format }) => ({ start, end, records: format === 'etcd' ? null : records })),
     traces,
     unknownWordings: objectsIn(entry.findings).flatMap(({ code, subject }) =>
       code === 'unknown-message' ? [wordsOf(textIn(subject) ?? '')] : [],

@@ -38,7 +38,7 @@ function coversSameLogs(theCase: Case, { earlier }: Run, countsRecords: boolean)
       (log) =>
         index.clock.format(log.firstMs) === start &&
         index.clock.format(log.lastMs) === end &&
-        (!countsRecords || log.records === records),
+        (!countsRecords || records === null || log.records === records),
     );
   const readThen = sources.filter(({ format }) => format === 'apiserver' || format === 'audit');
   return earlier.logs.length >= readThen.length && earlier.logs.every(isOurs);
