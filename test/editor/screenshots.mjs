@@ -49,7 +49,9 @@ async function pictureEditor({ page, goTo, runCommand }) {
     await runCommand(title);
   await page.setViewportSize({ width: 1100, height: 600 });
   await runCommand('API Server Log: Open Example Log');
-  await page.locator('.statusbar-item', { hasText: /\d incidents/ }).waitFor();
+  await page.locator('.statusbar-item', { hasText: /\d episodes/ }).waitFor();
+  await page.locator('.notification-toast').waitFor();
+  await runCommand('Notifications: Clear All Notifications');
   const { line, column } = firstStalledTrace();
   await goTo(line, column);
   await page.locator('.codelens-decoration:visible', { hasText: 'Storage stall' }).first().waitFor();
@@ -66,8 +68,7 @@ async function pictureEditor({ page, goTo, runCommand }) {
 async function pictureCase({ page }) {
   const panel = await findOverview(page, path.basename(EXAMPLE_CASE));
   await whenDrawn(panel);
-  // The recording slows etcd's disk from 08:40:36 on.
-  await sideBarRows(page, /Storage stall.*08:40:3[6-9]/).click();
+  await sideBarRows(page, /^Storage stalled twice/).click();
   await page.locator('.codelens-decoration:visible', { hasText: 'Storage stall' }).first().waitFor();
   await widen(page, '.part.sidebar', 110);
   await widen(page, '.editor-group-container', -80);

@@ -116,6 +116,17 @@ it.skipIf(spawnSync('xz', ['--version']).error)('reads tar.xz, and a log in xz',
 });
 
 describe('a folder', () => {
+  it('takes an archive of one file for no node', async () => {
+    const files = {
+      'cp-1/kube-apiserver.log.zip': await zipOf({ 'kube-apiserver.log': SMALL }),
+      'cp-1/etcd.log': ETCD,
+    };
+    expect(Object.keys(recordsByLog(caseOf(layOut('packed-one', files)))).sort()).toEqual([
+      'cp-1 apiserver',
+      'cp-1 etcd',
+    ]);
+  });
+
   it('says what was read, passed over and is missing', () => {
     const entry = caseOf(
       layOut('gaps', {

@@ -6,7 +6,8 @@ export function formatDuration(durationMs: number): string {
   if (durationMs < 1000) return `${durationMs >= 100 ? Math.floor(durationMs) : Number(durationMs.toFixed(1))} ms`;
   const seconds = durationMs / 1000;
   if (seconds < 999.5) return `${seconds.toPrecision(3)} s`;
-  return seconds < 7200 ? `${(seconds / 60).toPrecision(3)} min` : `${(seconds / 3600).toFixed(2)} h`;
+  if (seconds < 7200) return `${(seconds / 60).toPrecision(3)} min`;
+  return seconds < 48 * 3600 ? `${(seconds / 3600).toPrecision(3)} h` : `${(seconds / 86_400).toFixed(1)} days`;
 }
 
 export function formatPercent(part: number, whole: number): string {

@@ -9,6 +9,7 @@ import { duringAll, listSubjects } from '../incidents/kind';
 import { harmOf, incidentChecks, kindOf, withNames } from '../incidents/kinds';
 import type { Incident, Sentence } from '../model/incident';
 import type { Episode } from './episodes';
+import { WINDOW_MS } from './health';
 import { costOf } from './impact';
 
 export const MAX_HEADLINE_WORDS = 30;
@@ -94,7 +95,8 @@ export function effectsByKind({ root, effects }: Episode, theCase: Case): Incide
 /** "12 calls failed; calls waited for up to 18.0 s". Empty if it did no harm that can be measured. */
 export function describeHarm({ impact }: Episode): string {
   const { outageMs, failures, longestWaitMs, waitingMs, peakWaitingMs, windowMs, lostLeases, endedProcesses } = impact;
-  const share = windowMs > 0 && `${formatPercent(peakWaitingMs, windowMs)} of the worst ${formatDuration(windowMs)}`;
+  const whole = windowMs < WINDOW_MS ? 'the time' : `the worst ${WINDOW_MS / 60_000} minutes`;
+  const share = windowMs > 0 && `${formatPercent(peakWaitingMs, windowMs)} of ${whole}`;
   const parts = [
     outageMs >= 1000 && `no service for ${formatDuration(outageMs)}`,
     failures > 0 && countOf(failures, 'failure'),

@@ -13,7 +13,7 @@ const COMMON_FOLDER =
 /** From here on, a path is the tool's own. */
 const TOOL_FOLDER =
   /\/(?:(?:pods\/)?[^/_]+_[^/_]+_[^/_]+\/[^/]+\/\d+\.log|namespaces\/|audit_logs\/|static-pods\/|cluster-resources\/|sos_commands\/|kube-system\/[^/]+\/logs\.txt).*/;
-const ARCHIVE_ENDING = /\.(?:tar|tgz|tar\.gz|txz|tar\.xz|zip)$/i;
+const ARCHIVE_ENDING = /\.(?:tar|tgz|tar\.gz|txz|tar\.xz|xz|zip)$/i;
 /** `kube-apiserver-cp-2.log`, but not `kube-apiserver-audit.log`, a previous log or a rotated one. */
 const NAMED_FOR_NODE =
   /\/(?:kube-apiserver-audit|(?:kube-)?(?:apiserver|controller-manager|scheduler)|audit|etcd)[-_](?!(?:audit|previous|prev|old|new|current|exited|events)\b|\d{4})([^/]+?)(?:-previous)?\.(?:log|txt|json)[^/]*$/;
@@ -47,9 +47,12 @@ export function placeLogs(logs: FoundLog[]): Placement {
 /** The folder that stands for the machine: the nearest that is neither a tool's nor a common one. */
 function hostFolderOf(path: string): string {
   const [bundle, ...folders] = path.replace(TOOL_FOLDER, '/').split('/').slice(0, -1);
-  // An archive is mostly named for its one folder.
-  const isWrapper = (folder: string, at: number): boolean =>
-    ARCHIVE_ENDING.test(folder) && folders[at + 1]?.startsWith(folder.replace(ARCHIVE_ENDING, ''));
+  const file = path.slice(path.lastIndexOf('/') + 1);
+  // An archive is mostly named for its one folder, or its one file.
+  const isWrapper = (folder: string, at: number): boolean => {
+    const stem = folder.replace(ARCHIVE_ENDING, '');
+    return stem !== folder && (folders.at(at + 1)?.startsWith(stem) ?? file === stem);
+  };
   return [bundle, ...folders.filter((folder, at) => !COMMON_FOLDER.test(folder) && !isWrapper(folder, at))]
     .map((folder) => folder.replace(ARCHIVE_ENDING, ''))
     .join('/');

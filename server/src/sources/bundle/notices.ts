@@ -1,7 +1,9 @@
 // What a bundle's report must say beside its findings: what was read, what was passed over and what is missing.
 import type { Case } from '../../case/case';
 import { type Source, sourcesOf } from '../../case/sources';
+import { groupBy } from '../../common/rows';
 import { countOf, listOf } from '../../common/words';
+import { finish } from '../../common/work';
 import type { Notice } from '../../model/finding';
 import { COMPONENT_NAMES, type LogFormat } from '../../components/components';
 import type { Bundle } from './bundle';
@@ -75,10 +77,15 @@ function nodesWith(sources: Source[], format?: LogFormat): string[] {
 }
 
 function describeRead(sources: Source[]): string {
-  const groups = [...new Set([...WANTED, ...COMPONENT_NAMES])].flatMap((format) => {
-    const [files, nodes] = [sources.filter((source) => source.format === format).length, nodesWith(sources, format)];
+  const formats = [...new Set([...WANTED, ...COMPONENT_NAMES])].filter((format) =>
+    sources.some((source) => source.format === format),
+  );
+  const byNodes = finish(groupBy(formats, (format) => nodesWith(sources, format).join()));
+  const groups = Array.from(byNodes.values(), (alike) => {
+    const files = new Set(sources.flatMap(({ format, path }) => (alike.includes(format) ? path : [])));
+    const nodes = nodesWith(sources, alike[0]);
     const whose = nodes.length > 0 ? ` of ${listOf(nodes, MOST_NAMED)}` : '';
-    return files === 0 ? [] : `the ${format} log${nodes.length > 1 ? 's' : ''}${whose} (${countOf(files, 'file')})`;
+    return `the ${listOf(alike)} log${nodes.length > 1 || alike.length > 1 ? 's' : ''}${whose} (${countOf(files.size, 'file')})`;
   });
   return `Read: ${groups.join('; ')}.`;
 }
