@@ -41,17 +41,10 @@ async function save(page, name, { withSideBar = false } = {}) {
 }
 
 async function pictureEditor({ page, goTo, runCommand }) {
-  for (const title of [
-    'API Server Log: Close Case',
-    'View: Close All Editors',
-    'View: Toggle Primary Side Bar Visibility',
-  ])
-    await runCommand(title);
+  for (const title of ['View: Close All Editors', 'View: Toggle Primary Side Bar Visibility']) await runCommand(title);
   await page.setViewportSize({ width: 1100, height: 600 });
   await runCommand('API Server Log: Open Example Log');
   await page.locator('.statusbar-item', { hasText: /\d episodes/ }).waitFor();
-  await page.locator('.notification-toast').waitFor();
-  await runCommand('Notifications: Clear All Notifications');
   const { line, column } = firstStalledTrace();
   await goTo(line, column);
   await page.locator('.codelens-decoration:visible', { hasText: 'Storage stall' }).first().waitFor();
