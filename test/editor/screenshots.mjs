@@ -40,10 +40,10 @@ async function save(page, name, { withSideBar = false } = {}) {
   console.log(`docs/images/${name}: ${Math.round(picture.length / 1000)} KB`);
 }
 
-async function pictureEditor({ page, goTo, runCommand }) {
+async function pictureEditor({ page, goTo, openFile, runCommand }) {
   for (const title of ['View: Close All Editors', 'View: Toggle Primary Side Bar Visibility']) await runCommand(title);
   await page.setViewportSize({ width: 1100, height: 600 });
-  await runCommand('API Server Log: Open Example Log');
+  await openFile(EXAMPLE_LOG);
   await page.locator('.statusbar-item', { hasText: /\d episodes/ }).waitFor();
   const { line, column } = firstStalledTrace();
   await goTo(line, column);
