@@ -359,3 +359,87 @@ describe("RKE2's journal", () => {
     ).toEqual([]);
   });
 });
+
+describe('a part of a log', () => {
+  const selfSigned = klog('I', 0, 'Generated self-signed cert in-memory', { caller: 'serving.go:386' });
+
+  it("gives the apiserver nothing of a minikube tail that lacks the apiserver's section", () => {
+    const report = read(
+      calm(0, 60_000),
+      '==> kube-scheduler [136a5fa01f50] <==',
+      schedulerStart(0),
+      '==> storage-provisioner [9a2ca6412bf9] <==',
+      klog('F', 70_000, 'error getting server version: i/o timeout', { caller: 'main.go:39' }),
+    );
+    expect([report.health, report.processes, report.incidents]).toEqual(['unknown', [], []]);
+  });
+
+  it.each([
+    [
+      'scheduler',
+      [
+        selfSigned,
+        klog(
+          'E',
+          30,
+          '"command failed" err="failed to create listener: failed to listen on 127.0.0.1:10259: address already in use"',
+        ),
+      ],
+    ],
+    ['controller-manager', ['  -h, --help   help for kube-controller-manager', '', 'Error: unknown flag: --a']],
+  ])('tells a failed start of the %s from one of the apiserver', (subject, lines) => {
+    expect(read(lines).incidents).toMatchObject([{ kind: 'component-failure', subject }]);
+  });
+
+  it('is too short to be called healthy if it covers a moment of a running apiserver', () => {
+    const admitted = (atMs) => klog('I', atMs, 'quota admission added evaluator for: pods');
+    expect([500, 60_000].map((stepMs) => read(each(4, 0, stepMs, admitted)).health)).toEqual(['unknown', 'healthy']);
+  });
+
+  it('says why a supervisor waits for its datastore, and that this is no fault in a start that ends well', () => {
+    const start = logfmt('info', 0, 'Starting rke2 v1.30.4+rke2r1 (abc)');
+    const waits = each(50, 1000, 5000, (atMs) =>
+      logfmt('info', atMs, 'Failed to test data store connection: this server is not a member. Found [a=b]'),
+    );
+    expect(read(start, waits).headline).toMatch(/^Down: .*not ready for 245 s.*: this server is not a member \(/);
+    expect(read(start, waits, logfmt('info', 250_000, 'rke2 is up and running')).episodes).toEqual([]);
+  });
+
+  it("reads k3s's last words as a terminal shows them", () => {
+    const { headline } = read(
+      'INFO[0000] Starting k3s v1.30.2+k3s2 (abc)  ',
+      'FATA[0002] starting kubernetes: no database',
+    );
+    expect(headline).toBe('Down: k3s failed to start: starting kubernetes: no database.');
+  });
+
+  it("takes the kernel's word that it killed the apiserver, and not another process", () => {
+    const killed = (name) => [
+      tagged('kube-apiserver[500]', boot(0, { pid: 500 }), calm(3000, 60_000, { pid: 500 })),
+      `Mar 05 10:01:05 cp-1 kernel: Out of memory: Killed process 500 (${name}) total-vm:404820kB`,
+    ];
+    expect(read(killed('kube-apiserver')).headline).toMatch(/^Down: .*lack of memory/);
+    expect(read(killed('java')).health).toBe('healthy');
+  });
+
+  it('says that a scheduler is forbidden its lease', () => {
+    const forbidden = (atMs) =>
+      klog(
+        'E',
+        atMs,
+        'error retrieving resource lock kube-system/kube-scheduler: leases "kube-scheduler" is forbidden: User "system:anonymous"',
+      );
+    const { health, incidents } = read(each(60, 0, 5000, forbidden));
+    expect([health, incidents[0].cause]).toEqual(['degraded', 'forbidden']);
+  });
+
+  it('mentions clients that refuse the certificate, and not probes that hang up', () => {
+    const told = (error) =>
+      read(
+        boot(0),
+        each(9, 60_000, 5000, (atMs) => klog('I', atMs, `http: TLS handshake error from 10.0.0.7:1: ${error}`)),
+      ).verdict.join();
+    expect(told('remote error: tls: bad certificate')).toContain('bad certificate');
+    expect(told('EOF')).not.toContain('handshake');
+  });
+});

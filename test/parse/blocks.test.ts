@@ -128,8 +128,8 @@ describe('times', () => {
   it('take 29 February as a day, and do not invent one', () => {
     const lengthOf = (...dates) =>
       analyse(dates.map((date) => routine(0).replace('I0305', `I${date}`)).join('\n')).verdict.join(' ');
-    expect(lengthOf('0228', '0301')).toContain('(24.00 h)');
-    expect(lengthOf('0228', '0229', '0301')).toContain('(48.00 h)');
+    expect(lengthOf('0228', '0301')).toContain('(24.0 h)');
+    expect(lengthOf('0228', '0229', '0301')).toContain('(2.0 days)');
   });
 
   it('are UTC in a JSON log, whatever zone the trace is in', () => {

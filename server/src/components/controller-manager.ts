@@ -12,7 +12,8 @@ export const CONTROLLER_MANAGER = defineComponent({
   },
   marks: {
     source: /kube-controller-manager(?!-(?:operator|guard|recovery|cert))/,
-    message: /^.{0,60}(?:lock|lease)[ ."=]+kube-system\/kube-controller-manager\b|^Serving securely on \S+:10257\b/,
+    message:
+      /^.{0,60}(?:lock|lease)[ ."=]+kube-system\/kube-controller-manager\b|^(?:Serving securely|.{0,60}failed to listen) on \S+:10257\b/,
     frame: /^\s+kube-controller-manager \[flags\]|\/cmd\/kube-controller-manager\//,
     caller:
       /(?:^|[\s/])(?:controllermanager|replica_set|garbagecollector|graph_builder|(?:deployment|job|node_lifecycle|resource_quota|namespace|endpoints|endpointslice|daemon|pv|attach_detach)_controller|range_allocator|stateful_set|horizontal|cronjob_controllerv2|taint_manager)\.go:|^kube-controller-manager$/,

@@ -10,7 +10,7 @@ export const OTHER_CALLER = new RegExp(
   ].join('|')})\\.go:`,
 );
 export const OTHER_MESSAGE =
-  /^"?(?:Kubelet version|Using \w+ Proxier|Serving securely on \S+:10258\b|No authentication-kubeconfig provided|error retrieving resource lock)/;
+  /^"?(?:Kubelet version|Using \w+ Proxier|Serving securely on \S+:10258\b|No authentication-kubeconfig provided|error retrieving resource lock|Generated self-signed cert in-memory|command failed" err="unable to load configmap based)/;
 /** As a journal, a pod or a section of a bundle is named. */
 export const OTHER_SOURCE =
   /\b(?:coredns|kubelet|kube-proxy|scheduler|controller-manager|containerd|dockerd|crio|dmesg)\b/;

@@ -10,6 +10,8 @@ import { OTHER_CALLER, OTHER_MESSAGE, OTHER_SOURCE } from './others';
 
 /** As `cluster-info dump`, `kubectl logs --prefix` and stern name a container of a control plane's pod. */
 const CONTAINER = /\[([\w-]+) of pod \S*kube-|kube-(?:apiserver|controller-manager|scheduler)-[\w.-]+[/ ]([\w-]+)$/;
+/** A section of `minikube logs` or of `cluster-info dump`, where each heading names its program. */
+const SECTION_OF_DUMP = /^\[(?:kube-apiserver|container status|Last Start|\S+ \["?[\da-f]{8,}"?\]|\S+ of pod )/;
 const APISERVER_CONTAINER = /^(?:kube-)?apiserver$/;
 /** These run the apiserver and its neighbours in one process. */
 const SHARED_SOURCE = /\b(?:k3s|k0s)$|kubelite/;
@@ -144,7 +146,7 @@ export function identifyWriters(all: readonly Recognition[]): (ComponentName | u
   const isSidecar = ({ source }: Recognition): boolean => !APISERVER_CONTAINER.test(containerOf(source) ?? 'apiserver');
   const hasNamed = active.some(isNamed);
   const hasOwnContainer = writers.some(({ source }) => APISERVER_CONTAINER.test(containerOf(source) ?? ''));
-  const hasOwnSection = all.some(({ source }) => /^\[(?:kube-apiserver|container status|Last Start)/.test(source));
+  const hasSections = all.some(({ source }) => SECTION_OF_DUMP.test(source));
   const neighbours = all.filter(({ component, records }) => records > 0 && NEIGHBOURS.includes(component));
   const hasUnnamed = !active.every(isNamedOther) || neighbours.length > 0;
   const isForeign = (writer: Recognition): boolean => {
@@ -154,9 +156,9 @@ export function identifyWriters(all: readonly Recognition[]): (ComponentName | u
     if (hasOwnContainer && isSidecar(writer)) return true;
     if (isNamed(writer)) return false;
     // What stands outside the sections of `minikube logs` is minikube's own, and the other sections are other programs'.
-    if (source === '' && (hasOwnSection || active.some((one) => one.source.startsWith('[') && isNamed(one))))
+    if (source === '' && (hasSections || active.some((one) => one.source.startsWith('[') && isNamed(one))))
       return !writer.isSure;
-    if (source.startsWith('[') && hasOwnSection) return true;
+    if (source.startsWith('[') && hasSections) return true;
     // An earlier run of a neighbour can have printed nothing that names it.
     if (!writer.isSure && neighbours.some((other) => other.source === source)) return true;
     // A host can be called etcd-1, so a name only counts against a writer when nothing speaks for it.

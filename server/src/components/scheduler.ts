@@ -13,7 +13,7 @@ export const SCHEDULER = defineComponent({
   marks: {
     source: /kube-scheduler(?!-(?:operator|guard|recovery|cert))/,
     message:
-      /^.{0,60}(?:lock|lease)[ ."=]+[\w-]+\/kube-scheduler\b|^Serving securely on \S+:10259\b|^"?Starting Kubernetes Scheduler/,
+      /^.{0,60}(?:lock|lease)[ ."=]+[\w-]+\/kube-scheduler\b|^(?:Serving securely|.{0,60}failed to listen) on \S+:10259\b|^"?Starting Kubernetes Scheduler/,
     frame: /^\s+kube-scheduler \[flags\]|\/cmd\/kube-scheduler\//,
     caller: /(?:^|[\s/])(?:schedule_one|scheduler|scheduling_queue)\.go:|^kube-scheduler$/,
   },

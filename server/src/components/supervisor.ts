@@ -25,7 +25,7 @@ export const SUPERVISOR = defineComponent({
     // A journal's tag comes last. A host can be called k3s-1, and containerd writes logfmt too.
     source: /\b(?:k3s|rke2|k0s|kine)$/,
     message:
-      /^(?:Starting (?:k3s|rke2) v1|(?:k3s|rke2) is up and running|Running kube-apiserver|Waiting for API server to become|Kine available|Slow SQL|error while (?:range|get|list)|error in txn|Compact failed|COMPACT |Failed to (?:list latest changes|ping database)|Errors present on etcd|starting kubernetes: )/,
+      /^(?:Starting (?:k3s|rke2) v1|(?:k3s|rke2) is up and running|Running kube-apiserver|Waiting for API server to become|Kine available|Slow SQL|error while (?:range|get|list)|error in txn|Compact failed|COMPACT |Failed to (?:list latest changes|ping database)|Errors present on etcd|Failed to test (?:data store|etcd) connection|starting kubernetes: )/,
   },
   rules: RULES,
   match: (record) => matchRule(record, messageOf(record)),
@@ -46,7 +46,7 @@ export function supervisedProgramOf(source: string, version: string | null): str
 
 function messageOf({ text, messageStart, syntax }: LogRecord): string {
   const message = text.slice(messageStart);
-  if (syntax !== 'logfmt') return message;
+  if (syntax !== 'logfmt' || !text.startsWith('time=')) return message.trimEnd();
   return (
     message.includes('" duration=') ? message : message.replace(/(?<!\\)"(?: [\w-]+=.*)?$/, (end) => end.slice(1))
   ).replace(/\\(["\\])/g, '$1');

@@ -74,11 +74,14 @@ function* conclude(theCase: Case, whole: Incident[], notices: Notice[], span: Ch
   yield* linkEffects(theCase, rest, chosen);
   const found = yield* mostSeriousFirst(theCase, chosen.concat(rest));
   const all = yield* findEpisodes(theCase, found);
+  const limits = limitsOf(theCase, notices, span);
+  // What another program logged tells nothing of the control plane's health.
+  for (const episode of limits.isOriginUncertain ? all : [])
+    if (episode.health !== 'healthy') episode.health = 'unknown';
   // A few lines that did no harm stand in the table of findings, and make no episode.
   const episodes = all.filter(({ health, root }) => health !== 'healthy' || !kindOf(root).listedUnder);
   for (const [at, episode] of episodes.entries()) episode.id = `episode-${at + 1}`;
   const harmful = new Set(episodes.flatMap(({ root, roots }) => (kindOf(root).listedUnder ? roots : [])));
-  const limits = limitsOf(theCase, notices, span);
   const refusal = findRefusal(theCase, notices);
   return {
     theCase,

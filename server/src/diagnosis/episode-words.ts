@@ -39,7 +39,7 @@ export function headlineOf(episode: Episode, theCase: Case): string {
     forms.find((form) => health === 'down' && MIN_CAUSE_WORDS + wordCount(form) <= room) ??
     '';
   const clause = `${clipWords(cause, room - wordCount(effects.slice(1)))}${effects}${when}`;
-  return `${opening} ${clause}${/[.…]$/.test(clause) ? '' : '.'}`;
+  return `${opening} ${clause}${/[.…?!]$/.test(clause) ? '' : '.'}`;
 }
 
 /** An acronym or a name with a capital inside stays as it is. */

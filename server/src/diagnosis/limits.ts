@@ -1,10 +1,13 @@
 // What could not be seen, and so keeps a case from being called healthy, or must be said beside it.
 import type { Case } from '../case/case';
+import { formatDuration } from '../common/words';
 import type { Notice } from '../model/finding';
 import type { ChosenPeriod } from '../model/incident';
 import { noticeOnTraces } from './notices';
 
 const MAX_START_UP_MS = 60_000;
+/** A call that is lost takes this long to time out, so a shorter log cannot show that none was. */
+const MIN_COVERED_MS = 5000;
 
 export interface Limits {
   /** Why the case cannot be called healthy, as a clause. */
@@ -36,6 +39,12 @@ export function limitsOf(theCase: Case, notices: readonly Notice[], span: Chosen
   const isSeenFromOutside = (['apiserver', 'etcd'] as const).every(
     (name) => theCase.components.writersOf(name).length === 0,
   );
+  const lengthMs = theCase.lastMs - theCase.firstMs;
+  // A trace, a finished start or an end tells something by itself.
+  const isMoment =
+    lengthMs < MIN_COVERED_MS &&
+    counts.traces === 0 &&
+    !runs.of('apiserver').some(({ rows, ended }) => (rows.serving ?? rows.ready ?? ended) !== null);
   const lost = notices.find((notice) => notice.lost)?.lost;
   const largeGap = notices.find(({ gap }) => gap?.isLarge)?.gap;
   const doubts: [boolean, string][] = [
@@ -47,6 +56,7 @@ export function limitsOf(theCase: Case, notices: readonly Notice[], span: Chosen
     [isSeenFromOutside, "neither an apiserver's log nor etcd's was read"],
     [hasNoOutcome, 'the audit log does not say how any request ended'],
     [isStarting, 'the log ends while the apiserver is still starting'],
+    [isMoment, `the logs cover only ${formatDuration(lengthMs)}`],
   ];
   return {
     doubt: doubts.find(([holds]) => holds)?.[1],

@@ -103,7 +103,12 @@ function describeQuiet(theCase: Case, limits: Limits): Sentence {
   const { doubt, traces, losses } = limits;
   const { components, runs, calendar, firstMs, lastMs } = theCase;
   if (theCase.counts.records === 0) return plain('No apiserver record was found, so nothing can be said of this log.');
-  if (doubt !== undefined) return plain(`Nothing here shows trouble, but ${doubt}.`);
+  const calls = theCase.messagesOf('apiserver-call-failed').length;
+  const seen =
+    calls > 0
+      ? `${countOf(calls, 'call')} to the apiserver failed, which a start or a stop can explain`
+      : 'Nothing here shows trouble';
+  if (doubt !== undefined) return plain(`${seen}, but ${doubt}.`);
   if (limits.period !== '') return plain(`No incident or serious error was found${limits.period}.`);
   const period = lastMs > firstMs ? `${calendar.during(firstMs, lastMs)} (${formatDuration(lastMs - firstMs)})` : '';
   const [own, etcds] = [components.writersOf('apiserver'), components.writersOf('etcd')].map((writers) =>

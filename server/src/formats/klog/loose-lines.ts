@@ -41,7 +41,7 @@ const FOREIGN =
 
 /** A wrong flag's error behind any prefix, and any last words behind one that names a component, as a journal's tag does. */
 const LAST_WORDS =
-  /(?<=\s)Error: (?:unknown (?:shorthand )?flag: |invalid argument "[^"]*" for "--)|(?<=(?:^|[\s[/])(?:(?:kube-)?apiserver|kube-controller-manager|kube-scheduler)[\w./-]*(?:\[\d+\]:|:|\]) )(?:Error|error|panic|fatal error): (?!\S+ from server)/;
+  /(?<=\s)Error: (?:unknown (?:shorthand )?flag: |invalid argument "[^"]*" for "--)|(?<=(?:^|[\s[/])(?:(?:kube-|microk8s\.daemon-)?apiserver|kube-controller-manager|kube-scheduler)[\w./-]*(?:\[\d+\]:|:|\]) )(?:Error|error|panic|fatal error): (?!\S+ from server)/;
 /** A piece of a klog header, or of one of zap's. */
 const HEADER_REMAINS = /[IWEF][01]\d[0-3]\d \d\d:\d\d|:\d\d\.\d{6} +\d+ \w|"(?:ts|caller)":/;
 /** A date or a time, other than the one that `kubectl logs --timestamps` puts before any line, or a word for trouble. */
@@ -59,7 +59,9 @@ export function findLastWords(text: string): number {
 
 /** The program that a usage text is of. With a wrong flag, nothing else tells whose the error after it is. */
 export function programOfUsage(text: string): string | undefined {
-  return text.endsWith(' [flags]') ? /(?:^|\s)(kube-[a-z-]+) \[flags\]$/.exec(text)?.[1] : undefined;
+  if (text.endsWith(' [flags]')) return /(?:^|\s)(kube-[a-z-]+) \[flags\]$/.exec(text)?.[1];
+  // A tail has only its end.
+  return text.includes('--help ') ? /help for (kube-[a-z-]+)$/.exec(text)?.[1] : undefined;
 }
 
 /** Only what may have been a record is a loss. A tail that is cut by size starts in the middle of one. */

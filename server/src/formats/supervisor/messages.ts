@@ -5,12 +5,18 @@ const MAX_ERROR_CHARS = 320;
 const marker = { severity: 'marker', checks: [] as string[] } as const;
 
 /** systemd's own words for these are its src/core/unit.c and service.c. */
-function describeUnitExit({ signal, status, result }: Record<string, string | undefined>): string {
+function describeUnitExit({ signal, status, result, result2 }: Record<string, string | undefined>): string {
   if (signal !== undefined) return `it was killed by SIG${signal}`;
   if (status !== undefined) return `it exited with status ${status}`;
-  return result === undefined
+  return (result ?? result2) === undefined
     ? 'it did not become ready in time, and systemd ended it'
     : 'the kernel killed it for lack of memory';
+}
+
+/** The first sentence of an error, or what a failed dial came to. */
+function reasonIn(error: string): string {
+  const reason = /connection refused|context deadline exceeded/.exec(error)?.[0] ?? error.split('. ')[0];
+  return withoutCredentials(reason).slice(0, MAX_ERROR_CHARS);
 }
 
 export const SUPERVISOR_RULES = defineRules([
@@ -38,9 +44,19 @@ export const SUPERVISOR_RULES = defineRules([
     code: 'apiserver-awaited',
     title: 'The service waits for its apiserver',
     explanation: 'That is normal for the first minutes of a start. The line is repeated until the apiserver is ready.',
-    pattern: /^(?:Waiting for API server to become available|Polling for API server readiness)/,
+    pattern:
+      /^(?:Waiting for API server to become available|Polling for API server readiness|Waiting to retrieve [\w-]+ configuration; server is not ready: \S+readyz: 5)/,
     read: () => ({ detail: 'not-ready' }),
     samples: ['I Waiting for API server to become available'],
+  },
+  {
+    ...marker,
+    code: 'datastore-awaited',
+    title: 'The service waits for its datastore',
+    explanation: 'It starts no apiserver until etcd answers. The line is repeated, and says why the last try failed.',
+    pattern: /^Failed to test (?:data store|etcd) connection: (?<error>.*)/,
+    read: ({ error = '' }) => ({ subject: reasonIn(error), detail: 'not-ready' }),
+    samples: ['I Failed to test data store connection: context deadline exceeded'],
   },
   {
     ...marker,
@@ -54,14 +70,15 @@ export const SUPERVISOR_RULES = defineRules([
   {
     ...marker,
     code: 'unit-failed',
-    title: 'systemd saw the service end',
+    title: 'systemd or the kernel saw the process end',
     explanation: 'The line says how the process ended. Why is in its own last lines, unless it was killed.',
     pattern:
-      /^\S+\.service: (?:[Mm]ain process exited, code=(?:exited, status=(?<status>\d+)|\w+, status=\d+\/(?<signal>\w+))|[Ss]tart operation timed out|(?<result>A process of this unit has been killed by the OOM|Failed with result 'oom-kill'))/,
+      /^\S+\.service: (?:[Mm]ain process exited, code=(?:exited, status=(?<status>\d+)|\w+, status=\d+\/(?<signal>\w+))|[Ss]tart operation timed out|(?<result>A process of this unit has been killed by the OOM|Failed with result 'oom-kill'))|^(?:Memory cgroup o|O)ut of memory: (?<result2>Killed) process/,
     read: (groups) => ({ subject: describeUnitExit(groups), detail: 'reported' }),
     samples: [
       'I k3s.service: Main process exited, code=killed, status=9/KILL',
       'I k3s.service: start operation timed out. Terminating.',
+      'I Out of memory: Killed process 500 (kube-apiserver) total-vm:404820kB',
     ],
   },
   {

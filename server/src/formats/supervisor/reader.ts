@@ -9,6 +9,8 @@ import { sliceLine } from '../../text/source-map';
 import { joinSources } from '../../text/wrappers/wrapper';
 
 const LOGFMT = /time="([^"]{19,40})" level=(\w+) msg="?/;
+/** The same logger, when it writes to a terminal. */
+const ON_TERMINAL = /^(INFO|WARN|ERRO|FATA|PANI)\[\d{4,}\] /;
 /** k0s and others wrap each line that their children print. */
 const RELAYED_OUTPUT = / msg="\{|" (?:component|stream)=/;
 const LEVELS: Record<string, Level> = { panic: 'F', fatal: 'F', error: 'E', warning: 'W' };
@@ -17,16 +19,20 @@ const SQL_TOOK = /(?:total time: |" duration=)([\d.a-zµ]+)/;
 /** k3s passes on the error that its apiserver returned. Those are the apiserver's own last words. */
 const RELAYED_EXIT = /^apiserver (?:exited|panic): (?!context canceled)/;
 
-const SYSTEMD = /\bsystemd(?:\[1\])?: /;
+/** Only the kernel tells of a static pod that ran out of memory. It cuts a process's name to 15 characters. */
+const SYSTEMD = /\bsystemd(?:\[1\])?: |\bkernel: (?:\[[ \d.]+\] )?(?=(?:Memory cgroup o|O)ut of memory: Killed)/;
 /** systemd names a unit in some lines, and in others gives only its description. */
 const UNITS: [program: string, unit: RegExp][] = [
-  ['k3s', /\bk3s\.service|Lightweight Kubernetes|\bk3s service/],
+  ['k3s', /\bk3s\.service|Lightweight Kubernetes|\bk3s service|\(k3s-server\)/],
   ['rke2', /rke2-server|Kubernetes Engine v2 \(server\)/],
   ['k0s', /k0scontroller/],
-  ['kubelite', /daemon-kubelite/],
-  ['kube-apiserver', /kube-apiserver\.(?:service|daemon)|Kubernetes API Serv/],
-  ['kube-controller-manager', /kube-controller-manager\.(?:service|daemon)|Kubernetes Controller Manager/],
-  ['kube-scheduler', /kube-scheduler\.(?:service|daemon)|Kubernetes Scheduler/],
+  ['kubelite', /daemon-kubelite|\(kubelite\)/],
+  ['kube-apiserver', /kube-apiserver\.(?:service|daemon)|Kubernetes API Serv|\(kube-apiserver\)/],
+  [
+    'kube-controller-manager',
+    /kube-controller-manager\.(?:service|daemon)|Kubernetes Controller Manager|\(kube-controller\)/,
+  ],
+  ['kube-scheduler', /kube-scheduler\.(?:service|daemon)|Kubernetes Scheduler|\(kube-scheduler\)/],
 ];
 
 /** By the section of `minikube logs`: the lines that tell what ran when the logs were collected. */
@@ -39,7 +45,8 @@ const MINIKUBE: [section: RegExp, line: RegExp][] = [
 export const SUPERVISOR_FORMAT: GuestFormat = {
   unwrappedRecordOf: readLogfmt,
   recordsOf: (line, source, section) => {
-    const record = readUnitLine(line, source) ?? readMinikubeLine(line, source, section);
+    const record =
+      readUnitLine(line, source) ?? readTerminalLine(line, source) ?? readMinikubeLine(line, source, section);
     return record ? [record] : [];
   },
 };
@@ -67,8 +74,16 @@ function readLogfmt(line: Line, outerSource: string): LogRecord | undefined {
   return { ...record, messageStart: match[0].length, prefixLength: match.index, level, syntax };
 }
 
+/** It has only the seconds since the start, which fit no other line's clock. */
+function readTerminalLine(line: Line, source: string): LogRecord | undefined {
+  const match = ON_TERMINAL.exec(line.text);
+  if (!match) return undefined;
+  const level = match[1] === 'PANI' ? 'F' : (match[1][0] as Level);
+  return { ...bareRecord(line, source, NaN, 'logfmt'), messageStart: match[0].length, level };
+}
+
 function readUnitLine(line: Line, outerSource: string): LogRecord | undefined {
-  const match = line.text.includes(' systemd') ? SYSTEMD.exec(line.text) : null;
+  const match = line.text.includes(' systemd') || line.text.includes(' kernel: ') ? SYSTEMD.exec(line.text) : null;
   if (!match) return undefined;
   const start = match.index + match[0].length;
   const program = UNITS.find(([, unit]) => unit.test(line.text.slice(start, start + 200)))?.[0];

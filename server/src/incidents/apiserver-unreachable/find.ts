@@ -16,12 +16,14 @@ const MAX_RESTART_MS = 180_000;
 const MIN_QUIET_MS = 10_000;
 const RECOVERIES: RuleCode[] = ['process-serving', 'lease-acquired', 'supervisor-ready'];
 /** With these the apiserver answers, and it is the client that cannot use it. */
-export const OF_CREDENTIALS = /^(?:certificate|unauthorized|tls)/;
+export const OF_CREDENTIALS = /^(?:certificate|unauthorized|forbidden|tls)/;
 
 export interface Unreachable {
   calls: number;
   /** The components whose calls failed. Empty where it was minikube's kubectl, as it collected the logs. */
   callers: string[];
+  /** Why a supervisor's last test of its datastore failed, or empty. */
+  datastoreError: string;
   /** No apiserver's log runs through it. */
   isSilent: boolean;
   isOngoing: boolean;
@@ -36,25 +38,29 @@ export function* findUnreachable(theCase: Case): Work<Found<Unreachable>[]> {
   const { timeMs, writer } = index.messages;
   const logOf = (row: number): number => index.writers.list[writer[row]].log;
   const rows = yield* filterRows(
-    yield* failuresOf(theCase, ['apiserver-call-failed', 'apiserver-awaited']),
+    yield* failuresOf(theCase, ['apiserver-call-failed', 'apiserver-awaited', 'datastore-awaited']),
     (row) => !['caller-left', 'other'].includes(theCase.detailOf(row)),
   );
   const found: Found<Unreachable>[] = [];
   for (const ofNode of (yield* groupBy(rows, (row) => components.nodeOfLog[logOf(row)])).values())
     for (const streak of yield* splitAtGaps(ofNode, timeMs, GAP_MS)) {
       const window = windowOf(theCase, streak);
-      if (streak.length < MIN.calls || !(window.endMs - window.startMs >= MIN.lengthMs)) continue;
+      const isWholePaste = streak.length === theCase.counts.records;
+      if (streak.length < MIN.calls || !(isWholePaste || window.endMs - window.startMs >= MIN.lengthMs)) continue;
       const isOngoing = !hasEnded(theCase, streak);
       if (isPlanned(theCase, streak[0], window, isOngoing)) continue;
       const { cause, row } = yield* mainCauseOf(theCase, streak);
+      const isOfDatastore = (one: number): boolean => theCase.codeOf(one) === 'datastore-awaited';
+      const tested = streak.findLast(isOfDatastore);
       found.push({
         ...window,
         severity: 'error',
         cause,
-        subject: theCase.subjectOf(row) || null,
-        anchor: { table: 'messages', row },
+        subject: (!isOfDatastore(row) && theCase.subjectOf(row)) || null,
+        anchor: { table: 'messages', row: tested ?? row },
         facts: {
           calls: streak.length,
+          datastoreError: tested === undefined ? '' : theCase.subjectOf(tested),
           callers: [...new Set(streak.map((one) => components.componentOf[writer[one]] ?? ''))].sort(),
           isSilent: !theCase.runs
             .of('apiserver')
@@ -105,7 +111,9 @@ function isPlanned(
   // While a cluster is installed, its first apiserver gives way to those whose logs are kept.
   const isInstall =
     ageMs <= MAX_INSTALL_MS && apiservers.length > 0 && apiservers.every((run) => run.startMs >= startMs);
-  return isInstall || (ageMs <= GAP_MS && isBrief);
+  // A supervisor waits for as long as its first images take to arrive.
+  const wasStarting = caller?.component === 'supervisor' && caller.rows.ready !== undefined;
+  return isInstall || (wasStarting && endMs - caller.startMs <= MAX_INSTALL_MS) || (ageMs <= GAP_MS && isBrief);
 }
 
 /** `minikube logs` runs kubectl, and lists the containers, after all that its logs hold. */
@@ -129,6 +137,7 @@ function findAtCollection(theCase: Case): Found<Unreachable>[] {
       subject: theCase.subjectOf(row) || null,
       facts: {
         calls: 1,
+        datastoreError: '',
         callers: [],
         isSilent: true,
         isOngoing: true,

@@ -28,6 +28,7 @@ export const APISERVER_UNREACHABLE: IncidentKind<Unreachable> = {
       'See whether the apiserver runs and how it last ended, with `crictl ps -a --name kube-apiserver` on its node.',
     causes: {
       'not-ready': 'It answered that it was not ready.',
+      forbidden: 'It did not allow the caller to use its own lease.',
       unauthorized: "It rejected the caller's credentials, as it does an expired client certificate.",
     },
   },
@@ -73,6 +74,12 @@ export const APISERVER_UNREACHABLE: IncidentKind<Unreachable> = {
       return [
         `Its client certificate has probably expired. With kubeadm, run ${onHost(platform, 'kubeadm certs check-expiration')}.`,
       ];
+    if (cause === 'forbidden')
+      return [
+        "Check that the user in the line is the component's own, as its kubeconfig should make it, and that user's ClusterRoleBinding.",
+      ];
+    if (facts.datastoreError !== '')
+      return ["Read etcd's own log on that node, and compare the node's name and address with `etcdctl member list`."];
     if (isOfCredentials(outage))
       return [`Look at the apiserver's certificate: ${showCertificate(shellAddress(subject, 'HOST:6443'))}.`];
     return [
@@ -98,7 +105,9 @@ function callersOf({ facts }: Outage): string {
   return listOf(facts.callers.map(nameInSentence));
 }
 
-function reasonOf({ cause }: Outage): string {
+function reasonOf({ cause, facts }: Outage): string {
+  if (facts.datastoreError !== '') return `its datastore was not ready: ${facts.datastoreError}`;
+  if (cause === 'forbidden') return 'it forbade them their lease';
   if (cause === 'not-ready') return 'it was not ready';
   if (cause === 'unauthorized') return 'it rejected their credentials';
   return cause === null
@@ -110,6 +119,8 @@ function reasonOf({ cause }: Outage): string {
 
 function headline(outage: Outage): string {
   const { callers, container, isRuntimeDown } = outage.facts;
+  if (outage.cause === 'not-ready' && callers.length > 0)
+    return `The apiserver was not ready for ${formatDuration(lengthOf(outage))}${outage.facts.datastoreError && `, for want of its datastore: ${outage.facts.datastoreError}`}`;
   if (callers.length > 0)
     return `Calls of ${callersOf(outage)} to the apiserver${at(outage)} failed for ${formatDuration(lengthOf(outage))}: ${reasonOf(outage)}`;
   const signs = [

@@ -9,6 +9,8 @@ const LEASE_CALL =
 /** The apiserver's answer can quote a call of its own. */
 const CALL = String.raw`^(?!.*(?:webhook|an error on the server|trying to reach service)).*?(?:Get|Put|Post|Patch|Delete) \\*"?https://(?<subject>[\w.:[\]-]+)/(?:api|healthz|version)[^\s"]*"?: (?<error>.*)`;
 
+const REFUSALS: Record<string, string> = { Unauthorized: 'unauthorized', 'is forbidden': 'forbidden' };
+
 const marker = { severity: 'marker', checks: [] as string[], isCommon: true } as const;
 
 export const LEADER_ELECTION_RULES = defineRules([
@@ -89,9 +91,11 @@ export const LEADER_ELECTION_RULES = defineRules([
     title: 'A call to the apiserver failed',
     explanation: "It shows the apiserver from outside, also for a time of which the apiserver's own log says nothing.",
     levels: ['W', 'E'],
-    pattern: new RegExp(`${CALL}|^${LEASE_CALL}.*?(?<answer>Unauthorized|etcdserver: |[Tt]ime(?:d )?out|deadline)`),
-    read: ({ error, answer }) => ({
-      detail: error === undefined ? (answer === 'Unauthorized' ? 'unauthorized' : 'timeout') : causeOf(error).code,
+    pattern: new RegExp(
+      `${CALL}|^${LEASE_CALL}.*?(?<answer>Unauthorized|is forbidden|etcdserver: |[Tt]ime(?:d )?out|deadline)|[Ff]ailed to list .*etcdserver: request timed out`,
+    ),
+    read: ({ error, answer = '' }) => ({
+      detail: error === undefined ? (REFUSALS[answer] ?? 'timeout') : causeOf(error).code,
     }),
     samples: [
       'E error retrieving resource lock kube-system/kube-scheduler: Get "https://10.0.0.1:6443/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/kube-scheduler?timeout=5s": dial tcp 10.0.0.1:6443: connect: connection refused',

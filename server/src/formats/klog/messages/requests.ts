@@ -82,12 +82,14 @@ export const REQUEST_RULES = defineRules([
     code: 'tls-handshake',
     isCommon: true,
     severity: 'info',
+    isWorthTelling: true,
     title: 'TLS handshakes with clients failed',
     explanation:
       '"EOF" is usually a TCP health probe. "bad certificate" means that a client did not trust the apiserver.',
     checks: ["Look up the address in the line. For a certificate error, check the CA in that client's kubeconfig."],
     infoStart: /http: TLS handshake error/,
     pattern: /^http: TLS handshake error from \S+ (?:.*(?<subject>bad certificate|unknown certificate\w*|EOF))?/,
+    read: ({ subject }) => ({ detail: subject?.includes('certificate') ? '' : 'mild' }),
     samples: ['I http: TLS handshake error from 10.0.0.9:51234: remote error: tls: bad certificate'],
   },
 ]);
