@@ -422,6 +422,13 @@ describe('a part of a log', () => {
     expect(read(killed('java')).health).toBe('healthy');
   });
 
+  it('excuses a post-start hook that fails readyz for seconds, and not one that never finishes', () => {
+    const unready = (count) =>
+      each(count, 1500, 5000, (atMs) => klog('I', atMs, 'poststarthook/rbac/bootstrap-roles check failed: readyz'));
+    expect(read(boot(0), unready(3), calm(20_000, 600_000)).findings).toEqual([]);
+    expect(read(boot(0), unready(120)).headline).toMatch(/^Degraded, still going on: .*rbac\/bootstrap-roles/);
+  });
+
   it('says that a scheduler is forbidden its lease', () => {
     const forbidden = (atMs) =>
       klog(

@@ -25,9 +25,8 @@ export const SERVER_RULES = defineRules([
       'A failing readyz takes this apiserver out of its load balancer, and a failing livez gets it restarted.',
     checks: ["Run `kubectl get --raw '/readyz?verbose'`, and start from the checks marked [-]."],
     infoStart: /[\w/,-]+ check failed/,
-    // Post-start hooks are unfinished at every start, and `shutdown` fails at every stop.
-    pattern:
-      /^(?!(?:(?:poststarthook\/[\w/-]+|shutdown),?)+ check failed)(?<subject>[\w/,-]+) check failed(?:: \w+z|$)/m,
+    // `shutdown` fails at every stop.
+    pattern: /^(?!(?:poststarthook\/[\w/-]+,)*shutdown check failed)(?<subject>[\w/,-]+) check failed(?:: \w+z|$)/m,
     samples: ['I etcd,etcd-readiness check failed: readyz'],
   },
   {
