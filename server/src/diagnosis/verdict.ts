@@ -107,7 +107,7 @@ function describeQuiet(theCase: Case, limits: Limits): Sentence {
   const seen =
     calls > 0
       ? `${countOf(calls, 'call')} to the apiserver failed, which a start or a stop can explain`
-      : 'Nothing here shows trouble';
+      : 'No incident was found';
   if (doubt !== undefined) return plain(`${seen}, but ${doubt}.`);
   if (limits.period !== '') return plain(`No incident or serious error was found${limits.period}.`);
   const period = lastMs > firstMs ? `${calendar.during(firstMs, lastMs)} (${formatDuration(lastMs - firstMs)})` : '';
