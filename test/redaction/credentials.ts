@@ -17,6 +17,13 @@ export const WITH_CREDENTIALS = [
   'discovery failed for https://discovery.etcd.io/7700770077e49066c5d813af1c2e2577',
   '"Timeout or abort while handling" method="POST" URI="/api/v1/namespaces/a/pods/b/exec?command=zqsql&command=-pzq%20x&command=a,zqcomma&container=c" auditID="1"',
   'timeout or abort while handling: method=GET URI="/api/v1/namespaces/a/services/b/proxy/x?apikey=zqkey&pin=7700770077"',
+  'Post "https://h.example.com/api/v1/hooks/77007700-7425-40de-944b-7700770077e7?timeout=10s": EOF',
+  'Post "https://h.example.com/api/v2/token/zq9d2c71be8a40d3/validate": EOF, Post "https://h/apis/hooks/v1/zq9d2c71be8a40d3"',
+  'Post "https://h.example.com/validate/kzqmwvhtrplxbnfd?timeout=10s": EOF',
+  'building kine: parse "postgres://kine:zqWinter#9@db:5432/k3s": invalid port ":zqWinter" after host',
+  'building kine: parse "postgres://kine:8472/zqwinter@db:5432/k3s": net/url: invalid userinfo',
+  "building kine: default addr for network 'kine:zqwinter@db' unknown",
+  'proxy svc:zqproxy@proxy.example.com:3128 refused, as did kine:zq@x@10.0.0.1 and kine:zqdb@db.example.com/k3s',
   // Headers
   'Failed to make webhook authenticator request: net/http: invalid header field value "zqstatic zqmore\\n" for key X-Own',
   'request failed with Authorization: Token zqopaque',
@@ -35,7 +42,16 @@ export const WITH_CREDENTIALS = [
   'config: &rest.Config{BearerToken:"zqgo", Password:"zqgo", KeyData:[]uint8{0x7a, 7700770077}}',
   'webhook said {"user":"ann","apiKey":"zqjson","pin":7700770077,"credentials":{"a":["zqnested"]}}',
   'probe failed: command=["sh","-c","zqtool zqarg"] and Command:[]string{"zqgo"}',
+  'denied: SECRET_KEY_BASE=zqa MASTER_KEY=zqb MYSQL_PW=zqc JWT_KEY=zqd TOKEN_2=zqe --dbpw=zqf; exec: "PGPASS=zqg": not found',
+  'ExecSync cmd ["sh","-c","redis-cli -a zqa ping"] timed out, and command "redis-cli -a zqb ping" timed out after 1s',
+  '"kube-apiserver" does not take any arguments, got ["--etcd-password" "zqwinter"]',
+  '[invalid bearer token, unknown kubeconfig-u-4xk2m9pq77:b8xk2mzqv7w9tz4hl6nrp5cd2fg8js4vb6xw9]',
+  '[invalid bearer token, token lookup failed for 0a1b2c3d4e5f7700770077b5c6d7e8f9]',
   // Validators and decoders
+  "Object 'Kind' is missing in 'apiVersion: v1\nstringData:\n  a: 'zqa'\n  b: \"zqb\"\n  c: |\n    zqc\n' (7700770077657273 ...)",
+  'pod updates may not change fields other than `spec.tolerations`\n@@ -9,7 +9,7 @@\n    "Args": [\n     "zqsame",\n-    "zqold"\n+    "zqnew"\n    ],',
+  'pod updates may not change fields other than `spec.tolerations` core.PodSpec{ Args: {"-a", "zqa"}, - Command: []string{"zqb"}, }',
+  'pod updates may not change fields other than `spec.tolerations`\n  \tArgs: []string{\n  \t\t(\n  \t\t\t"""\n- \t\t\tlogin zqa\n  \t\t\t"""\n',
   'Secret "db" is invalid: data: Invalid value: map[string]string{"a":"zq}plain"}: and Invalid value: "zqquoted": too long',
   'Pod "a" is invalid: [spec.x: Unsupported value: "zqa": supported, spec.y: Invalid value: 7700770077: too big, z: Duplicate value: {"k":"zqb"}]',
   '"[SHOULD NOT HAPPEN] failed to update managedFields" err="failed to convert new object (a/b; /v1, Kind=Secret) to smd typed: .stringData.pin: expected string, got &value.valueUnstructured{Value:7700770077}"',
@@ -85,6 +101,9 @@ export const WITH_CREDENTIALS = [
 
 /** These look alike, and are what a report is read for. */
 export const WITHOUT_CREDENTIALS = [
+  'User "oidc:ann@example.com" cannot pull app:v1@sha256:0a1b2c3d4e5f60718293a4b5c6d7e8f9 with secret "a" at k8s.io/apiserver@v0.30.1/pkg',
+  'Get "https://10.0.0.1:443/apis/cert-manager.io/v1/orders/0a1b2c3d4e5f60718293a4b5": EOF, Post "https://a.svc/validatingwebhookconfigurations"',
+  'ETCD_KEY_FILE=/etc/etcd/server.key ETCD_AUTH_TOKEN_TTL=300 BYPASS=true, key of validatingadmissionpolicybindings',
   '"Unable to authenticate the request" err="[invalid bearer token, service account token has expired]"',
   '[invalid bearer token, oidc: verify token: oidc: expected audience "a" got ["b"]]',
   'failed to list *core.Secret: x509: certificate signed by unknown authority; secrets "db" not found; secret "tls" is empty',

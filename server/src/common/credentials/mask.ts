@@ -2,7 +2,7 @@
 import { type Edit, PlainView } from '../plain-view';
 import { matchesAt } from '../strings';
 import { type Extent, PLACES, SECRET_KEY } from './places';
-import { findInner, findValue, type Span } from './values';
+import { findDocument, findInner, findStringsOfDiff, findValue, type Span } from './values';
 
 export const REMOVED = 'REMOVED';
 
@@ -20,10 +20,11 @@ const BEFORE_ID = /(?<=#|audit-?id\W{1,3})/iy;
 const URL_PATH = /(?:(?!:\/\/)[^\s"?,]){0,2000}/y;
 const KEY_IN_PATH =
   /(?<=[/:=])(?=[\w-]{0,99}\d)(?:(?![a-z\d]+(?:-[a-z\d]+)+(?<![\da-f]{12})(?![\w-]))[\w-]{20,}|(?=[\w-]{0,20}[A-Z])[\w-]{8,}|(?=(?:[a-z]{0,20}\d){3})[a-z\d]{12,}(?![\w.-])|(?<=\/(?:token|key|secret|auth)\/)[\w.-]+)/g;
+const SMALL_WORD_IN_PATH = /(?<=[/:=])[a-z\d]{12,}(?![\w.-])/g;
 const SENTENCE_CHARS_BEFORE = 50;
 const REST_OF_SENTENCE = /.{0,80}[^\s"]{0,200}/y;
 /** Not part of a path. */
-const WORD = /(?<=[\s"'=([]|[A-Za-z]:)[A-Za-z\d][\w.~!@#$%^&*+-]{7,}={0,2}(?=[\s"',;)\]]|: |$)/g;
+const WORD = /(?<=[\s"'=([]|[A-Za-z\d]:(?<!sha256:))[A-Za-z\d][\w.~!@#$%^&*+-]{7,}={0,2}(?=[\s"',;)\]]|: |$)/g;
 /** Each line of a key can have a collector's prefix, and the last is too short to be known by itself. */
 const PEM_LINE = /(?<![\w.-])(?:[A-Za-z\d+/]{16,}={0,2}(?![\w.:=-]|":)|[A-Za-z\d+/]+={0,2}(?=["\s]{0,9}$|\n[^\n]*$))/g;
 
@@ -108,12 +109,19 @@ function secretsAt(view: PlainView, match: RegExpExecArray, extent: Extent): Spa
       return [findValue(view, end)];
     case 'inner':
       return [findInner(view, end - 1)];
+    case 'diff':
+      return findStringsOfDiff(view, end);
+    case 'document':
+      return findDocument(view, end);
     case 'group':
       return [{ start: end - match[match.length - 1].length, end }];
     case 'query':
       return spansOf(read(QUERY), end, PARAMETER, ([, name, value]) => !API_PARAMETER.test(name ?? value));
     case 'url-path':
-      return spansOf(read(URL_PATH), end, KEY_IN_PATH, () => true);
+      return [
+        ...spansOf(read(URL_PATH), end, KEY_IN_PATH, () => true),
+        ...spansOf(read(URL_PATH), end, SMALL_WORD_IN_PATH, ([word]) => isUnpronounceable(word)),
+      ];
     case 'sentence': {
       const from = Math.max(0, match.index - SENTENCE_CHARS_BEFORE);
       const before = view.text.slice(from, match.index).replace(/^[^]*\n/, '');
@@ -151,11 +159,17 @@ function isRandom(run: string): boolean {
   );
 }
 
+/** Words that are run together have few of the rarest letters, and hardly six consonants in a row. */
+function isUnpronounceable(word: string): boolean {
+  return /[b-df-hj-np-tv-xz]{6}|(?:[jqxz].*){3}|q[^ul]/.test(word);
+}
+
 /**
  * Kubernetes' names have no capitals, and a name in the code has no digits but a version, a size in bits or a standard's.
- * E-mail addresses, dates and quantities are left too.
+ * E-mail addresses, dates and quantities are left too. A long name without capitals has dashes or can be read out.
  */
 function isLikePassword(word: string): boolean {
+  if (/^[a-z\d]{20,}\.?$/.test(word)) return /(?:\d+[a-z]+){2}/.test(word) || isUnpronounceable(word);
   const rest = word.replace(/[Vv]\d(?:(?:alpha|beta)\d)?|(?<!\d)(?:16|32|64|128|256|384|509|512)(?!\d)/g, '');
   return /[a-z]/.test(word) && /[A-Z]/.test(word) && /\d.*\d/.test(rest) && !/@.*\.|^\d+-|^[\d.]+[A-Za-z]+$/.test(word);
 }

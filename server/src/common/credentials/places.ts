@@ -2,9 +2,11 @@
 
 /**
  * How far the secret reaches from the end of a match. A `value` is a quoted string, an object, a list or a bare word; `inner`
- * is an object whose opening bracket ends the match; `group` is the pattern's last group, which ends the match.
+ * is an object whose opening bracket ends the match; `group` is the pattern's last group, which ends the match. A `diff`
+ * and a `document` can go on for many lines.
  */
-export type Extent = 'value' | 'inner' | 'group' | 'query' | 'url-path' | 'sentence' | 'random' | 'pem';
+export type Extent =
+  'value' | 'inner' | 'group' | 'query' | 'url-path' | 'sentence' | 'random' | 'pem' | 'diff' | 'document';
 
 export interface Place {
   /** Cheap to look for, and in the text however that is escaped. Most text holds none, and is left at once. */
@@ -13,16 +15,19 @@ export interface Place {
   extent: Extent;
 }
 
-const SECRET_WORD = String.raw`pass(?:word|wd|phrase|code)|pwd|secret|token|credentials?|cookie|signature|authorization|jwt|assertion|(?:secret|session)[-_]?id|(?:api|access|private|secret|encryption|account|shared|license|signing|auth|certificate)[-_ ]?key(?:[-_]?id)?|key[-_]?data`;
+const SECRET_WORD = String.raw`pass(?:word|wd|phrase|code)|pwd?|secret|token|credentials?|cookie|signature|authorization|jwt|assertion|(?:secret|session)[-_]?id|(?:api|access|private|secret|encryption|account|shared|license|signing|auth|certificate|master)[-_ ]?key(?:[-_]?id)?|key[-_]?data`;
 const SHORT_WORD = '(?:pass|pin|otp|dsn|auth|creds|sig|psk)';
 // V8 skips ahead to a pattern's first letters, but not past a look-behind before them. So these come after their words.
 const KEY = `(?:${SECRET_WORD}|${SHORT_WORD}(?<![a-z]${SHORT_WORD}))`;
 const KEY_HINT =
-  /pass|pwd|secret|token|cred|cookie|sig|auth|pin|otp|dsn|psk|jwt|assert|session|(?:[ist]|te|on|ed|se|ng)[-_ ]?key|key[-_]?data/;
+  /pass|pw(?:d|\b)|secret|token|cred|cookie|sig|auth|pin|otp|dsn|psk|jwt|assert|session|(?:[ist]|te|on|ed|se|ng|er)[-_ ]?key|key[-_]?data/;
 /** Under such a key these are settings and measurements. */
 const NO_SECRET = String.raw`(?!"?(?:true|false|null|nil|<nil>|(?:[\d.]+(?:[nuµm]?s|m|h))+)(?![^\s",;}\])]))`;
 /** In a sentence, what follows "token:" is mostly the next part of an error. A word with a digit or a sign in it is not. */
 const NO_PLAIN_WORD = String.raw`(?=[^\s"]{0,99}[\d!#$%^*+=@])(?=[^\s"]{6})(?![^\s"]{0,99}:(?:\s|$)|\d{1,5}(?:[/\s"]|$)|[*&]\w+\.)`;
+
+/** The names of objects follow, which can look random. Any other server can have an `/api/v1` too. */
+const KUBERNETES_PATH = String.raw`/api/v1/(?:watch/)?(?:namespaces|nodes|pods|services|endpoints|events|secrets|configmaps|serviceaccounts|persistentvolume|replicationcontrollers|resourcequotas|limitranges|podtemplates|componentstatuses)|/apis/(?:apps|batch|autoscaling|policy|extensions|[a-z\d-]+\.[a-z\d.-]+)/v\d`;
 
 export const SECRET_KEY = new RegExp(`${KEY}$`, 'i');
 
@@ -35,9 +40,19 @@ const place = (hint: RegExp, extent: Extent, source: string | RegExp, flags = ''
 export const PLACES: readonly Place[] = [
   // A URL's user and password, also as Go's MySQL driver takes them; its query; and a path that is a key in itself.
   place(/@|u0040/, 'group', /:\/\/((?:[^\s/"@]*|[^\s/":[]*:(?!\d+\/)[^\s"]{0,300}?)(?:@[^\s/"@]*)*)(?=@)/),
+  place(/@|u0040/, 'group', /:\/\/(?<!https?:\/\/)([^\s/":[]*:\d+\/[^\s"]{0,300})(?=@)/),
+  // Without a scheme, only what follows tells them from a user's name such as `oidc:ann@example.com`.
+  place(
+    /@(?!sha\d|v\d)[\w.-]+(?::\d|\\*\/|\.\d+\b)/,
+    'group',
+    /:((?!\/)[^\s",]{1,100})(?=@(?!sha\d|v\d)(?:[\w.-]+:\d{2,5}\b|[\w.-]+\.[a-z]+\/|(?:\d+\.){3}\d))/,
+  ),
+  // What Go takes for a port or a network when a password has a sign in it.
+  place(/after host/, 'group', /invalid port ":(?!\d{1,5}[,/])([^"\n]+)(?=" after host)/),
+  place(/for network/, 'group', /for network '([^\n]{1,300}?)(?=(?:@[^\s@]*)?' unknown)(?<=:[^\n]{0,300})(?=@)/),
   place(/@(?:tcp|unix|\\*\/)/, 'group', /(?<![^\s"'`=(])(?!\w+:\/\/)([\w.-]+:[^\s"]{0,300}?)(?=@(?:tcp\(|unix\(|\/))/),
   place(/\?(?!timeout=\d+s\\*")/, 'query', /(?<=[\w/~-])\?(?=[\w.~[-])/),
-  place(/:\\*\/\\*\//, 'url-path', /\bhttps?:\/\/[^\s/"]{1,300}(?=\/(?!apis?\/v\d+(?:\/|$)|apis\/))/),
+  place(/:\\*\/\\*\//, 'url-path', String.raw`\bhttps?://[^\s/"]{1,300}(?!${KUBERNETES_PATH})(?=/)`),
 
   // Keys, flags and headers.
   place(
@@ -52,6 +67,12 @@ export const PLACES: readonly Place[] = [
     String.raw`${KEY}(?<!system:[\w:.-]{1,200})(?:: ?| (?:is|was) )${NO_PLAIN_WORD}${NO_SECRET}`,
     'i',
   ),
+  // A variable's name can have the word anywhere.
+  place(
+    /(?:_key|pass|pw|secret|token|salt)\w*(?:=|\\+u003d)/,
+    'value',
+    String.raw`(?:_KEY|PASS(?:WORD)?|PW|SECRET|TOKEN|SALT)S?(?:_?\d+|_[A-Z\d_]{1,40})?(?<!_(?:FILE|PATH|DIR|NAME|NAMESPACE|TTL))=(?!=)${NO_SECRET}`,
+  ),
   place(
     /pass/,
     'value',
@@ -63,7 +84,7 @@ export const PLACES: readonly Place[] = [
   place(
     /--[a-z]/,
     'value',
-    String.raw`--[\w-]{0,60}${KEY}(?: |", ?(?="))(?!"?-|(?:is|was|and|or|flag|must|to|requires|can|cannot|in|for|with) )`,
+    String.raw`--[\w-]{0,60}${KEY}(?: |"(?:, ?| )(?="))(?!"?-|(?:is|was|and|or|flag|must|to|requires|can|cannot|in|for|with) )`,
     'i',
   ),
   place(/--[a-z]/, 'value', String.raw`invalid argument (?="[^\n]{0,2000}?" for "--[\w-]{0,60}${KEY}")`, 'i'),
@@ -91,7 +112,7 @@ export const PLACES: readonly Place[] = [
   place(
     /command|cmd|args|exec/,
     'value',
-    /\b(?:[Cc]ommand|cmd)(?:=|"?: ?(?=\[))|\b(?:[Aa]rgs: ?|exec )(?=\[)|\bexec: (?="[^\s"]* )/,
+    /\b(?:[Cc]ommand|cmd)(?:=|"?: ?(?=\[))|\b(?:[Aa]rgs: ?|(?:exec|cmd|[Cc]ommand) )(?=\[)|\b(?:exec:|cmd|[Cc]ommand) (?="[^\s"]+ |'[^\s']+ )/,
   ),
   place(/command: /, 'group', /\b[Cc]ommand: [\w./-]+ (-(?:(?! [IWEF]\d{4} \d\d:)[^\n"])+)/),
 
@@ -113,7 +134,11 @@ export const PLACES: readonly Place[] = [
     /in body [^\n"]{0,200}?(?::|got) (?="(?!(?:string|number|integer|boolean|array|object|null)"))/,
   ),
   place(/\.\.\.\|/, 'group', /\.\.\.\|([^]{1,300}?)(?=\|\.\.\.|$)/),
-  // A line of the difference between two objects, as go-cmp prints it.
+  place(/is missing in/, 'document', /Object '\w+' is missing in '/),
+  place(/ \.\.\.\)/, 'group', /' \(([\da-f]{8,})(?= \.\.\.\))/),
+  // The difference between two objects, in JSON or as go-cmp prints it; and a line of one that is quoted alone.
+  place(/may not change|@@ -/, 'diff', /may not change fields other than|@@ -\d+,\d+ \+\d+,\d+ @@/),
+  place(/[-+] {2,}\\*"/, 'group', /^\t?[-+] {2,}(?:"[^"\n]*": *)?"([^\n]*)(?=",?$)/, 'm'),
   place(/ (?:\t|\\+t)|\u00a0/, 'group', /^\t?[-+ ] \t+(?:"[^"\n]*": *|\w+: *)?"([^\n]*)(?=",$)/, 'm'),
 
   // Patches, bodies and objects, in JSON and as Go prints them.
@@ -136,6 +161,7 @@ export const PLACES: readonly Place[] = [
     'inner',
     /(?:map\[string\](?:interface \{\}|[\w[\].]{1,30})|\[\](?:byte|uint8))\{|(?:[Dd]ata|[Ee]nv|spec):\s?map\[(?!string\])|\b[Ee]nv:\[(?=\{)/,
   ),
+  place(/\[\d+ \d+ \d/, 'group', /\[((?:\d{1,3} ){5,}\d{1,3}|(?<=Raw:\[)[\d ]+)(?![\d.])/),
   // kine's arguments, and the dump of a body in protobuf.
   place(/slow sql/, 'group', /Slow SQL(?:(?!Slow SQL)[^\n]){0,4000}? : \[([^"\n]*)(?=\])/),
   place(/ {2}\|/, 'group', /\b[\da-f]{8} {2}((?:[\da-f]{2} {1,50}){1,16}\|[^\n]{1,16}\|)/),

@@ -12,6 +12,11 @@ const GO_TYPE = /&?(?:map\[string\](?:interface \{\}|[\w[\].*]+)|(?:\[\])?\*?[\w
 const BARE = /[^\s"]*?(?=[,;)}\]'`]{0,8}(?:[\s"]|$)|[,;&][\w-]{1,40}[:=])/y;
 /** A value that was cut off ends there, in a log that has lost its line breaks. */
 const NEXT_RECORD = / [IWEF]\d{4} \d\d:\d\d:/y;
+const NEXT_HEADER = /\b[IWEF]\d{4} \d\d:\d\d:|Trace\[\d+\]|"auditID"/;
+const DOCUMENT_END = /(?<=\n|\}|std(?:out|err) F |\]: |"log":")'|'(?= \([\da-f]+ |"| \d+ms |\s*$)/;
+const LINE_WRAPPER =
+  /^(?:","stream":.*|\{"log":"|\d[^"]{0,99} std(?:out|err) [PF] |\w{3} [ \d]\d [\d:]{8} \S+ \S+\]: )/;
+const MAX_OBJECT_CHARS = 100_000;
 
 /** Of the value that starts at `start`, less its quotes or brackets. */
 export function findValue(view: PlainView, start: number): Span {
@@ -40,6 +45,45 @@ export function findInner(view: PlainView, open: number): Span {
     else if ((text[at] === '}' || text[at] === ']') && --nesting === 0) break;
   }
   return { start: open + 1, end: at };
+}
+
+/** The strings of a difference, but for its keys. A quote that opens none belongs to a wrapper, and ends it. */
+export function findStringsOfDiff(view: PlainView, start: number): Span[] {
+  const { text } = view;
+  const end = start + ownTextOf(view, start).length;
+  const spans: Span[] = [];
+  for (let open = text.indexOf('"', start); open >= 0 && open < end;) {
+    if (!/[\s{[(]/.test(text[open - 1])) break;
+    const isBlock = text.startsWith('"""', open);
+    const close = isBlock ? Math.min(text.indexOf('"""', open + 3) >>> 0, end) : findClosingQuote(view, open);
+    if (isBlock) spans.push(...linesOf(view, open + 3, close));
+    else if (text[close] === '"' && /^,"\w$/.test(text.slice(open + 1, close + 2))) break;
+    else if (text[close + 1] !== ':') spans.push({ start: open + 1, end: close });
+    open = text.indexOf('"', close + (isBlock ? 3 : 1));
+  }
+  return spans;
+}
+
+/** The lines of a document in single quotes, which Go leaves as they are inside it. */
+export function findDocument(view: PlainView, start: number): Span[] {
+  const own = ownTextOf(view, start);
+  const length = own.search(DOCUMENT_END);
+  // One that was cut off goes on to the end of its wrapper.
+  return linesOf(view, start, start + (length < 0 ? own.search(/"(?:,"|\})|$/) : length));
+}
+
+/** From `start` up to the next record or the next line of a trace. */
+function ownTextOf({ text }: PlainView, start: number): string {
+  const rest = text.slice(start, start + MAX_OBJECT_CHARS);
+  return rest.slice(0, rest.search(NEXT_HEADER) >>> 0);
+}
+
+/** Less what a collector has put around each. */
+function linesOf({ text }: PlainView, start: number, end: number): Span[] {
+  return [...text.slice(start, end).matchAll(/[^\n]+/g)].map(({ 0: line, index }) => ({
+    start: start + index + (LINE_WRAPPER.exec(line)?.[0].length ?? 0),
+    end: start + index + line.length,
+  }));
 }
 
 /** A quote of a string around this one ends it too. */
