@@ -112,6 +112,15 @@ async function expectRedacted(text) {
   return redacted;
 }
 
+it.each([
+  ['user https://accounts.google.com#108234567890123456789', '108234567890123456789'],
+  ['User "E1234" cannot list', 'E1234'],
+  ['certificate is valid for shell.de', 'shell'],
+  ['certificate is valid for v10.42.7.21', '10.42.7'],
+  ['cannot decode {Raw:[112 97 115] Object:<nil>}', '97 115'],
+  ['cannot decode [122 111 114 98 101 120]', '111 114'],
+])('what only looks public goes: %s', async (message, word) => expect(await redact(klog(message))).not.toContain(word));
+
 describe('no private word is left, and the diagnosis and the line numbers stay', () => {
   it.each(MESSAGES)('%s', (message) => expectRedacted(klog(message)));
   it.each(Object.keys(WRAPPERS))('%s', (name) => expectRedacted(WRAPPERS[name](LOG)));

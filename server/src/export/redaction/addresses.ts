@@ -8,7 +8,7 @@ export interface Address {
 }
 
 const OCTET = String.raw`(?:25[0-5]|2[0-4]\d|1?\d?\d)`;
-const IPV4 = new RegExp(String.raw`(?<!\d|\d\.|\bv)${OCTET}(?:\.${OCTET}){3}(?!\d)`, 'g');
+const IPV4 = new RegExp(String.raw`(?<!\d|\d\.|\bv(?=\d\.))${OCTET}(?:\.${OCTET}){3}(?!\d)`, 'g');
 const GROUPS = String.raw`[\da-f]{1,4}(?::[\da-f]{1,4}){0,6}`;
 /** A MAC address and a certificate's fingerprint are taken for one. */
 const IPV6 = new RegExp(

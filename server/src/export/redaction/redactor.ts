@@ -12,7 +12,10 @@ import { TIME_PIECE, Vocabulary } from './vocabulary';
 const COMPONENT_PREFIX =
   /^(?:(?:openshift|kube|kube-system|cloud)-)*(?:apiserver(?:-audit)?|audit|etcd(?:-server|-events|-manager-main|-manager)?|scheduler|controller-manager|kube-proxy|kubelet)-(?=.)/;
 const FILE_SUFFIX = new RegExp(`(?<=.)-(?:previous|audit|termination|logs?|(?:kube-)?apiserver|etcd|${TIME_PIECE})$`);
-const TOP_LEVEL_DOMAIN = /\.(?:com|org|net|io|dev)(?![\w-])/y;
+const TOP_LEVEL_DOMAIN =
+  /\.(?:com|org|net|io|dev|edu|gov|mil|biz|corp|lan|cloud|bank|tech|ai|co|eu|us|uk|de|fr|nl|be|ch|at|it|es|pt|ie|se|no|dk|fi|pl|cz|hu|ro|gr|tr|ua|ru|il|ae|za|in|cn|hk|tw|jp|kr|sg|vn|au|nz|ca|mx|br|ar|cl)(?![\w-])/y;
+/** Anywhere else, `E1234` can be an employee. */
+const KLOG_DATE = /[IWEF]\d{4}\s+\d\d?:/y;
 /** These are random, and lead from a request in one log to the same in another. Any other UUID can be a tenant's or a key's. */
 const REQUEST_ID_KEY = /(?<=(?:audit[-_]?id|AUDIT: id|,UID)"?\s?[:=]\s?"?)/iy;
 /** A distribution adds its commit or its name to the version. */
@@ -61,6 +64,7 @@ export class Redactor {
     const edits: Edit[] = [];
     const visit = (start: number, end: number): void => {
       if (end - start === 36 && matchesAt(REQUEST_ID_KEY, text, start) && UUID.test(text.slice(start, end))) return;
+      if (end - start === 5 && matchesAt(KLOG_DATE, text, start)) return;
       if (text[start - 1] === '+' && matchesAt(COMMIT, text, start)) return;
       const label = text.slice(start, end);
       if (text[start - 1] === '.' && matchesAt(PATCH_LEVEL, text, start) && !this.vocabulary.has(label))

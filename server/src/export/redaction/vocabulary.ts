@@ -6,12 +6,12 @@ declare const VOCABULARY: string;
 const MONTH = 'Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec';
 /** What lies between the colons and dots of a time, also in the name of a rotated file. */
 export const TIME_PIECE = String.raw`\d{4}-\d\d(?:-\d\d)?(?:[T-]\d\d(?:-?\d\d){0,2}Z?)?|\d{8}(?:[T-]\d{4,6}Z?)?`;
-/** Twelve digits are an AWS account, and four numbers with dashes between them an address. */
+/** Twelve digits are an AWS account, more than 64 bits a Google user, and four numbers with dashes between them an address. */
 const NUMBER = new RegExp(
   `^(?:${[
-    String.raw`(?!\d{12}$)\d+|\d{1,9}(?:Z|-\d{1,9}|e-?\d\d?)|${TIME_PIECE}|\d\d-(?:${MONTH})-\d{4}`,
+    String.raw`(?!\d{12}$)\d{1,20}|\d{1,9}(?:Z|-\d{1,9}|e-?\d\d?)|${TIME_PIECE}|\d\d-(?:${MONTH})-\d{4}`,
     String.raw`(?:\d{1,12}(?:(?:[nuµμm]|Âµ)?s|m|h|d|[kKMGT]i?B?|B))+\d{0,3}`,
-    String.raw`[IWEF]\d{4}|0x[\da-f]{1,12}|(?:v|go)\d{1,3}(?:(?:alpha|beta|rc)\d{1,2})?|\d{1,3}-(?:alpha|beta|rc|gke|eks(?:-[\da-f]{6,7})?)`,
+    String.raw`0x[\da-f]{1,12}|(?:v|go)\d{1,3}(?:(?:alpha|beta|rc)\d{1,2})?|\d{1,3}-(?:alpha|beta|rc|gke|eks(?:-[\da-f]{6,7})?)`,
     String.raw`(?:k3s|rke2r)\d|raft20\d\d|[A-Za-z]`,
   ].join('|')})$`,
 );
