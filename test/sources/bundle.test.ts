@@ -208,6 +208,56 @@ describe('a folder', () => {
   });
 });
 
+describe('a lost log', () => {
+  const QUIET = logOf(version(0), routine(600_000));
+  const REFUSED = 'The connection to the server 10.0.0.5:6443 was refused\n';
+  const POD = 'cp-1/pods/kube-system_kube-apiserver-cp-1_0a1b/kube-apiserver';
+  const LOG = 'cp-1/kube-apiserver.log';
+  const gate = (...inputs) => {
+    const { status, stdout } = run(['report', '--format=json', '--fail-on=degraded,down', '--together', ...inputs]);
+    return [status, JSON.parse(stdout).files[0].health];
+  };
+
+  it.each([
+    [
+      'a newer container that printed no record',
+      { [`${POD}/0.log`]: QUIET, [`${POD}/1.log`]: 'exec format error\n' },
+      2,
+    ],
+    ['a newer container that printed nothing', { [`${POD}/9.log`]: QUIET, [`${POD}/10.log`]: '' }, 2],
+    ['an error beside a rotated part', { [`${LOG}.1`]: QUIET, [LOG]: REFUSED }, 2],
+    ['an error saved as text', { 'cp-1/kube-apiserver.txt': QUIET, 'cp-2/kube-apiserver.txt': REFUSED }, 2],
+    ['a file that has just been rotated', { [`${POD}/0.log.20260305-101000`]: QUIET, [`${POD}/0.log`]: '' }, 0],
+    ['an older container', { [`${POD}/0.log`]: '', [`${POD}/1.log`]: QUIET }, 0],
+    ['a previous container', { [LOG]: QUIET, 'cp-1/kube-apiserver-previous.log': REFUSED }, 0],
+    ["etcd's", { [LOG]: QUIET, 'cp-1/etcd.log': REFUSED }, 0],
+  ])('is judged alike in a folder, an archive and a list: %s', async (name, files, status) => {
+    const input = layOut(name.replace(/\W/g, '-'), files);
+    const list = Object.keys(files).map((path) => `${input}/${path}`);
+    for (const inputs of [[input], [file(`${input}.tar`, await tarOf(files))], list])
+      expect(gate(...inputs)).toEqual([status, status === 0 ? 'healthy' : 'unknown']);
+  });
+
+  it("can be a node's whole folder or archive", async () => {
+    const link = { type: 'symlink', linkname: '/elsewhere/cp-2' };
+    expect(gate(file('linked.tar', await tarOf({ [LOG]: QUIET, 'cp-2': link })))).toEqual([2, 'unknown']);
+    expect(gate(file('latest.tar', await tarOf({ [LOG]: QUIET, latest: link })))).toEqual([0, 'healthy']);
+    expect(gate(layOut('zstd', { [LOG]: QUIET, 'cp-2.tar.zst': 'packed' }))).toEqual([2, 'unknown']);
+  });
+
+  it("is not made of a log that was put beside a tool's layout", async () => {
+    const input = join(folder, layOut('added', { [`${POD}/0.log`]: QUIET, 'crash.txt': SMALL, 'cp-1/a/b.txt': SMALL }));
+    expect(pathsOf(await findLogs([input]), input)).toEqual([`${POD}/0.log`, 'crash.txt']);
+  });
+
+  it('is still lost in redacted copies', () => {
+    const input = layOut('to-redact', { [LOG]: QUIET, 'zqnode/kube-apiserver.log': REFUSED });
+    expect(run(['redact', input, '--out', 'redacted']).stderr).toContain('holds only an error from kubectl');
+    expect(gate('redacted')).toEqual([2, 'unknown']);
+    expect(readFileSync(join(folder, 'redacted', 'lost-before-redaction.txt'), 'utf8')).not.toContain('zq');
+  });
+});
+
 describe('an archive', () => {
   it('has its logs copied under names of ours, privately, and nothing else', async () => {
     const others = Object.fromEntries(Array.from({ length: 20_000 }, (_, at) => [`other/${at}.log`, 'text\n']));

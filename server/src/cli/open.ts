@@ -7,7 +7,7 @@ import { headOfFile } from '../sources/bundle/head';
 import { describeReadError, isReadError } from '../sources/bytes';
 import { isPipe } from '../sources/input';
 import { type OpenCase, openCase, type OpenOptions } from '../sources/open-case';
-import { clearProgress, ProgressLine, refuse } from './output';
+import { clearProgress, ProgressLine, refuse, warn } from './output';
 
 const MOST_NAMED_INPUTS = 3;
 /** Nothing but Ctrl+C waits for its turn. */
@@ -37,7 +37,8 @@ export async function openOrRefuse(inputs: string[], options: OpenOptions = {}):
       clearProgress,
     ),
   );
-  for (const { path, why, isNamed } of opened?.passedOver ?? []) if (isNamed && why) refuse(path, why);
+  for (const { path, why, isNamed, isSpare } of opened?.passedOver ?? [])
+    if (isNamed && why) (isSpare ? warn : refuse)(path, why);
   return opened;
 }
 

@@ -1,16 +1,17 @@
 // `redact`: copies of the logs themselves, to hand on.
 import { createReadStream, createWriteStream, existsSync, realpathSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { countOf, printable } from '../common/words';
 import { Redactor } from '../export/redaction/redactor';
 import { REDACTION_CAVEAT, redactBundle } from '../query/redacted';
 import { type Bundle, findLogs } from '../sources/bundle/bundle';
+import { LOST_LOGS_NOTE } from '../sources/bundle/search';
 import { LogFeed } from '../sources/feed';
 import { type LogFile, readInput, STANDARD_INPUT } from '../sources/input';
 import { attempt, exitOnSignals } from './open';
-import { clearProgress, Output, ProgressLine, refuse } from './output';
+import { clearProgress, Output, ProgressLine, refuse, warn } from './output';
 import { writeMapping } from './redaction';
 
 export interface RedactOptions {
@@ -41,10 +42,14 @@ export async function redact(inputs: string[], { out, mapping }: RedactOptions):
       refuse(input, `no apiserver, audit or etcd log found among its ${countOf(bundle.fileCount, 'file')}`);
   const redactor = new Redactor();
   const copies: { from: string; to: string }[] = [];
+  const losses: string[] = [];
   for (const { input, bundle } of opened) {
+    for (const { path, why, isLost } of bundle.passedOver) if (isLost && why) warn(path, why);
     const progress = new ProgressLine(input);
     const options = { keepsGzip: true, onProgress: (fraction: number) => progress.show(fraction) };
     const redacted = await attempt(input, () => redactBundle(bundle, redactor, options).finally(clearProgress));
+    for (const { path, why, isLost } of bundle.isOneFile ? [] : (redacted?.passedOver ?? []))
+      if (isLost) losses.push(printable(`${path.split('/').slice(-2).join('/')}: ${why}`));
     for (const [at, { path, diskPath }] of redacted?.logs.entries() ?? []) {
       const log = bundle.logs[at];
       const why = redacted?.passedOver.find((file) => file.path === path && file.isLost)?.why;
@@ -54,8 +59,9 @@ export async function redact(inputs: string[], { out, mapping }: RedactOptions):
       else if (!why) refuse(log.path, 'no record of a control plane found, and only logs can be redacted');
     }
   }
-  const taken = copies.find(({ to }) => existsSync(to));
-  if (taken) return refuse(taken.to, 'exists already, and nothing is overwritten');
+  const note = losses.length > 0 ? join(out, LOST_LOGS_NOTE) : undefined;
+  const taken = [...copies.map(({ to }) => to), note].find((to) => to && existsSync(to));
+  if (taken) return refuse(taken, 'exists already, and nothing is overwritten');
   if (copies.length === 0) return;
 
   const written: string[] = [];
@@ -65,11 +71,15 @@ export async function redact(inputs: string[], { out, mapping }: RedactOptions):
       await pipeline(createReadStream(from), createWriteStream(to, { flags: 'wx' }));
       written.push(to);
     });
+  if (note) await attempt(note, () => writeFile(note, `${losses.join('\n')}\n`, { flag: 'wx' }));
   const isMapped = mapping && (await writeMapping(mapping, redactor));
   const hasBundle = opened.some(({ bundle }) => !bundle.isOneFile);
   const lines = [
-    `Wrote ${countOf(written.length, 'redacted log')}${hasBundle ? ', and no other file' : ''}:`,
+    `Wrote ${countOf(written.length, 'redacted log')}${hasBundle && !note ? ', and no other file' : ''}:`,
     ...written.map((path) => `  ${printable(path)}`),
+    ...(note
+      ? [`${countOf(losses.length, 'file')} could not be read. Share ${printable(note)} too, which says so.`]
+      : []),
     ...(isMapped ? [`The real names are in ${printable(mapping)}. Do not share that file.`] : []),
     REDACTION_CAVEAT,
   ];

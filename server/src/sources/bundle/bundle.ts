@@ -5,13 +5,9 @@ import type { LogFile } from '../input';
 import { TemporaryFolder } from '../temporary';
 import { archiveKindOf } from './archive';
 import { membersOfFolder } from './folder';
+import { isApiserverLog, isLostLog, isLostNode } from './lost';
 import { placeLogs } from './nodes';
 import { type Candidate, type PassedOver, Search, type SearchOptions } from './search';
-
-/** The log of a container that has ended. The one that runs now has another. */
-const PREVIOUS_LOG = /previous[^/]*$|termination[^/]*$/;
-/** Other files are named for the apiserver too: its metrics, or a description of its pod. */
-const LOG_NAME = /\.log[^/]*$/;
 
 export interface Bundle {
   logs: LogFile[];
@@ -82,7 +78,7 @@ async function onlyFileOf(input: string, { found, passedOver, allowance }: Searc
   return undefined;
 }
 
-function place({ location, found, passedOver }: Search): Pick<Bundle, 'logs' | 'passedOver' | 'runs'> {
+function place({ location, found, passedOver, unnamedLinks }: Search): Pick<Bundle, 'logs' | 'passedOver' | 'runs'> {
   // Bare file names say nothing of a machine, whatever the current folder is called.
   const name = found.every(({ path, isNamed }) => isNamed && dirname(path) === '.') ? '' : basename(location);
   const placeAll = (files: Candidate[]): ReturnType<typeof placeLogs> =>
@@ -100,22 +96,22 @@ function place({ location, found, passedOver }: Search): Pick<Bundle, 'logs' | '
 
   const empty = passedOver.filter(({ reason }) => reason === 'no-log' || reason === 'link').filter(isNamedForApiserver);
   const allNodes = empty.length > 0 ? placeAll([...found, ...empty]).nodes : [];
-  const isApiservers = ({ content }: (typeof found)[number]): boolean => content === 'apiserver' || content === 'klog';
-  /** An empty file beside the node's real log is a rotation or a dangling link. Without that log, it was the log. */
-  const isLost = (file: Candidate, at: number): boolean => {
-    const ofNode = found.filter((_, other) => allNodes[other] === allNodes[found.length + at]);
-    const standsIn = ({ path }: Candidate): boolean => !PREVIOUS_LOG.test(path) || PREVIOUS_LOG.test(file.path);
-    if (ofNode.filter(isApiservers).some(standsIn)) return false;
-    const isSurelyLog = LOG_NAME.test(file.path) || podNodeOf(file) !== undefined;
-    return isSurelyLog || !found.some(isApiservers) || (ofNode.length > 0 && !ofNode.some(isApiservers));
-  };
-  const lost = new Set<Candidate>(empty.filter(isLost));
+  const apiservers = found.filter(isApiserverLog);
+  const isLost = (file: (typeof empty)[number], at: number): boolean =>
+    isLostLog(
+      file,
+      found.filter((_, other) => allNodes[other] === allNodes[found.length + at]),
+      apiservers,
+    );
+  const lostNodes = unnamedLinks.filter((link) => isLostNode(link, found, nodes));
+  const lost = new Set<Candidate>([...empty.filter(isLost), ...lostNodes]);
   return {
     logs,
     runs,
-    passedOver: passedOver.map((file) => {
-      const { path, reason, why, isNamed } = file;
-      return { path, reason, why, isNamed, isLost: reason === 'unreadable' || lost.has(file) };
+    passedOver: [...passedOver, ...lostNodes].map((file) => {
+      const { path, reason, why, isNamed, meaning } = file;
+      const isLost = reason === 'unreadable' || lost.has(file);
+      return { path, reason, why, isNamed, isLost, isSpare: !isLost && meaning.kind === 'expected' };
     }),
   };
 }

@@ -3,10 +3,12 @@ import { type Bytes, decodeText } from '../bytes';
 import { readInput } from '../input';
 
 export const HEAD_LENGTH = 262_144;
+export const EMPTY = 'is empty';
+export const NO_LOG = 'holds no record of the control plane';
 
 /** What stands in a file when fetching it has failed. */
 const FAILED_FETCHES: [RegExp, string][] = [
-  [/^\s*$/, 'is empty'],
+  [/^\s*$/, EMPTY],
   [/^\s*<(?:!doctype html|html)/i, 'is an HTML page'],
   [/^\s*<(?:\?xml[^>]*>\s*<)?Error>/, "is a storage service's error page"],
   [

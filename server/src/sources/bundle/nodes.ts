@@ -44,6 +44,11 @@ export function placeLogs(logs: FoundLog[]): Placement {
   return { nodes: nodes.map((node, at) => `${nameOf(runOf[at])}/${node}`), runs: runs.map(nameOf) };
 }
 
+/** How many folders down a log's machine lies, for a path below the bundle. */
+export function hostDepthOf(innerPath: string): number {
+  return hostFolderOf(`/${innerPath}`).split('/').length - 1;
+}
+
 /** The folder that stands for the machine: the nearest that is neither a tool's nor a common one. */
 function hostFolderOf(path: string): string {
   const [bundle, ...folders] = path.replace(TOOL_FOLDER, '/').split('/').slice(0, -1);

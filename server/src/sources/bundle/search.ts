@@ -1,19 +1,25 @@
 // Goes through a folder, an archive or a list of files once. A path makes a file a candidate, and its first text decides.
 import { stat } from 'node:fs/promises';
-import { relative, resolve, sep } from 'node:path';
+import { basename, relative, resolve, sep } from 'node:path';
 import { describeReadError, InputError, peekBytes } from '../bytes';
 import type { TemporaryFolder } from '../temporary';
 import { type ArchiveKind, archiveKindOf, membersOfArchive } from './archive';
 import { type Content, contentOf, isOfOtherComponent, mayBeOfControlPlane } from './content';
 import { type FolderMember, membersOfFolder } from './folder';
-import { describeHead, HEAD_LENGTH, headOf, headOfFile } from './head';
+import { describeHead, HEAD_LENGTH, headOf, headOfFile, NO_LOG } from './head';
 import { Allowance, BUNDLE_LIMITS, type BundleLimits } from './limits';
 import type { ArchiveMember } from './member';
+import { hostDepthOf } from './nodes';
 import { meaningOfPath, type PathMeaning } from '../../components/paths';
 
 /** Each look costs a millisecond or more, and a bundle can hold thousands of such files. */
 const MAX_UNKNOWN_LOOKED_INTO = 200;
-const NO_LOG = 'holds no record of the control plane';
+const DEAD_LINK = 'is a link that cannot be followed';
+const UNREAD_ARCHIVE = /\.(?:tar\.(?:zstd?|bz2|lz4|lzma|lz|Z)|tzst|tbz2?|7z|rar)$/i;
+/** Tools collect these too, and any server's lines can be in them. */
+const MACHINE_LOG = /^(?:journal|syslog|messages|daemon|serial|console|docker|build-log)/i;
+/** `redact` leaves this file among its copies, so that they do not pass for a whole case. */
+export const LOST_LOGS_NOTE = 'lost-before-redaction.txt';
 
 export interface SearchOptions {
   limits?: BundleLimits;
@@ -31,6 +37,8 @@ export interface PassedOver {
   isNamed?: boolean;
   /** It could have shown trouble that no other file does. */
   isLost?: boolean;
+  /** It is called what a log is, and the diagnosis can do without it. */
+  isSpare?: boolean;
 }
 
 export interface Candidate {
@@ -42,7 +50,7 @@ export interface Candidate {
   isNamed?: boolean;
 }
 
-interface Found extends Candidate {
+export interface Found extends Candidate {
   diskPath: string;
   /** Undefined if it was not looked into. */
   content?: Content;
@@ -51,13 +59,18 @@ interface Found extends Candidate {
 export class Search {
   found: Found[] = [];
   readonly passedOver: (Candidate & PassedOver)[] = [];
+  /** Links that cannot be followed, with names that say nothing. One can be a node's folder. */
+  readonly unnamedLinks: (Candidate & PassedOver)[] = [];
   readonly allowance: Allowance;
   /** The whole path, since a folder can itself be a part of a tool's layout. */
   readonly location: string;
   /** Files whose names say nothing. */
   private unknownCount = 0;
-  /** A tool laid the bundle out, so the logs are where it puts them, and a lookalike elsewhere is some other server's. */
-  private isToolMade = false;
+  /**
+   * How deep a tool's layout begins. Within it the logs are where the tool puts them, and a lookalike is some other server's.
+   * Above it, a person can have added one.
+   */
+  private toolDepth = Infinity;
 
   constructor(
     private readonly input: string,
@@ -69,7 +82,7 @@ export class Search {
   }
 
   get notLookedInto(): number {
-    return this.isToolMade ? 0 : Math.max(0, this.unknownCount - MAX_UNKNOWN_LOOKED_INTO);
+    return this.toolDepth < Infinity ? 0 : Math.max(0, this.unknownCount - MAX_UNKNOWN_LOOKED_INTO);
   }
 
   async bundle(): Promise<this> {
@@ -81,7 +94,8 @@ export class Search {
 
     // One path for each file: the deepest, and so the one in `pods/` and not the link in `containers/`.
     const isExpected = ({ meaning }: Found): number => Number(meaning.kind === 'expected');
-    const found = this.found.filter((file) => !this.isToolMade || isExpected(file));
+    const isAdded = (file: Found): boolean => file.content === 'apiserver' && !this.isWithinLayout(file);
+    const found = this.found.filter((file) => this.toolDepth === Infinity || isExpected(file) || isAdded(file));
     const byFile = new Map(found.sort((a, b) => isExpected(a) - isExpected(b)).map((file) => [file.diskPath, file]));
     this.found = [...byFile.values()].sort((a, b) => (a.path < b.path ? -1 : 1));
     return this;
@@ -97,7 +111,8 @@ export class Search {
       // A pipe can be read only once, and the reader reports a file that is not there.
       const isRegular = (await stat(path).catch(() => undefined))?.isFile();
       if (!isRegular || (isAlone && file.meaning.kind !== 'archive')) this.found.push(file);
-      else await this.takeNamed(file).catch((error: unknown) => this.noteError(file, error));
+      else if (!this.tellsOfLoss(file))
+        await this.takeNamed(file).catch((error: unknown) => this.noteError(file, error));
     }
     return this;
   }
@@ -161,10 +176,14 @@ export class Search {
     const { kind } = file.meaning;
     if (kind === 'other') return;
     if (kind === 'other-server') return this.passOver(file, 'other-server');
-    if (kind === 'unknown' && (this.isToolMade || ++this.unknownCount > MAX_UNKNOWN_LOOKED_INTO)) return;
+    if (kind === 'unknown') {
+      if (this.tellsOfLoss(file) || this.isWithinLayout(file)) return;
+      if (!('locate' in member ? await member.locate() : member.open))
+        return void this.unnamedLinks.push({ ...file, reason: 'link', why: DEAD_LINK });
+      if (++this.unknownCount > MAX_UNKNOWN_LOOKED_INTO) return;
+    }
     const diskPath = 'locate' in member ? await member.locate() : await this.unpack(file, member);
-    if (diskPath === undefined)
-      return kind === 'unknown' ? undefined : this.passOver(file, 'link', 'is a link that cannot be followed');
+    if (diskPath === undefined) return kind === 'unknown' ? undefined : this.passOver(file, 'link', DEAD_LINK);
     if (kind === 'archive') return void archives.push({ ...file, diskPath });
 
     // A file of unknown name can be packed in any way, and is then simply no log.
@@ -175,8 +194,26 @@ export class Search {
     const content = kind === 'expected' || mayBeOfControlPlane(head) ? contentOf(head, file.path) : 'other';
     if (content === 'klog' ? isOfApiserver(file, head, false) : content !== 'other') {
       this.found.push({ ...file, diskPath, content });
-      this.isToolMade ||= file.meaning.kind === 'expected' && file.meaning.node !== undefined;
+      if (file.meaning.kind === 'expected' && file.meaning.node !== undefined) {
+        // The looks so far may have gone to the tool's own files.
+        if (this.toolDepth === Infinity) this.unknownCount = 0;
+        this.toolDepth = Math.min(this.toolDepth, hostDepthOf(file.innerPath));
+      }
     } else if (kind === 'expected') this.passOverEmpty(file, head);
+  }
+
+  private isWithinLayout({ innerPath }: Candidate): boolean {
+    const depth = innerPath.split('/').length - 1;
+    return depth > this.toolDepth || (this.toolDepth < Infinity && MACHINE_LOG.test(basename(innerPath)));
+  }
+
+  /** Whether its name alone says that logs are missing, which is then noted. */
+  private tellsOfLoss(file: Candidate): boolean {
+    const why = UNREAD_ARCHIVE.test(file.innerPath)
+      ? 'is an archive of a kind that is not read'
+      : basename(file.innerPath) === LOST_LOGS_NOTE && 'is a list of logs that were lost';
+    if (why) this.passOver(file, 'unreadable', why);
+    return why !== false;
   }
 
   /** Where the copy is. Undefined for a link, and for a file of unknown name that plainly is no log. */
