@@ -15,6 +15,8 @@ export const NOTICES = {
     'Some trace blocks lack their header, their END or part of a line, as after `tail`, `grep` or rotation. What is left is used, but steps or totals may be missing.',
   'events-damaged':
     "Some audit events are cut off or no valid JSON, as after a crash, a full disk or a log store's limit on a line. Only those are lost, but health is unknown at best.",
+  'events-repeated':
+    'Exports that overlap were joined into one file, and the repeats lie too far apart to be counted once. Give the exports as separate files.',
   'record-too-long':
     'A record or an audit event was longer than 2,097,152 characters or 10,000 lines, and was skipped. Health is unknown at best.',
   'nesting-too-deep': 'A trace block nested more than 64 deep, and was skipped. Health is unknown at best.',
@@ -32,7 +34,7 @@ export const NOTICES = {
   'files-passed-over':
     "What was left out: copies, other programs' logs, files that are empty or hold no such log, and links that lead out of the folder. To read such a file, name it.",
   'files-unreadable':
-    "A log that matters was lost: it is damaged, cut off, encrypted or not permitted, or it is a node's only apiserver log and is empty, a dead link or only an error from kubectl. What precedes the damage is read, and health is unknown at best.",
+    "A log that matters was lost: it is damaged, cut off, encrypted or not permitted, or it is a node's newest apiserver log and is empty, a dead link or only an error from kubectl. What precedes the damage is read, and health is unknown at best.",
   'logs-missing': "The apiserver's, the audit or etcd's log is absent, or one node lacks it.",
   'several-runs':
     "The same logs lie under several folders, or the apiservers' periods or versions do not fit one cluster. They were still read as one case. Name the folders one by one to compare them.",

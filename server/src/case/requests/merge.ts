@@ -22,6 +22,7 @@ export function* mergeRequests(
   const shapes = new Uint32Array(from.shapes.list.length);
   yield* eachRow(shapes.length, (id) => (shapes[id] = to.shapes.idOf(from.shapes.list[id])));
   to.shapes.hasOverflowed ||= from.shapes.hasOverflowed;
+  to.repeats.hasMissed ||= from.repeats.hasMissed;
   const shape: Change = (id) => shapes[id];
 
   const named = (columns: readonly string[]): object => Object.fromEntries(columns.map((column) => [column, name]));

@@ -90,7 +90,13 @@ export class RequestRecords {
     const { index } = this;
     const trace = row - this.firstTrace;
     if (trace < 0) return index.traffic.names.nameOf(this.logged[column][row]);
-    if (column === 'namespace') return index.nameOf(trace, column);
+    if (column === 'namespace') {
+      // The apiserver takes a Namespace to lie in itself, once it is there.
+      const { resource, verb } = this.shapeOf(row);
+      return resource === 'namespaces' && verb !== 'create'
+        ? this.nameOf(row, 'objectName')
+        : index.nameOf(trace, column);
+    }
     const isShared = column === 'userAgent' || column === 'address' || column === 'objectName';
     return isShared ? index.traffic.names.nameOf(index.traces[column][trace]) : '';
   }

@@ -1,19 +1,20 @@
 import type { LoggedRequest } from '../../model/request';
 import { mixIn } from './shapes';
 
-const MAX_SLOTS = 2 ** 15;
-const WAYS = 4;
+/** docs/getting-logs.md states it. */
+export const MAX_REPEAT_DISTANCE = 2 ** 15;
+/** One event in 256 is remembered for 256 times as long. */
+const SAMPLE_SHIFT = 24;
 /** Events must also have the same time, so the ends of an ID and of a name are enough to tell them apart. */
 const TELLING_CHARS = 8;
+const FIELDS = 4;
 
-/**
- * A set-associative cache of the latest audit events of a log. A collector that is not sure of a delivery sends the batch
- * again.
- */
+/** A collector that is not sure of a delivery sends the batch again, and people join exports that overlap. */
 export class Repeats {
-  /** Three numbers for each slot: an event's hash, its time, and one more than its offset. */
-  private slots = new Float64Array(3 * 2 * WAYS);
-  private added = 0;
+  /** Some events stand twice, too far apart for all of them to be told. */
+  hasMissed = false;
+  private readonly latest = new LatestEvents();
+  private readonly samples = new LatestEvents();
 
   /** Whether the same event stood earlier. The end of a growing log is read again, which is no repeat. */
   isRepeat(
@@ -29,27 +30,47 @@ export class Repeats {
       name,
       TELLING_CHARS,
     );
-    if (this.slots.length < 3 * MAX_SLOTS && 3 * 8 * this.added++ > this.slots.length) this.grow();
-    return this.firstEnd(hash, timeMs, offset + 1) <= offset;
+    const key = Math.imul(hash ^ (hash >>> 15) ^ timeMs, 0x9e3779b1);
+    if (this.latest.firstOffset(key, timeMs, offset) < offset) return true;
+    if (key >>> SAMPLE_SHIFT === 0 && this.samples.firstOffset(key, timeMs, offset) < offset) this.hasMissed = true;
+    return false;
   }
+}
 
-  /** Adds the event unless it is there, and returns the `end` that it was first given. */
-  private firstEnd(hash: number, timeMs: number, end: number): number {
-    const { slots } = this;
-    const first = 3 * (((hash >>> 12) * WAYS) & (slots.length / 3 - 1));
-    let oldest = first;
-    for (let at = first; at < first + 3 * WAYS; at += 3) {
-      if (slots[at] === hash && slots[at + 1] === timeMs) return slots[at + 2];
-      if (slots[at + 2] < slots[oldest + 2]) oldest = at;
+/** A hash table over a ring, which forgets an event only when `MAX_REPEAT_DISTANCE` others have followed it. */
+class LatestEvents {
+  /** For each event: its key, its time, its offset, and the number of the one before it in its bucket. */
+  private ring = new Float64Array(FIELDS * 8);
+  /** The number of each bucket's latest event. Numbers begin at 1. */
+  private buckets = new Uint32Array(8);
+  private count = 0;
+
+  /** Adds the event unless it is there, and returns the offset that it was first given. */
+  firstOffset(key: number, timeMs: number, offset: number): number {
+    if (this.count === this.buckets.length && this.count < MAX_REPEAT_DISTANCE) this.grow();
+    const { ring, buckets } = this;
+    const mask = buckets.length - 1;
+    const bucket = (key >>> 8) & mask;
+    const forgotten = Math.max(0, this.count - buckets.length);
+    for (let number = buckets[bucket]; number > forgotten;) {
+      const at = FIELDS * ((number - 1) & mask);
+      if (ring[at] === key && ring[at + 1] === timeMs) return ring[at + 2];
+      number = ring[at + 3];
     }
-    slots[oldest] = hash;
-    slots[oldest + 1] = timeMs;
-    return (slots[oldest + 2] = end);
+    const at = FIELDS * (this.count & mask);
+    ring[at] = key;
+    ring[at + 1] = timeMs;
+    ring[at + 2] = offset;
+    ring[at + 3] = buckets[bucket];
+    buckets[bucket] = ++this.count;
+    return offset;
   }
 
   private grow(): void {
-    const old = this.slots;
-    this.slots = new Float64Array(8 * old.length);
-    for (let at = 0; at < old.length; at += 3) if (old[at + 2] > 0) this.firstEnd(old[at], old[at + 1], old[at + 2]);
+    const old = this.ring;
+    this.ring = new Float64Array(4 * old.length);
+    this.buckets = new Uint32Array(4 * this.count);
+    this.count = 0;
+    for (let at = 0; at < old.length; at += FIELDS) this.firstOffset(old[at], old[at + 1], old[at + 2]);
   }
 }

@@ -74,7 +74,7 @@ export class Traffic {
   private latest: Latest[] = [];
   /** By a hash of its verb, resource and client: one more than the row of a trace. */
   private recentTraces: Uint32Array | undefined;
-  private readonly repeats = new Repeats();
+  readonly repeats = new Repeats();
 
   constructor(
     private readonly index: Tables & { auditIds: AuditIds; examples: Examples },
@@ -139,7 +139,8 @@ export class Traffic {
     const { everyRequest } = this.options;
     traces.shape[row] = this.shapeOfTrace(row, trace, request);
     if (everyRequest === 'whole') traces.objectName[row] = this.names.idOf(requestOfTrace(trace, request).name);
-    else if (request.resource === 'leases') traces.objectName[row] = this.names.idOf(request.name);
+    else if (request.resource === 'leases' || request.resource === 'namespaces')
+      traces.objectName[row] = this.names.idOf(request.name);
     if (traces.role[row] !== TraceRole.Request) return;
     traces.source[row] = this.sourceOf(traces.writer[row], 'trace');
     if (!everyRequest) return;
