@@ -34,6 +34,8 @@ const MESSAGES = [
   `bad key -----BEGIN PRIVATE KEY-----\n${BASE64}\n${BASE64}\nzqEndA==\n-----END PRIVATE KEY-----`,
   'Secret "zqdb" is invalid: data: Invalid value: map[string]string{"a":"zqplain"}: and Invalid value: "zqquoted": too long',
   'would violate PodSecurity (containers "zqapp", "zqsidecar" must set it); error found in #10 byte of ...|a":"zqcut"|..., bigger',
+  "Object 'Kind' is missing in 'apiVersion: v1\nstringData:\n  zqkey: zqvalue\n' (6170695665727369 ...)",
+  'pod updates may not change fields other than `spec.tolerations`\n@@ -9,7 +9,7 @@\n    "Args": [\n-    "zqold"\n    ],',
   'Response Body: {"data":{"a":"zqlogged }"}}',
 ];
 const TRACE = `I0305 10:00:03.000000       1 trace.go:236] Trace[7]: "Update" accept:application/json, */*,audit-id:0a7b1263-7651-4383-833a-c7141befbb55,client:fd77::9,api-group:zqg.zqh,api-version:v1,name:zqobject,subresource:,namespace:zqshop,protocol:HTTP/2.0,resource:leases,scope:resource,url:/apis/coordination.k8s.io/v1/namespaces/zqshop/leases/zqobject,user-agent:zqoperator/v0.1 (linux/amd64) kubernetes/0a1b2c3/zqsuffix,verb:PUT (05-Mar-2026 10:00:01.000) (total time: 2000ms):

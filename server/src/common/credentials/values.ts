@@ -13,10 +13,9 @@ const BARE = /[^\s"]*?(?=[,;)}\]'`]{0,8}(?:[\s"]|$)|[,;&][\w-]{1,40}[:=])/y;
 /** A value that was cut off ends there, in a log that has lost its line breaks. */
 const NEXT_RECORD = / [IWEF]\d{4} \d\d:\d\d:/y;
 const NEXT_HEADER = /\b[IWEF]\d{4} \d\d:\d\d:|Trace\[\d+\]|"auditID"/;
-const DOCUMENT_END = /(?<=\n|\}|std(?:out|err) F |\]: |"log":")'|'(?= \([\da-f]+ |"| \d+ms |\s*$)/;
-const LINE_WRAPPER =
-  /^(?:","stream":.*|\{"log":"|\d[^"]{0,99} std(?:out|err) [PF] |\w{3} [ \d]\d [\d:]{8} \S+ \S+\]: )/;
-const MAX_OBJECT_CHARS = 100_000;
+const DOCUMENT_END = /(?<=\n|\}|std(?:out|err) F |\]: )'|'(?= \([\da-f]+ |"| \d+ms |\s*$)/;
+const LINE_WRAPPER = /^(?:\d[^"]{0,99} std(?:out|err) [PF] |\w{3} [ \d]\d [\d:]{8} \S+ \S+\]: )/;
+const MAX_OBJECT_CHARS = 30_000;
 
 /** Of the value that starts at `start`, less its quotes or brackets. */
 export function findValue(view: PlainView, start: number): Span {
@@ -55,7 +54,9 @@ export function findStringsOfDiff(view: PlainView, start: number): Span[] {
   for (let open = text.indexOf('"', start); open >= 0 && open < end;) {
     if (!/[\s{[(]/.test(text[open - 1])) break;
     const isBlock = text.startsWith('"""', open);
-    const close = isBlock ? Math.min(text.indexOf('"""', open + 3) >>> 0, end) : findClosingQuote(view, open);
+    const close = isBlock
+      ? Math.min(text.indexOf('"""', open + 3) >>> 0, end, findEndOfWrapper(view, start))
+      : findClosingQuote(view, open);
     if (isBlock) spans.push(...linesOf(view, open + 3, close));
     else if (text[close] === '"' && /^,"\w$/.test(text.slice(open + 1, close + 2))) break;
     else if (text[close + 1] !== ':') spans.push({ start: open + 1, end: close });
@@ -67,9 +68,23 @@ export function findStringsOfDiff(view: PlainView, start: number): Span[] {
 /** The lines of a document in single quotes, which Go leaves as they are inside it. */
 export function findDocument(view: PlainView, start: number): Span[] {
   const own = ownTextOf(view, start);
-  const length = own.search(DOCUMENT_END);
-  // One that was cut off goes on to the end of its wrapper.
-  return linesOf(view, start, start + (length < 0 ? own.search(/"(?:,"|\})|$/) : length));
+  const length = Math.min(own.search(DOCUMENT_END) >>> 0, own.length);
+  return linesOf(view, start, Math.min(start + length, findEndOfWrapper(view, start)));
+}
+
+/** Where the outermost string around `start` ends, if there is one. */
+function findEndOfWrapper(view: PlainView, start: number): number {
+  const { text } = view;
+  let isInString = false;
+  for (let at = start - 1; at >= Math.max(0, start - MAX_OBJECT_CHARS); at--) {
+    if ((text[at] !== '"' && text[at] !== '\n') || view.depthAt(at) > 0) continue;
+    if (text[at] === '\n') break;
+    isInString = !isInString;
+  }
+  if (!isInString) return Infinity;
+  let end = text.indexOf('"', start);
+  while (end >= 0 && view.depthAt(end) > 0) end = text.indexOf('"', end + 1);
+  return end < 0 ? Infinity : end;
 }
 
 /** From `start` up to the next record or the next line of a trace. */

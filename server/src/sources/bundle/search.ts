@@ -178,7 +178,7 @@ export class Search {
     if (kind === 'other-server') return this.passOver(file, 'other-server');
     if (kind === 'unknown') {
       if (this.tellsOfLoss(file) || this.isWithinLayout(file)) return;
-      if (!('locate' in member ? await member.locate() : member.open))
+      if (!('locate' in member ? await member.locate() : member.open !== undefined))
         return void this.unnamedLinks.push({ ...file, reason: 'link', why: DEAD_LINK });
       if (++this.unknownCount > MAX_UNKNOWN_LOOKED_INTO) return;
     }
