@@ -2,6 +2,7 @@ import type { Case } from '../case/case';
 import { sumOf } from '../common/rows';
 import { countOf, formatCount } from '../common/words';
 import { OVERFLOW_NAME } from '../index/names';
+import { MAX_REPEAT_DISTANCE } from '../index/requests/repeats';
 import { MAX_SHAPES } from '../index/requests/shapes';
 import { hasLatency } from '../index/requests/tables';
 import type { Notice } from '../model/finding';
@@ -32,6 +33,10 @@ export function findRequestNotices({ index: { traffic } }: Case): Notice[] {
   if (traffic.shapes.hasOverflowed) {
     const message = `The log has more than ${formatCount(MAX_SHAPES)} kinds of request. A report counts later ones together as "${OVERFLOW_NAME}".`;
     notices.push({ code: 'names-thinned', message });
+  }
+  if (traffic.repeats.hasMissed) {
+    const message = `An audit log holds the same events twice, more than ${formatCount(MAX_REPEAT_DISTANCE)} events apart. Counts of that period can be too high.`;
+    notices.push({ code: 'events-repeated', message });
   }
   return notices;
 }

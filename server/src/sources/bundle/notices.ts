@@ -2,9 +2,8 @@
 import type { Case } from '../../case/case';
 import { type Source, sourcesOf } from '../../case/sources';
 import { groupBy } from '../../common/rows';
-import { countOf, formatCount, listOf } from '../../common/words';
+import { countOf, listOf } from '../../common/words';
 import { finish } from '../../common/work';
-import { MAX_REPEAT_DISTANCE } from '../../index/requests/repeats';
 import type { Notice } from '../../model/finding';
 import { COMPONENT_NAMES, type LogFormat } from '../../components/components';
 import type { Bundle } from './bundle';
@@ -37,12 +36,7 @@ export function findBundleNotices(theCase: Case, bundle: Findings): Notice[] {
     { code: 'logs-missing', message: describeMissing(sources) },
   ];
   const others = all.filter(({ message }) => message !== '' && !bundle.isOneFile);
-  return [...(unreadable ? [unreadable] : []), ...findRepeatNotices(theCase), ...others];
-}
-
-function findRepeatNotices({ index }: Case): Notice[] {
-  const message = `An audit log holds the same events twice, more than ${formatCount(MAX_REPEAT_DISTANCE)} events apart. Counts of that period can be too high.`;
-  return index.traffic.repeats.hasMissed ? [{ code: 'events-repeated', message }] : [];
+  return unreadable ? [unreadable, ...others] : others;
 }
 
 function describeLoss([{ path, why = '' }, ...others]: PassedOver[]): string {
