@@ -10,6 +10,8 @@ import { latestOfEach, MAX_BACK_OFF_MS } from './times';
 
 const EXITS: RuleCode[] = ['etcd-fatal', 'etcd-bad-flags', 'etcd-removed'];
 const COMPLAINTS: RuleCode[] = ['etcd-peer-lost', 'etcd-cluster-mismatch', 'etcd-rejected-connection'];
+/** Each is of a call that has just failed, where a probe can repeat an old error. */
+const REFUSALS: RuleCode[] = ['etcd-cluster-mismatch', 'etcd-rejected-connection'];
 /** These tell when an absence began and ended, but are none by themselves. */
 const HINTS: RuleCode[] = ['etcd-stop', 'etcd-start', 'etcd-unreachable'];
 const RETURNS: RuleCode[] = ['etcd-ready', 'etcd-leader-elected', 'etcd-peer-active', 'etcd-member-left'];
@@ -135,7 +137,8 @@ function* splitIntoSpells(theCase: Case, rows: number[]): Work<Spell[]> {
       gapMs = GAP_MS;
     }
     spell.rows.push(row);
-    if (!isStale || EXITS.includes(code) || code === 'etcd-stop') Object.assign(spell, { isOver: false, backMs: NaN });
+    if (!isStale || EXITS.includes(code) || REFUSALS.includes(code) || code === 'etcd-stop')
+      Object.assign(spell, { isOver: false, backMs: NaN });
     // A member that is not running says nothing, and may have no peer to miss it.
     gapMs = Math.max(gapMs, EXITS.includes(code) ? Infinity : code === 'etcd-stop' ? MAX_BACK_OFF_MS : 0);
   });
