@@ -1,7 +1,7 @@
 // The lines of etcd that read like trouble, but that any start, stop or planned handover prints.
 import { filterRows, groupBy, partitionPoint } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
-import { type RuleCode, RULES } from '../components/components';
+import { type RuleCode, ruleIdOf, RULES } from '../components/components';
 import { readDetail } from '../formats/etcd/messages/detail';
 import type { LogIndex } from '../index/log-index';
 import type { Components } from './components';
@@ -19,8 +19,16 @@ const TEAR_DOWN_MS = 2000;
 const CLUSTER_TROUBLE: RuleCode[] = ['etcd-peer-lost', 'etcd-no-leader', 'etcd-leader-lost', 'etcd-unhealthy'];
 
 /** Before each start, k3s and RKE2 run etcd alone on a copy of its data, to read their own settings from it. */
-export function isTemporaryStart(detail: string): boolean {
-  return readDetail(detail).dataDir?.endsWith('/etcd-tmp') ?? false;
+export function* findTemporaryRuns({ messages, words }: LogIndex, runs: Runs): Work<Set<Run | undefined>> {
+  const { rule, writer, timeMs, detail, length } = messages;
+  // It names its directory again as it closes, which is all that a log cut after its start has.
+  const telling = [ruleIdOf('etcd-start'), ruleIdOf('etcd-member')];
+  const temporary = new Set<Run | undefined>();
+  yield* eachRow(runs.of('etcd').length > 0 ? length : 0, (row) => {
+    if (telling.includes(rule[row]) && readDetail(words.nameOf(detail[row])).dataDir?.endsWith('/etcd-tmp'))
+      temporary.add(runs.at(writer[row], timeMs[row]));
+  });
+  return temporary;
 }
 
 /** Returns those of `messages`, which are oldest first. */
@@ -34,8 +42,9 @@ export function* findEtcdNoise(
   const noise = new Set<number>();
   if (runs.of('etcd').length === 0) return noise;
   const rows = yield* filterRows(messages, (row) => components.componentOf[writer[row]] === 'etcd');
+  const temporary = yield* findTemporaryRuns(index, runs);
   for (const [run, own] of yield* groupBy(rows, (row) => runs.at(writer[row], timeMs[row])))
-    if (run) yield* addNoiseOfRun(index, run, own, noise);
+    if (run) yield* addNoiseOfRun(index, run, temporary.has(run), own, noise);
   const handovers = yield* filterRows(rows, (row) => RULES[rule[row]].code === 'etcd-leader-transfer');
   const closings = yield* filterRows(rows, (row) => RULES[rule[row]].code === 'etcd-peer-lost');
   const nextOf = (list: Uint32Array, fromMs: number): number =>
@@ -71,9 +80,14 @@ export function* findEtcdNoise(
   return noise;
 }
 
-function* addNoiseOfRun({ messages, words }: LogIndex, run: Run, rows: number[], noise: Set<number>): Work<void> {
-  const { rule, timeMs, subject, detail } = messages;
-  const isTemporary = run.rows.start !== undefined && isTemporaryStart(words.nameOf(detail[run.rows.start]));
+function* addNoiseOfRun(
+  { messages }: LogIndex,
+  run: Run,
+  isTemporary: boolean,
+  rows: number[],
+  noise: Set<number>,
+): Work<void> {
+  const { rule, timeMs, subject } = messages;
   /** By peer, or under 0 for the leader: complaints of a starting process, until it meets what it misses. */
   const awaited = new Map<number, number[]>();
   const met = new Set<number>();

@@ -94,7 +94,7 @@ export const CAUSES: readonly Cause[] = [
   {
     code: 'tls',
     pattern:
-      /remote error: tls:|server gave HTTP response to HTTPS client|TLS handshake timeout|(?:^|: )(?:tls|x509): /,
+      /remote error: tls:|server gave HTTP response to HTTPS client|TLS handshake timeout|(?:^|: |")(?:tls|x509): /,
     words: 'the TLS handshake failed',
     check: 'Check for a plain HTTP port, required client certificates, a mesh sidecar or overload.',
   },

@@ -1,7 +1,8 @@
 import type { Case } from '../case/case';
-import { isTemporaryStart } from '../case/etcd-noise';
+import { findTemporaryRuns } from '../case/etcd-noise';
 import { findMembers, nameOf } from '../case/etcd/members';
 import type { Run } from '../case/run';
+import { programOf } from '../case/supervised';
 import { groupBy, latestBefore, sumOf } from '../common/rows';
 import { countOf, formatDuration, times } from '../common/words';
 import type { Work } from '../common/work';
@@ -27,7 +28,7 @@ const BOOT_MS = { before: 10_000, after: 90_000 };
 const OF_SHARED_PROCESS: Dependency = { on: ['exit'], afterMs: BOOT_MS.after };
 
 interface EtcdRestart {
-  ended: 'stop' | 'error' | 'unknown';
+  ended: 'stop' | 'error' | 'k3s' | 'unknown';
   version: string;
   startedMs: number;
   /** From its start until it served clients. Null if the log does not show that it did. */
@@ -43,6 +44,7 @@ interface EtcdRestart {
 const HOW = {
   stop: 'after an orderly stop',
   error: 'after a fatal error',
+  k3s: 'after k3s, which holds it, had failed',
   unknown: 'with no stop logged',
 };
 
@@ -61,7 +63,7 @@ export const ETCD_RESTART: IncidentKind<EtcdRestart> = {
     isCause
       ? []
       : [{ on: ['etcd-member-away', 'no-storage'], afterMs: 30_000 }, ...(isOfNode ? [OF_SHARED_PROCESS] : [])],
-  // An exit on an error is counted with the member's failure.
+  // An exit on an error is counted with the member's failure, or with that of k3s.
   harm: ({ facts }) => ({
     endedProcesses: Number(facts.ended === 'unknown'),
     ...(facts.readyAfterMs !== null && { isOngoing: false }),
@@ -83,8 +85,8 @@ export const ETCD_RESTART: IncidentKind<EtcdRestart> = {
   checks: ({ facts: { ended, readLog } }) => [
     ended === 'stop'
       ? `If nobody meant to restart it, ${WHO_STOPPED_IT}`
-      : ended === 'error'
-        ? `Read etcd's fatal error, and the lines just before it, with ${readLog}.`
+      : ended !== 'unknown'
+        ? `Read ${ended === 'k3s' ? 'how k3s ended' : "etcd's fatal error"}, and the lines just before it, with ${readLog}.`
         : "Check the etcd container's last state and exit code, and the node's kernel log for an out-of-memory kill.",
   ],
   details: ({ facts }) => ({ clean: facts.ended === 'stop', version: facts.version }),
@@ -108,16 +110,16 @@ function* findEtcdRestarts(theCase: Case): Work<Found<EtcdRestart>[]> {
   const lossAt = latestBefore(losses);
   const absenceOf = new Map<number, Absence>();
   for (const absence of yield* findAbsences(theCase)) for (const start of absence.starts) absenceOf.set(start, absence);
-  const isTemporary = ({ rows }: Run): boolean =>
-    rows.start !== undefined && isTemporaryStart(theCase.detailOf(rows.start));
+  const temporary = yield* findTemporaryRuns(theCase.index, theCase.runs);
+  const k3sEndOf = yield* findEndsOfK3s(theCase);
   const found: Found<EtcdRestart>[] = [];
   for (const run of theCase.runs.of('etcd')) {
     const { start, ready } = run.rows;
     let { previous } = run;
-    while (previous && isTemporary(previous)) previous = previous.previous;
-    if (!previous || start === undefined || isTemporary(run)) continue;
+    while (previous && temporary.has(previous)) previous = previous.previous;
+    if (!previous || start === undefined || temporary.has(run)) continue;
     const { exit, signal } = previous.rows;
-    const ended = exit !== undefined ? 'error' : signal !== undefined ? 'stop' : 'unknown';
+    const ended = exit !== undefined ? 'error' : signal !== undefined ? 'stop' : k3sEndOf(previous, run);
     const [member, absence] = [members.authorOf(start), absenceOf.get(start)];
     const wasOff = ended === 'unknown' && wasHostOff(theCase, run);
     // A member that its peers missed was a loss to the cluster, whatever became of its node.
@@ -125,12 +127,14 @@ function* findEtcdRestarts(theCase: Case): Work<Found<EtcdRestart>[]> {
     const isInLoss =
       absence !== undefined && (told.has(absence) || absence.startMs <= (lossAt(absence.startMs)?.endMs ?? NaN));
     const isCause = absence?.starts[0] === start && isRestart(theCase, absence) && !isInLoss && !isOfNode;
+    const isToldByK3s = ended === 'k3s' && !isCause;
     const marks = [exit ?? signal, start, ready].filter((row) => row !== undefined);
     found.push({
-      severity: ended === 'stop' || isOfNode ? 'info' : 'warning',
+      severity: ended === 'stop' || isOfNode || isToldByK3s ? 'info' : 'warning',
+      isBackground: isToldByK3s,
       subject: (member && members.all.length > 1 && nameOf(member)) || null,
       // etcd is silent while all is well, so only others can tell when a killed process ended.
-      startMs: isCause && ended === 'unknown' ? absence.startMs : timeMs[start],
+      startMs: isCause && (exit ?? signal) === undefined ? absence.startMs : timeMs[start],
       endMs: timeMs[ready ?? start],
       evidence: {
         traces: [],
@@ -147,12 +151,26 @@ function* findEtcdRestarts(theCase: Case): Work<Found<EtcdRestart>[]> {
         isCause,
         isOfNode,
         wasHostOff: wasOff,
-        readLog: ended === 'error' ? commandsFor(theCase, member).readLog : '',
+        readLog: ended === 'error' || ended === 'k3s' ? commandsFor(theCase, member).readLog : '',
       },
     });
     yield;
   }
   return found;
+}
+
+/** Makes the function that tells how k3s ended between two runs of its etcd. They are one process, and only systemd logs its end. */
+function* findEndsOfK3s({ runs, index }: Case): Work<(previous: Run, next: Run) => EtcdRestart['ended']> {
+  const ends = runs
+    .of('supervisor')
+    .filter((run) => run.ended !== null && programOf(index, run) === 'k3s')
+    .map(({ log, ended, endMs }) => ({ log, ended, startMs: endMs, endMs }));
+  const byLog = yield* groupBy(ends, ({ log }) => log);
+  const endAt = new Map(Array.from(byLog, ([log, own]) => [log, latestBefore(own)]));
+  return (previous, next) => {
+    const end = endAt.get(next.log)?.(next.startMs);
+    return !end || end.endMs < previous.startMs ? 'unknown' : end.ended === 'error' ? 'k3s' : 'stop';
+  };
 }
 
 /** The apiserver did not outlive the old member to miss it, so what happened was the node's, and its restart tells that. */

@@ -2,14 +2,24 @@
 import type { Case } from '../case/case';
 import type { RuleCode } from '../components/components';
 import { filterRows, groupBy, joinRows, sortRows } from '../common/rows';
+import { clipWords } from '../common/word-count';
 import type { Work } from '../common/work';
 import { causeByCode, CAUSES } from '../formats/causes';
+import { readDetail } from '../formats/etcd/messages/detail';
+import { valueOf } from '../formats/etcd/messages/fields';
 import type { Incident } from '../model/incident';
 import type { Dependency } from './kind';
 
 const REPEAT_WINDOW_MS = 600_000;
 /** These follow from many a cause: a peer that rejects our certificate also resets the connection. */
 const VAGUE_CAUSES = ['', 'other', 'dropped', 'timeout', 'caller-left'];
+/** What a TLS alert adds to the bare refusal of a certificate. */
+const REJECTED_AS: Record<string, string> = {
+  'certificate-date': ' as expired or not yet valid',
+  'certificate-trust': ' as not trusted',
+};
+/** What a headline has room for beside the failure itself. */
+const MAX_ERROR_WORDS = 12;
 
 /** When a node goes down, its etcd can get the signal a moment before the apiserver logs its own. */
 export const SHUTDOWN_LEAD_MS = 2000;
@@ -83,10 +93,22 @@ export function because(cause: string | null): string {
 
 /** The words for why these rows' calls failed, or empty if they are of no calls. */
 export function* reasonOf(theCase: Case, rows: number[]): Work<string> {
-  const { cause } = yield* mainCauseOf(theCase, rows);
-  return cause === 'certificate-rejected'
-    ? "it rejected the apiserver's certificate"
-    : (CAUSES.find(({ code }) => code === cause)?.words ?? '');
+  const { cause, row } = yield* mainCauseOf(theCase, rows);
+  const isIncoming = theCase.codeOf(row) === 'etcd-rejected-connection';
+  if (readDetail(theCase.detailOf(row)).fault === 'own')
+    return `the ${isIncoming ? 'client' : 'peer'} rejected this member's certificate${REJECTED_AS[cause ?? ''] ?? ''}`;
+  if (cause === 'certificate-rejected') return "it rejected the apiserver's certificate";
+  const words = CAUSES.find(({ code }) => code === cause)?.words ?? '';
+  if (!isIncoming) return words;
+  // The words of a cause are about the side that was called. A server checks the certificate of the one that calls.
+  return words.startsWith('its ') ? words.replace('its', "the client's") : '';
+}
+
+/** The error in a line, less gRPC's wrapping, for where no cause says as much. Empty if the line has none. */
+export function quoteError(line: string | null | undefined): string {
+  const error = valueOf(line ?? '', 'err|error');
+  const described = /.*\bdesc = "?((?:[^"\\]|\\.)+)/.exec(error || (line ?? ''))?.[1];
+  return clipWords((described ?? error).replace(/\\+(["\\])/g, '$1'), MAX_ERROR_WORDS);
 }
 
 /** A host and port from the log, made safe to stand in a command. */

@@ -5,7 +5,7 @@ import { type Absence, findAbsences } from '../etcd/absences';
 import { type Commands, commandsFor } from '../etcd/commands';
 import { findQuorumLosses } from '../etcd/quorum';
 import { MAX_RESTART_MS, rowsBetween } from '../etcd/times';
-import { inTimeOrder } from '../failures';
+import { inTimeOrder, quoteError } from '../failures';
 import type { Found } from '../kind';
 
 /** The election that follows the loss of a leader, and the health checks that fail with it, come within this. */
@@ -20,6 +20,8 @@ export interface MemberFailure {
   /** Its last words, or empty. */
   reason: string;
   connection: string;
+  /** Of the line that gives the cause, or empty. */
+  error: string;
   exits: number;
   /** The first and the last. */
   exitsMs: [number, number] | undefined;
@@ -84,6 +86,7 @@ export function* findMemberFailures(theCase: Case): Work<Found<MemberFailure>[]>
         address: member.address ?? null,
         reason: exits.includes(causeRow) ? theCase.subjectOf(causeRow) : '',
         connection: absence.connection,
+        error: quoteError(theCase.exampleOf({ table: 'messages', row: causeRow })),
         exits: exits.length,
         exitsMs: exits.length > 0 ? [timeMs[exits[0]], timeMs[exits[exits.length - 1]]] : undefined,
         lines: absence.rows.length,

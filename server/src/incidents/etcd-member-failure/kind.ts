@@ -124,7 +124,7 @@ function describe(group: Failure[], when: string): string {
     case 'certificate-rejected':
       return `${shutOut}: the others reject ${its} peer certificate`;
     case 'tls':
-      return `${shutOut}: the TLS handshake between the peers failed`;
+      return `${shutOut}: ${facts.error ? `TLS between the peers failed (${facts.error.replace(/^tls: /, '')})` : 'the TLS handshake between the peers failed'}`;
     default:
       if (facts.wasStopped) return `${who} ${was} told to stop, and ${be} away${when}`;
       if (facts.wasCutOff) return `${who} ${be} cut off from the others${when}, which kept their leader`;

@@ -11,6 +11,12 @@ export const MAX_BACK_OFF_MS = 360_000;
 export const MAX_RESTART_MS = 300_000;
 /** With the default election timeout, etcd gives up on a request after this. */
 export const ETCD_TIMEOUT_MS = 7000;
+/** An election takes a second or two, and a split vote twice that. */
+export const USUAL_ELECTION_MS = 5000;
+/** No split vote lasts this long. */
+export const MAX_ELECTION_MS = 30_000;
+/** A member gives up on its leader after the election timeout: 1 s by default, and up to 10 s in k3s. */
+export const NOTICED_WITHIN_MS = 15_000;
 
 /** The rows of one rule in a period, oldest first. */
 export function rowsBetween(theCase: Case, code: RuleCode, fromMs: number, toMs: number): readonly number[] {

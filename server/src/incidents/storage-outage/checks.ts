@@ -24,6 +24,11 @@ export function checks({ cause, subject, facts }: Incident<OutageFacts>): string
           : 'Find the member that differs with `etcdctl endpoint hashkv --cluster`, and replace it or restore a snapshot.',
       ];
     case 'no-quorum':
+      if (facts.onlyOf)
+        return [
+          `Check whether the other members have a leader, with ${commands.status}: these logs do not show it.`,
+          'If they do, check the network and the peer certificates between them and this member. If not, start those that are away.',
+        ];
       return [
         ...missing
           .slice(0, 2)

@@ -4,6 +4,8 @@ export interface OutageFacts {
   lines: number;
   /** A further word on the cause: `expired` for our own certificate, `disk` where the disk is full and not the quota. */
   nuance: string;
+  /** The log's own words, where they fit no cause. Otherwise empty. */
+  error: string;
   /** Calls failed, or had no other endpoint to go to. Dials to one member of several prove neither. */
   isBlocking: boolean;
   /** It lasts to the end of the last run's log. */
@@ -23,5 +25,9 @@ export interface OutageFacts {
   etcdStartedMs: number;
   /** The members that a quorum lacked. `connection` is the cause of the failed calls to one. */
   missing: { name: string; connection: string; readLog: string }[];
+  /** The members that had no leader, where the logs leave open whether the rest had one. A name can be empty. */
+  onlyOf: string[] | null;
+  /** How long after its start the first line about its cause can come, as calls wait before a member complains. */
+  leadMs: number;
   commands: Commands;
 }

@@ -3,10 +3,11 @@ import { findMembers, LOCAL_ADDRESS, type Member } from '../../case/etcd/members
 import type { Run } from '../../case/run';
 import { filterRows } from '../../common/rows';
 import type { Work } from '../../common/work';
+import { readDetail } from '../../formats/etcd/messages/detail';
 import { type Absence, findAbsences } from '../etcd/absences';
 import { type Commands, commandsFor } from '../etcd/commands';
 import { latestOfEach, rowsBetween } from '../etcd/times';
-import { mainCauseOf } from '../failures';
+import { mainCauseOf, quoteError } from '../failures';
 import { type Found, windowOf } from '../kind';
 import type { OutageFacts } from './facts';
 import { BRIEF_MS, DIALS, findStreaks, REFUSALS, runOf, type Streak } from './lines';
@@ -67,7 +68,7 @@ function* describeOutage(
   // Older clients only see the connection reset. Why is in etcd's log, if that is in the case.
   const wasRejected =
     (told === null || told === 'dropped') &&
-    rowsBetween(theCase, 'etcd-rejected-connection', startMs, endMs).length > 0;
+    rowsBetween(theCase, 'etcd-rejected-connection', startMs, endMs).some((row) => isOfClientCertificate(theCase, row));
   const isRefusal = REFUSALS.includes(topic);
   const isCutOff = calls.some((row) => theCase.detailOf(row).endsWith('cut-off'));
   const neverServed = [first, run].some((one) => one?.wasNeverReady && one.rows.serving === undefined);
@@ -107,6 +108,7 @@ function* describeOutage(
     facts: {
       lines: rows.length,
       nuance: /expired|disk/.exec(theCase.detailOf(row))?.[0] ?? '',
+      error: told === null ? quoteError(example) : '',
       isBlocking,
       isOngoing:
         !isPlanned &&
@@ -123,9 +125,17 @@ function* describeOutage(
       etcdStartedMs: timeMs[rowsBetween(theCase, 'etcd-start', startMs, endMs + BRIEF_MS)[0]] ?? NaN,
       isKine: topic === 'kine.sock' || (theCase.codeOf(row) === 'database-error' && !example?.includes('etcdserver')),
       missing: [],
+      onlyOf: null,
+      leadMs: 0,
       commands,
     },
   };
+}
+
+/** Not of a peer's, nor of etcd's own, which a client can refuse in turn. */
+function isOfClientCertificate(theCase: Case, row: number): boolean {
+  const { port, fault } = readDetail(theCase.detailOf(row));
+  return port !== 'peer' && fault === undefined;
 }
 
 function* isOnlyMember(theCase: Case, { topic, rows }: Streak): Work<boolean> {

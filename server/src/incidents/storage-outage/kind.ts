@@ -1,7 +1,7 @@
 import { groupBy } from '../../common/rows';
 import { countOf, formatDuration, listOf, times } from '../../common/words';
 import type { Incident } from '../../model/incident';
-import { MAX_RESTART_MS } from '../etcd/times';
+import { MAX_ELECTION_MS, MAX_RESTART_MS, USUAL_ELECTION_MS } from '../etcd/times';
 import { because } from '../failures';
 import { type Dependency, duringAll, type IncidentKind, lengthOf } from '../kind';
 import { checks } from './checks';
@@ -31,8 +31,9 @@ export const STORAGE_OUTAGE: IncidentKind<OutageFacts> = {
       'Check that etcd runs and has a leader, with `etcdctl endpoint status --cluster`, and add its log to the case.',
     causes: {
       'no-quorum':
-        'etcd had no leader for 5 s with half of its members missing, or for 30 s without a slow sync. Learners count as members.',
-      'leader-election': 'etcd had no leader, or was changing it, though enough members ran.',
+        'etcd had no leader for 5 s with half of its members missing, or for 30 s without a slow sync. Learners count as members. It is said of one member alone where the others may have kept their leader.',
+      'leader-election':
+        'etcd had no leader, or was changing it, though enough members ran. That is `down` only after 30 s.',
       'no-space':
         "etcd's quota, or the database's disk, is full. Compact, defragment and run `etcdctl alarm disarm`. etcd 3.6 does not log that an alarm was cleared.",
       'certificate-rejected':
@@ -50,13 +51,14 @@ export const STORAGE_OUTAGE: IncidentKind<OutageFacts> = {
   excuses: ({ facts }) => (facts.wasStopped ? ['no-storage'] : []),
   follows: ({ cause, facts }) => {
     if (cause === 'leader-election') return [OF_DISK, OF_LEADER];
-    return facts.isOfMember || facts.nuance === 'disk' ? [OF_MEMBER] : [];
+    return facts.isOfMember || facts.nuance === 'disk' ? [{ ...OF_MEMBER, leadMs: facts.leadMs }] : [];
   },
   harm: (outage) => {
     const { lines, isBlocking, isOngoing, isPartial, wasWaitedOut, isOfMember } = outage.facts;
     const isRestart = !isOngoing && lengthOf(outage) < MAX_RESTART_MS;
     if (!isBlocking) return wasWaitedOut || isOfMember || isRestart ? {} : { errors: lines, isOngoing };
-    return { outageMs: isPartial ? 0 : lengthOf(outage), failures: lines, isOngoing, isDown: isOngoing && !isPartial };
+    const isDown = isOngoing && !isPartial && !mayBeElection(outage);
+    return { outageMs: isPartial ? 0 : lengthOf(outage), failures: lines, isOngoing, isDown };
   },
   groupRepeats: (roots) => groupBy(roots, ({ cause }) => cause),
   title: (outage) => describe(outage, ''),
@@ -70,10 +72,16 @@ export const STORAGE_OUTAGE: IncidentKind<OutageFacts> = {
     ].filter((sentence) => sentence !== false);
   },
   headline: (outage) =>
-    describe(outage, outage.cause === 'no-quorum' ? ` for ${formatDuration(lengthOf(outage))}` : ''),
+    describe(
+      outage,
+      outage.cause === 'no-quorum' && !mayBeElection(outage) ? ` for ${formatDuration(lengthOf(outage))}` : '',
+    ),
   consequence: (group) => {
     const { cause, facts } = group.find((outage) => outage.cause === 'no-quorum') ?? group[0];
-    if (cause === 'no-quorum') return 'etcd lost its quorum';
+    if (cause === 'no-quorum')
+      return facts.onlyOf
+        ? `${whoOf(facts.onlyOf).replace(/^etcd members? /, '')} ${facts.isOngoing ? 'cannot' : 'could not'} reach a quorum`
+        : 'etcd lost its quorum';
     return facts.isBlocking && cause !== 'leader-election' ? 'an apiserver lost its storage' : undefined;
   },
   checks,
@@ -84,6 +92,8 @@ export const STORAGE_OUTAGE: IncidentKind<OutageFacts> = {
   }),
   nameGroup: (count, { cause, facts }) => {
     if (facts.wasWaitedOut) return 'a wait for etcd at start-up';
+    if (cause === 'no-quorum' && facts.onlyOf)
+      return countOf(count, "loss of a member's quorum", "losses of a member's quorum");
     if (cause === 'no-quorum') return countOf(count, "loss of etcd's quorum", "losses of etcd's quorum");
     if (cause === 'leader-election') return countOf(count, "loss of etcd's leader", "losses of etcd's leader");
     return facts.isBlocking
@@ -97,7 +107,19 @@ export const STORAGE_OUTAGE: IncidentKind<OutageFacts> = {
   },
 };
 
-function describe({ cause, subject, facts }: Outage, when: string): string {
+/** Whether an election that is still open when the logs end could yet be won. */
+function mayBeElection(outage: Outage): boolean {
+  if (outage.cause === 'no-quorum') return lengthOf(outage) < USUAL_ELECTION_MS;
+  return outage.cause === 'leader-election' && lengthOf(outage) < MAX_ELECTION_MS;
+}
+
+function whoOf(names: string[]): string {
+  if (names.includes('')) return names.length > 1 ? 'these etcd members' : 'this etcd member';
+  return `etcd member${names.length > 1 ? 's' : ''} ${listOf(names, 3)}`;
+}
+
+function describe(outage: Outage, when: string): string {
+  const { cause, subject, facts } = outage;
   const { nuance, isKine, wasStopped, wasWaitedOut } = facts;
   const store = isKine ? 'The database behind kine' : 'etcd';
   const peer =
@@ -111,18 +133,28 @@ function describe({ cause, subject, facts }: Outage, when: string): string {
       return `${store} failed requests${when}: the database is locked`;
     case 'corrupt':
       return `${store} failed requests${when}: its data is corrupt`;
-    case 'no-quorum':
-      return `etcd ${facts.isOngoing && !when.startsWith(' between') ? 'has had' : 'had'} no quorum${when}${becauseOfMissing(facts)}`;
+    case 'no-quorum': {
+      const isPresent = facts.isOngoing && !when.startsWith(' between');
+      const had = isPresent ? `${(facts.onlyOf?.length ?? 1) > 1 ? 'have' : 'has'} had` : 'had';
+      const lack = facts.onlyOf
+        ? `${whoOf(facts.onlyOf)} ${had} no leader${when} and ${isPresent ? 'cannot' : 'could not'} reach a quorum`
+        : mayBeElection(outage)
+          ? `etcd ${isPresent ? 'has' : 'had'} no leader${when}`
+          : `etcd ${had} no quorum${when}`;
+      return `${lack}${becauseOfMissing(facts)}`;
+    }
     case 'leader-election':
       return `etcd failed requests${when}: it had no leader, or was changing it`;
     case 'certificate-rejected':
       return `${peer} rejected the apiserver's client certificate${nuance === 'expired' ? ' as expired' : ''}${when}`;
-    default:
+    default: {
+      const why = because(cause) || (facts.error && `: ${facts.error}`);
       if (wasWaitedOut) return `A start waited for ${peer}${when}, which then answered`;
       if (wasStopped) return `${peer} was told to stop, and the apiserver could not reach it${when}`;
       return isKine && subject === null
-        ? `${store} failed requests${when}${because(cause)}`
-        : `Connections to ${peer} failed${when}${because(cause)}`;
+        ? `${store} failed requests${when}${why}`
+        : `Connections to ${peer} failed${when}${why}`;
+    }
   }
 }
 

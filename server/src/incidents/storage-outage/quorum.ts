@@ -14,7 +14,7 @@ import { BRIEF_MS, REFUSALS, runOf, type Streak } from './lines';
 
 const TELLING: RuleCode[] = ['etcd-leader-lost', 'etcd-no-leader'];
 
-type Loss = Omit<QuorumLoss, 'missing' | 'told'> & Pick<OutageFacts, 'missing'>;
+type Loss = Omit<QuorumLoss, 'missing' | 'told' | 'onlyOf'> & Pick<OutageFacts, 'missing' | 'onlyOf'>;
 
 /** Returns the outages in which etcd had no leader, and the streaks that are no part of one. */
 export function* takeQuorumLosses(
@@ -24,12 +24,14 @@ export function* takeQuorumLosses(
   const { timeMs } = theCase.index.messages;
   const logged = (yield* findQuorumLosses(theCase)).map((loss): Loss => {
     const absences = new Map(loss.cause === 'no-quorum' ? loss.missing.map((one) => [one.member, one]) : []);
+    for (const member of loss.onlyOf ?? []) absences.delete(member);
     const missing = Array.from(absences.values(), ({ member, cause, connection }) => ({
       name: nameOf(member),
       connection: cause === 'unreachable' ? connection : '',
       readLog: commandsFor(theCase, member).readLog,
     }));
-    return { ...loss, missing: missing.sort((a, b) => a.name.localeCompare(b.name)) };
+    const onlyOf = loss.onlyOf?.map(nameOf) ?? null;
+    return { ...loss, onlyOf, missing: missing.sort((a, b) => a.name.localeCompare(b.name)) };
   });
   const hasEtcdLog = theCase.components.writersOf('etcd').length > 0;
   const losses = hasEtcdLog ? logged : yield* inferLosses(theCase, streaks);
@@ -44,7 +46,7 @@ export function* takeQuorumLosses(
   });
   const found: Found<OutageFacts>[] = [];
   for (const loss of losses) {
-    const { cause, startMs, endMs, isOngoing, missing } = loss;
+    const { cause, startMs, endMs, isOngoing, missing, onlyOf, leadMs } = loss;
     const rows = yield* inTimeOrder(theCase, [loss.rows, ...(parts.get(loss) ?? []).map((streak) => streak.rows)]);
     const anchor = loss.rows.find((row) => TELLING.includes(theCase.codeOf(row))) ?? loss.rows[0];
     found.push({
@@ -58,6 +60,7 @@ export function* takeQuorumLosses(
       facts: {
         lines: rows.length,
         nuance: '',
+        error: '',
         isBlocking: true,
         isOngoing,
         isPartial: false,
@@ -68,6 +71,8 @@ export function* takeQuorumLosses(
         hasEtcdLog,
         etcdStartedMs: NaN,
         missing,
+        onlyOf,
+        leadMs,
         commands: commandsFor(theCase, undefined),
       },
     });
@@ -111,7 +116,16 @@ function* inferLosses(theCase: Case, streaks: Streak[]): Work<Loss[]> {
         run !== undefined &&
         theCase.runs.isFinal(run) &&
         run.endMs - Math.min(endMs, lastMs) <= 2 * BRIEF_MS;
-      losses.push({ cause: 'no-quorum', startMs, endMs: Math.max(endMs, lastMs), rows, isOngoing, missing });
+      losses.push({
+        cause: 'no-quorum',
+        startMs,
+        endMs: Math.max(endMs, lastMs),
+        rows,
+        isOngoing,
+        missing,
+        onlyOf: null,
+        leadMs: 0,
+      });
     }
     if (later.endMs > earlier.endMs) earlier = later;
     yield;

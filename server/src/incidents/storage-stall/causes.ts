@@ -3,6 +3,7 @@ import type { Case } from '../../case/case';
 import type { RuleCode } from '../../components/components';
 import { sumOf } from '../../common/rows';
 import { SLOW_SYNC } from '../../formats/etcd/messages/slowness';
+import { NOTICED_WITHIN_MS, rowsBetween } from '../etcd/times';
 import { positionsBetween } from '../traffic/periods';
 import type { StallWindow } from './windows';
 
@@ -42,7 +43,12 @@ export const STALL_CAUSES: readonly StallCause[] = [
     checks: [
       "Find out what happened to the former leader's process, host or network just before. `etcdctl endpoint status --cluster` shows the members now.",
     ],
-    rules: ['etcd-leader-lost', 'etcd-no-leader'],
+    rules: ['etcd-leader-lost', 'etcd-no-leader', 'etcd-election'],
+    // A tail can lack the line of the loss itself.
+    shows: (theCase, rows) => {
+      const losses = rows.filter((row) => theCase.codeOf(row) !== 'etcd-election');
+      return losses.length > 0 ? losses : rows.filter((row) => isInVain(theCase, row));
+    },
   },
   {
     code: 'network',
@@ -67,6 +73,14 @@ export const STALL_CAUSES: readonly StallCause[] = [
         : [],
   },
 ];
+
+/** A start or a handover has an election too, but that is won before another begins. */
+function isInVain(theCase: Case, election: number): boolean {
+  const { timeMs } = theCase.index.messages;
+  const atMs = timeMs[election];
+  const next = rowsBetween(theCase, 'etcd-election', atMs + 1, atMs + NOTICED_WITHIN_MS).at(0);
+  return next !== undefined && rowsBetween(theCase, 'etcd-leader-elected', atMs, timeMs[next]).length === 0;
+}
 
 /** A large read that only waited through the stall ends with it. Those that cause one keep ending while it lasts. */
 function hasOwnCost({ timeMs }: { timeMs: Float64Array }, rows: number[], startMs: number, endMs: number): boolean {

@@ -5,6 +5,7 @@ import { groupBy, latestBefore } from '../../common/rows';
 import type { Work } from '../../common/work';
 import { type Harm, OBJECTIVE_MS } from '../../model/harm';
 import type { Incident } from '../../model/incident';
+import { ETCD_TIMEOUT_MS, NOTICED_WITHIN_MS } from '../etcd/times';
 import { type Dependency, type Fault, lengthOf } from '../kind';
 import type { StallFacts } from './find';
 
@@ -20,8 +21,8 @@ const BACKLOG_MS = 1000;
 // A call to etcd is timed in the apiserver, so it is slow whenever that is short of CPU.
 const OF_LOAD: Dependency = { on: ['busy-apiserver'], afterMs: 1000 };
 const OF_OUTAGE: Dependency = { on: ['no-storage'], afterMs: 1000 };
-// Calls wait for a second or two before a member gives up on its leader.
-const OF_ELECTION: Dependency = { ...OF_OUTAGE, leadMs: 3000 };
+// Calls wait before a member gives up on its leader, and a tail can begin with those that have run out of time.
+const OF_ELECTION: Dependency = { ...OF_OUTAGE, leadMs: NOTICED_WITHIN_MS };
 const OF_MEMBER: Dependency = { on: ['etcd-member-away'], afterMs: 5000 };
 const DEPENDENCIES = { unknown: [OF_LOAD, OF_OUTAGE], known: [OF_OUTAGE], ofCluster: [OF_ELECTION, OF_MEMBER] };
 
@@ -46,6 +47,10 @@ export function harmOfStall(stall: Stall, theCase: Case): Partial<Harm> {
   for (const row of requestsIn(theCase, evidence)) longestMs = Math.max(longestMs, requests.totalMs[row] || 0);
   // A request can have spent part of its time elsewhere.
   longestMs = Math.min(longestMs, lengthMs);
+  // Such a window opens with its first line, and etcd says that a call timed out only after waiting for it.
+  const first = evidence.messages?.[0];
+  if (first !== undefined && theCase.codeOf(first) === 'etcd-error')
+    answeredAtMs = Math.min(answeredAtMs, index.messages.timeMs[first] - ETCD_TIMEOUT_MS);
   for (const row of evidence.messages ?? []) {
     // A line that gives a call's duration is of one that was answered.
     const durationMs = index.messages.durationMs[row];

@@ -1,6 +1,7 @@
 import { defineRules, type Rule } from '../../../model/rule';
 import { writeDetail } from './detail';
 import { MEMBER, startingWith, valueOf } from './fields';
+import { selfIn } from './member';
 
 const marker = { severity: 'marker', checks: [] as string[] } as const;
 
@@ -40,11 +41,15 @@ export const ELECTION_RULES = defineRules([
     checks: ['Run `etcdctl endpoint status --cluster`, and start the members that are down.'],
     pattern: startingWith(
       'serving /health false; no leader',
-      '/health error; no leader',
-      '(?:failed to publish local member to cluster through raft|publish error: )(?=.*request timed out)',
+      '/health error(?:; no leader|.*RAFT NO LEADER)',
+      '(?<publish>failed to publish local member to cluster through raft|publish error: )(?=.*request timed out)',
     ),
-    read: readSelf,
-    samples: ['W serving /health false; no leader', 'E publish error: etcdserver: request timed out'],
+    read: ({ publish }, message) => ({ detail: writeDetail(publish ? 'timed-out' : '', selfIn(message)) }),
+    samples: [
+      'W serving /health false; no leader',
+      String.raw`W "/health error" output="{\"health\":\"false\",\"reason\":\"RAFT NO LEADER\"}"`,
+      'E publish error: etcdserver: request timed out',
+    ],
   },
   {
     ...marker,

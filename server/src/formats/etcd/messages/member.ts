@@ -11,7 +11,7 @@ function peersIn(initialCluster: string): string {
 }
 
 /** What a member says of itself in zap's fields. */
-function selfIn(message: string): Parameters<typeof writeDetail>[1] {
+export function selfIn(message: string): Parameters<typeof writeDetail>[1] {
   const [, name, clientUrl] = ATTRIBUTES.exec(message) ?? [];
   return {
     self: valueOf(message, 'local-member-id'),
@@ -70,14 +70,15 @@ export const MEMBER_RULES = defineRules([
       `published \\{Name:.* to cluster (?<cluster3>${MEMBER})`,
       '(?:name = (?<name>\\S+)|data dir = (?<dataDir>\\S+)|initial advertise peer URLs = (?<ownUrl>\\S+)|initial cluster = (?<peers>\\S+))',
       `(?:added remote peer|(?:recovered/)?added member)${field('(?:remote|added|recovered-remote)-peer-id', 'subject2')}`,
+      `(?<voter>${MEMBER}) \\[logterm: \\d+, index: \\d+\\] sent Msg(?:Pre)?Vote request to (?<subject3>${MEMBER}) at term`,
       '(?:re)?starting local member|published local member|closing etcd server|now serving peer',
     ),
-    read: ({ self, cluster, cluster2, cluster3, url, name, dataDir, ownUrl, peers }, message) => {
+    read: ({ self, voter, cluster, cluster2, cluster3, url, name, dataDir, ownUrl, peers }, message) => {
       const own = selfIn(message);
       return {
         detail: writeDetail('', {
           ...own,
-          self: self ?? own.self,
+          self: self ?? voter ?? own.self,
           cluster: cluster ?? cluster2 ?? cluster3 ?? own.cluster,
           name: name ?? own.name,
           dataDir: dataDir ?? own.dataDir,
@@ -92,6 +93,7 @@ export const MEMBER_RULES = defineRules([
       'I "restarting local member" cluster-id="a009" local-member-id="5170"',
       'I added member 5320353a7d98bdee [https://172.18.0.4:2380] to cluster b61dd090a9d8a70a',
       'I name = cp-1',
+      'I 5170 [logterm: 2, index: 40] sent MsgPreVote request to 6fc9 at term 2',
     ],
   },
   {
