@@ -47,7 +47,7 @@ export const ELECTION_RULES = defineRules([
     read: ({ publish }, message) => ({ detail: writeDetail(publish ? 'timed-out' : '', selfIn(message)) }),
     samples: [
       'W serving /health false; no leader',
-      String.raw`W "/health error" output="{\"health\":\"false\",\"reason\":\"RAFT NO LEADER\"}"`,
+      'W "/health error" output="RAFT NO LEADER"',
       'E publish error: etcdserver: request timed out',
     ],
   },
