@@ -37,6 +37,17 @@ it('does not say that a restart goes on, where the log ends as the member is rea
   expect(read(alone.boot(0), alone.boot(100)).episodes).toMatchObject([{ health: 'degraded', state: 'unclear' }]);
 });
 
+it('does not call a log healthy that ends before its only member is ready', () => {
+  const [start] = [alone.boot(0)].flat(9);
+  expect(read(start, zap('info', 20, 'recovered v3 backend from snapshot')).health).toBe('unknown');
+});
+
+it("reads a line of the console format that has JSON in a field's quotes", () => {
+  const fields = String.raw`{"output": "{\"health\":\"false\",\"reason\":\"RAFT NO LEADER\"}", "status-code": 503}`;
+  const { counts } = read(`2026-03-05T10:00:00.000Z\twarn\tetcdhttp/health.go:91\t/health error\t${fields}`);
+  expect(counts.records).toBe(1);
+});
+
 describe('members', () => {
   it('are joined across files, and named in place of their IDs', async () => {
     const drift = zap('warn', 50, 'prober found high clock drift', { 'remote-peer-id': MEMBERS['cp-3'].id });

@@ -77,8 +77,8 @@ describe('a tail with a few seconds of elections', () => {
     expect(report.health).toBe('degraded');
   });
 
-  it('is nothing where the log shows that the member has just started', () => {
-    expect(read(one.start(59), elections, refused).health).toBe('healthy');
+  it('is no outage where the log shows that the member has just started', () => {
+    expect(read(one.start(59), elections, refused).health).toBe('unknown');
   });
 
   it('follows from the certificate for which the member is shut out, and names the member', () => {

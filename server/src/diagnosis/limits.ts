@@ -28,6 +28,10 @@ export function limitsOf(theCase: Case, notices: readonly Notice[], span: Chosen
   const has = (...codes: string[]): boolean => notices.some(({ code }) => codes.includes(code));
   const { counts, runs, index } = theCase;
   const last = runs.of('apiserver').at(-1);
+  // k3s starts etcd, and only then an apiserver.
+  const isBeforeApiserver =
+    last === undefined &&
+    (['etcd', 'supervisor'] as const).some((name) => runs.of(name).length > 0 && isStillStarting(theCase, name));
   const isStarting =
     last?.ended === null &&
     Object.keys(last.rows).join() === 'start' &&
@@ -56,6 +60,7 @@ export function limitsOf(theCase: Case, notices: readonly Notice[], span: Chosen
     [isSeenFromOutside, "neither an apiserver's log nor etcd's was read"],
     [hasNoOutcome, 'the audit log does not say how any request ended'],
     [isStarting, 'the log ends while the apiserver is still starting'],
+    [isBeforeApiserver, 'the log ends before anything is ready to serve'],
     [isMoment, `the logs cover only ${formatDuration(lengthMs)}`],
   ];
   return {
@@ -68,4 +73,12 @@ export function limitsOf(theCase: Case, notices: readonly Notice[], span: Chosen
     period: span.words,
     losses: notices.flatMap((notice) => notice.lost ?? notice.gap?.clause ?? []),
   };
+}
+
+/** The last run on every host has begun, and the logs end before it is ready. */
+function isStillStarting({ runs, lastMs }: Case, name: 'etcd' | 'supervisor'): boolean {
+  const latest = new Map(runs.of(name).map((run) => [run.host, run]));
+  return [...latest.values()].every(
+    ({ rows, startMs }) => Object.keys(rows).join() === 'start' && lastMs - startMs < MAX_START_UP_MS,
+  );
 }

@@ -14,6 +14,8 @@ import { commandsFor } from './etcd/commands';
 import { findQuorumLosses } from './etcd/quorum';
 import { inTimeOrder, WHO_STOPPED_IT } from './failures';
 import { type Dependency, duringAll, type Found, type IncidentKind, listSubjects } from './kind';
+import { checksOfKill } from './last-words';
+import { type Platform, platformOf } from './platform';
 
 declare module '../model/incident' {
   interface KindNames {
@@ -39,6 +41,7 @@ interface EtcdRestart {
   isOfNode: boolean;
   wasHostOff: boolean;
   readLog: string;
+  platform: Platform;
 }
 
 const HOW = {
@@ -82,13 +85,13 @@ export const ETCD_RESTART: IncidentKind<EtcdRestart> = {
     const away = startMs < facts.startedMs ? ` was down for ${formatDuration(endMs - startMs)} and` : '';
     return `${whoOf(group)}${away} restarted ${HOW[facts.ended]}`;
   },
-  checks: ({ facts: { ended, readLog } }) => [
-    ended === 'stop'
-      ? `If nobody meant to restart it, ${WHO_STOPPED_IT}`
-      : ended !== 'unknown'
-        ? `Read ${ended === 'k3s' ? 'how k3s ended' : "etcd's fatal error"}, and the lines just before it, with ${readLog}.`
-        : "Check the etcd container's last state and exit code, and the node's kernel log for an out-of-memory kill.",
-  ],
+  checks: ({ facts: { ended, readLog, platform } }) => {
+    if (ended === 'unknown') return checksOfKill('etcd', platform);
+    if (ended === 'stop') return [`If nobody meant to restart it, ${WHO_STOPPED_IT}`];
+    return [
+      `Read ${ended === 'k3s' ? 'how k3s ended' : "etcd's fatal error"}, and the lines just before it, with ${readLog}.`,
+    ];
+  },
   details: ({ facts }) => ({ clean: facts.ended === 'stop', version: facts.version }),
   nameGroup: (count) => countOf(count, 'restart of etcd', 'restarts of etcd'),
   describeGroup: (group, { calendar }) => {
@@ -151,6 +154,7 @@ function* findEtcdRestarts(theCase: Case): Work<Found<EtcdRestart>[]> {
         isCause,
         isOfNode,
         wasHostOff: wasOff,
+        platform: platformOf(theCase, run.log),
         readLog: ended === 'error' || ended === 'k3s' ? commandsFor(theCase, member).readLog : '',
       },
     });

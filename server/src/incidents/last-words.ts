@@ -4,7 +4,7 @@ import { isCommandError, type Run } from '../case/run';
 import { programOf } from '../case/supervised';
 import { shellWord } from '../common/words';
 import { causeOf } from '../formats/causes';
-import { findFlag, onHost, type Platform, showListener } from './platform';
+import { findFlag, onHost, type Platform, showListener, showState } from './platform';
 
 export const STORAGE_ERROR = /etcd(?:server)?: |etcd client|storage (?:backend|factory)|^context deadline exceeded$/;
 export const OF_LOST_LEASE = /lead(?:er ?)election lost/i;
@@ -44,6 +44,15 @@ export function inPlainWords(error: string): string {
   return address === undefined ? error : `the address ${address} is already in use`;
 }
 
+function checkMemory(platform: Platform): string {
+  return `See whether memory ran out: run ${onHost(platform, "journalctl -k --grep 'Out of memory|oom-kill'")}.`;
+}
+
+/** For a process that ended without a word. */
+export function checksOfKill(program: string, platform: Platform): string[] {
+  return [`See how it last ended: run ${showState(platform, program)}.`, checkMemory(platform)];
+}
+
 /** `program` is such as `kube-scheduler`. Empty where the words point at nothing on the machine. */
 export function checksOfLastWords(error: string, cause: string | null, program: string, platform: Platform): string[] {
   const find = (word: string): string => findFlag(platform, program, word);
@@ -64,8 +73,7 @@ export function checksOfLastWords(error: string, cause: string | null, program: 
     ];
   if (/nf_conntrack/.test(error))
     return [`Load the missing kernel module: run ${onHost(platform, 'modprobe nf_conntrack')}.`];
-  if (/SIGKILL|lack of memory|out of memory|cannot allocate memory/.test(error))
-    return [`See whether memory ran out: run ${onHost(platform, "journalctl -k --grep 'Out of memory|oom-kill'")}.`];
+  if (/SIGKILL|lack of memory|out of memory|cannot allocate memory/.test(error)) return [checkMemory(platform)];
   if (/no space left on device/.test(error)) return [`Find the full disk: run ${onHost(platform, 'df -h')}.`];
   if (cause !== 'config') return [];
   if (/does not match public key/.test(error))

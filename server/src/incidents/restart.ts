@@ -6,7 +6,8 @@ import { eachRow, type Work } from '../common/work';
 import { AFTER_HOST_OFF, wasHostOff } from './boot';
 import { onNode } from './failures';
 import { duringAll, type Found, type IncidentKind } from './kind';
-import { lastWordsOf } from './last-words';
+import { checksOfKill, lastWordsOf } from './last-words';
+import { type Platform, platformOf } from './platform';
 
 declare module '../model/incident' {
   interface KindNames {
@@ -26,6 +27,7 @@ interface Restart {
   fatalError: string | null;
   version: string;
   oldVersion: string;
+  platform: Platform;
 }
 
 export const RESTART: IncidentKind<Restart> = {
@@ -67,13 +69,12 @@ export const RESTART: IncidentKind<Restart> = {
   },
   headline: ({ subject, facts: { isClean, fatalError } }, group) =>
     `The apiserver${onNode(subject)} restarted${group.length > 1 ? ` ${times(group.length)}` : ''}${isClean || fatalError !== null ? '' : `${group.length > 1 ? ', at least once' : ''} with no shutdown logged, which suggests a kill`}`,
-  checks: ({ facts: { isClean, fatalError } }) => [
-    isClean
-      ? 'If nobody meant to restart it, check for a failed liveness probe or a changed manifest.'
-      : fatalError !== null
-        ? 'Read the fatal error, and the lines just before it.'
-        : "Check the container's last state and exit code, and the node's kernel log for an out-of-memory kill.",
-  ],
+  checks: ({ facts: { isClean, fatalError, platform } }) => {
+    if (isClean) return ['If nobody meant to restart it, check for a failed liveness probe or a changed manifest.'];
+    return fatalError === null
+      ? checksOfKill('kube-apiserver', platform)
+      : ['Read the fatal error, and the lines just before it.'];
+  },
   details: ({ facts: { isClean, fatalError, version } }) => ({ clean: isClean, fatalError, version }),
   nameGroup: (count) => countOf(count, 'restart'),
   describeGroup: (group, { calendar }) => {
@@ -118,6 +119,7 @@ function describeRestart(theCase: Case, start: number, previous: Run, wasOff: bo
     facts: {
       isClean,
       wasHostOff: wasOff,
+      platform: platformOf(theCase, previous.log),
       fatalError: exit === undefined ? null : lastWordsOf(theCase, exit),
       version: theCase.subjectOf(start),
       oldVersion: previous.version ?? theCase.subjectOf(start),

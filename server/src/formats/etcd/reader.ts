@@ -10,6 +10,7 @@ import { isEtcdRecord } from './zap';
 
 /** Up to 3.4, an etcd that systemd starts leaves the header to the journal. Its panic has the tag of any wrapper script. */
 const JOURNAL_TAG = /^(.{15,300}? )([\w-]{0,40})etcd\[\d+\]: /;
+const CONSOLE_START = /^\d{4}-[\d:.TZ+-]{19,35}\t(?=.*"\{\\")/;
 const PANIC = /^(?:panic|fatal error): /;
 /** No line of a Go stack begins like this. */
 const SENTENCE = /^(?!goroutine \d|created by |runtime[: ])[\w./-]+(?:\(\d+\))?[:;]? \S/;
@@ -20,6 +21,8 @@ const COMPLAINT = /\b(?:fail|error|cannot|could not|unable|invalid|denied|no suc
 export const ETCD_FORMAT: GuestFormat = {
   syntaxOf: (record) => (isEtcdRecord(record) ? 'zap' : undefined),
   timeOf: (text) => findEtcdHeader(text)?.time,
+  // A field can hold JSON in quotes, which would pass for a wrapped record.
+  unwrappedRecordOf: (line, source) => (CONSOLE_START.test(line.text) ? recordsOf(line, source).at(0) : undefined),
   recordsOf,
 };
 

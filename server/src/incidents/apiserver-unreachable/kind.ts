@@ -60,8 +60,10 @@ export const APISERVER_UNREACHABLE: IncidentKind<Unreachable> = {
     ];
   },
   headline,
-  consequence: ([{ facts }]) =>
-    facts.callers.length === 0 ? 'the apiserver does not serve' : 'calls to the apiserver failed',
+  consequence: ([{ cause, facts }]) => {
+    if (facts.callers.length === 0) return 'the apiserver does not serve';
+    return cause === 'not-ready' ? 'no apiserver was ready' : 'calls to the apiserver failed';
+  },
   checks: (outage) => {
     const { cause, subject, facts } = outage;
     const { platform } = facts;
