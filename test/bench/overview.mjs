@@ -51,8 +51,8 @@ async function measureZooms(panel) {
   await panel.evaluate(watchPanel);
   const zoomsMs = [];
   for (let round = 0; round < ZOOMS; round++) {
-    // A long log also opens zoomed in.
-    await panel.getByText('Reset zoom').click();
+    // A long log can open zoomed in.
+    await panel.getByText('Reset zoom').dispatchEvent('click');
     await whenDrawn(panel);
     await dragTimeline(panel, 0.1 + round * 0.05, 0.7 + round * 0.05);
     await panel.getByText('Open these lines').waitFor();

@@ -1,7 +1,7 @@
 // When an episode was going on, and whether it is over.
 import type { Case } from '../case/case';
 import { requestsIn } from '../case/evidence';
-import { allRows, selectRows, sortRows, sortRowsBy, splitAtGaps } from '../common/rows';
+import { allRows, selectRows, sortRows, sortRowsBy, splitAtGaps, sumOf } from '../common/rows';
 import { eachRow, type Work } from '../common/work';
 import { kindOf } from '../incidents/kinds';
 import type { Evidence } from '../model/finding';
@@ -36,13 +36,19 @@ export function* timesOf({ index }: Case, { evidence }: Incident): Work<Float64A
     Evidence['table'],
     readonly number[],
   ][];
-  const timesMs: number[] = [];
+  const timesMs = new Float64Array(sumOf(lists, ([, rows]) => rows.length));
+  let [length, isSorted] = [0, true];
   for (const [table, rows] of lists) {
     const { timeMs } = index[table];
-    yield* eachRow(rows.length, (at) => Number.isNaN(timeMs[rows[at]]) || timesMs.push(timeMs[rows[at]]));
+    yield* eachRow(rows.length, (at) => {
+      const atMs = timeMs[rows[at]];
+      if (length > 0 && atMs < timesMs[length - 1]) isSorted = false;
+      if (!Number.isNaN(atMs)) timesMs[length++] = atMs;
+    });
   }
-  const unsorted = Float64Array.from(timesMs);
-  return Float64Array.from(yield* sortRows(allRows(unsorted.length), unsorted), (at) => unsorted[at]);
+  if (isSorted) return timesMs.subarray(0, length);
+  const order = yield* sortRows(allRows(length), timesMs);
+  return new Float64Array(length).map((_, at) => timesMs[order[at]]);
 }
 
 /** With the share of the incident's records that each holds. */

@@ -7,7 +7,8 @@ const LOOK_ALIKES: Record<string, string> = { '\u00a0': ' ', '\u201c': '"', '\u2
 const MARKS = ['\0', '\u001b', ...Object.keys(LOOK_ALIKES)];
 const DEBRIS = new RegExp(`${ansiRegex().source}|\0+|[${Object.keys(LOOK_ALIKES).join('')}]`, 'g');
 const ANY_MARK = new RegExp(`[${MARKS.join('')}]`);
-const BEYOND_A_BYTE = /[\u0100-\uffff]/;
+/** V8 knows without looking that a string of one byte a character has none. */
+export const BEYOND_A_BYTE = /[\u0100-\uffff]/;
 
 /**
  * This runs over the whole log. Searching for each mark in turn is several times faster than one pattern, except in

@@ -2,7 +2,7 @@ import { withLineFeeds } from '../common/strings';
 import { LIMITS } from '../model/sink';
 import type { Cursor, Line } from '../model/source';
 import { endOfFlattenedPiece, lastCut, lastObjectCut, NUL_RUN, PIECE_CHARS } from './cuts';
-import { hasDebris } from './debris';
+import { BEYOND_A_BYTE, hasDebris } from './debris';
 import type { Anchors } from './reader';
 import { FILE_MAP } from './source-map';
 
@@ -67,7 +67,7 @@ export class LineSplitter {
         start = end;
         if (chunk.length - end >= MAX_HELD_CHARS) continue;
         // Most likely the chunk ends inside a record, which can be skimmed once the rest of it has come.
-        this.held = narrowed(chunk.slice(end)) + this.held;
+        this.held = restOf(chunk, end) + this.held;
         return;
       }
       this.finishLine(this.pending + chunk.slice(start, newline), mayHoldDebris || !isLineStart);
@@ -147,6 +147,7 @@ export class LineSplitter {
 }
 
 /** A piece of a string that V8 holds in two bytes a character stays so, and would widen every later chunk that it is joined to. */
-function narrowed(text: string): string {
-  return /[\u0100-\uffff]/.test(text) ? text : Buffer.from(text, 'latin1').toString('latin1');
+function restOf(chunk: string, start: number): string {
+  const rest = chunk.slice(start);
+  return BEYOND_A_BYTE.test(chunk) && !BEYOND_A_BYTE.test(rest) ? Buffer.from(rest, 'latin1').toString('latin1') : rest;
 }

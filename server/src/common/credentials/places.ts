@@ -26,6 +26,10 @@ const NO_SECRET = String.raw`(?!"?(?:true|false|null|nil|<nil>|(?:[\d.]+(?:[nuµ
 /** In a sentence, what follows "token:" is mostly the next part of an error. A word with a digit or a sign in it is not. */
 const NO_PLAIN_WORD = String.raw`(?=[^\s"]{0,99}[\d!#$%^*+=@])(?=[^\s"]{6})(?![^\s"]{0,99}:(?:\s|$)|\d{1,5}(?:[/\s"]|$)|[*&]\w+\.)`;
 
+/** What stands between a key and its value. */
+const ASSIGNED = String.raw`["']? ?=>? ?(?![=>]|(?:Bearer|Basic) )|>(?=[^\s<]+</)|["'] ?: ?(?=["'[{\d])|: ?(?=["'[])`;
+const IN_SENTENCE = String.raw`(?=[: ])(?<!system:[\w:.-]{1,200})(?:: ?| (?:is|was) )${NO_PLAIN_WORD}`;
+
 /** The names of objects follow, which can look random. Any other server can have an `/api/v1` too. */
 const KUBERNETES_PATH = String.raw`/api/v1/(?:watch/)?(?:namespaces|nodes|pods|services|endpoints|events|secrets|configmaps|serviceaccounts|persistentvolume|replicationcontrollers|resourcequotas|limitranges|podtemplates|componentstatuses)|/apis/(?:apps|batch|autoscaling|policy|extensions|[a-z\d-]+\.[a-z\d.-]+)/v\d`;
 
@@ -55,18 +59,7 @@ export const PLACES: readonly Place[] = [
   place(/:\\*\/\\*\//, 'url-path', String.raw`\bhttps?://[^\s/"]{1,300}(?!${KUBERNETES_PATH})(?=/)`),
 
   // Keys, flags and headers.
-  place(
-    KEY_HINT,
-    'value',
-    String.raw`${KEY}(?:["']? ?=>? ?(?![=>]|(?:Bearer|Basic) )|>(?=[^\s<]+</)|["'] ?: ?(?=["'[{\d])|: ?(?=["'[]))${NO_SECRET}`,
-    'i',
-  ),
-  place(
-    KEY_HINT,
-    'value',
-    String.raw`${KEY}(?<!system:[\w:.-]{1,200})(?:: ?| (?:is|was) )${NO_PLAIN_WORD}${NO_SECRET}`,
-    'i',
-  ),
+  place(KEY_HINT, 'value', `${KEY}(?:${ASSIGNED}|${IN_SENTENCE})${NO_SECRET}`, 'i'),
   // A variable's name can have the word anywhere.
   place(
     /(?:_key|pass|pw|secret|token|salt)\w*(?:=|\\+u003d)/,
