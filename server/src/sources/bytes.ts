@@ -102,7 +102,7 @@ export async function* decodeText(input: Bytes, onTruncated?: () => void): Async
  * One character beyond Latin-1 makes V8 hold its whole string in two bytes a character, which is far slower to make and to
  * search. So the stretches of a chunk that are all ASCII become strings of their own.
  */
-function* cutAtAscii(chunk: Buffer): Generator<Buffer> {
+function* cutAtAscii(chunk: Buffer): Generator<Buffer, void, void> {
   if (isAscii(chunk)) return yield chunk;
   const isAsciiAt = (at: number): boolean => isAscii(chunk.subarray(at, at + STRETCH_BYTES));
   for (let start = 0, end = 0; start < chunk.length; start = end) {
