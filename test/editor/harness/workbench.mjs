@@ -24,14 +24,18 @@ async function runCommand(page, title) {
       // The palette also closes when it loses the focus, which a webview takes a moment after its tab is clicked.
       await typeInQuickInput(page, `>${title}`, { timeout: RETRY_AFTER_MS });
       await entry.waitFor({ timeout: RETRY_AFTER_MS });
-      break;
+      return await entry.evaluate(clickIfShown, undefined, { timeout: RETRY_AFTER_MS });
     } catch (cause) {
       await page.keyboard.press('Escape');
       if (Date.now() > deadlineMs) throw new Error(`The Command Palette has no "${title}".`, { cause });
     }
   }
-  // A real click would leave the pointer over the editor, where it brings up hovers.
-  await entry.dispatchEvent('click');
+}
+
+/** A real click would leave the pointer over the editor, where it brings up hovers. A closed palette ignores any. */
+function clickIfShown(element) {
+  if (!element.checkVisibility()) throw new Error('The Command Palette has closed.');
+  element.click();
 }
 
 async function goTo(page, line, column) {

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
 import { get, record, startLine, update, webhookFailure } from '../../overview/write-log.mjs';
-import { findOverview, showOverview } from '../harness/overview.mjs';
+import { findOverview, showOverview, whenDrawn } from '../harness/overview.mjs';
 import { eventually, useSharedWindow } from '../harness/shared-window.mjs';
 
 const CLIENT = 'kube-controller-manager';
@@ -125,6 +125,7 @@ describe('the editor in use', { timeout: 240_000 }, () => {
     await workbench.openFile((gzipped = write('rotated.log.gz', gzipSync(log))));
     await page.locator('.notification-toast').getByText('Analyze It').click();
     await eventually(status).toContain('3 traces');
+    await whenDrawn(await findOverview(page, 'rotated.log.gz'));
     await workbench.runCommand('Problems: Focus on Problems View');
     await page.locator('.markers-panel .monaco-list-row', { hasText: 'object-3' }).click();
     await page.locator('.tab.active', { hasText: /^rotated\.log$/ }).waitFor();
