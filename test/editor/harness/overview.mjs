@@ -44,7 +44,8 @@ export async function showOverview({ page, runCommand }) {
  */
 export async function dragTimeline(panel, from, to) {
   const area = panel.locator('.chart .u-over');
-  await area.scrollIntoViewIfNeeded();
+  // At the bottom, a notification can lie over it.
+  await area.evaluate((element) => element.scrollIntoView({ block: 'center' }));
   const { x, y, width, height } = await area.boundingBox();
   const { mouse } = panel.page();
   await mouse.move(x + width * from, y + height / 2);
