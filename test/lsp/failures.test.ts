@@ -9,8 +9,13 @@ import { openCase } from '../../server/src/sources/open-case';
 import { hasSharedLogs, ROOT, SHARED_LOGS } from '../support/analyse';
 import { startServer } from '../support/lsp-client.mjs';
 
-const FOLDER = join(hasSharedLogs ? SHARED_LOGS : join(ROOT, 'test', 'logs'), 'failures');
-const NAMES = readdirSync(FOLDER);
+const FOLDERS = [join(ROOT, 'test', 'logs'), ...(hasSharedLogs ? [SHARED_LOGS] : [])].map((logs) =>
+  join(logs, 'failures'),
+);
+const PATHS = new Map(
+  FOLDERS.flatMap((folder) => readdirSync(folder).map((name) => [name, join(folder, name, 'apiserver.log')])),
+);
+const NAMES = [...PATHS.keys()].sort();
 const ERROR = 1;
 let server;
 let count = 0;
@@ -19,7 +24,7 @@ beforeAll(async () => void (server = await startServer()));
 afterAll(() => server.stop());
 
 async function show(name, uri = `untitled:Untitled-${++count}`) {
-  const text = readFileSync(join(FOLDER, name, 'apiserver.log'), 'utf8');
+  const text = readFileSync(PATHS.get(name), 'utf8');
   await server.open(uri, text);
   const published = () => server.published.findLast((each) => each.uri === uri)?.diagnostics;
   await expect.poll(published, { timeout: 30_000, interval: 10 }).toBeDefined();
@@ -37,7 +42,7 @@ async function show(name, uri = `untitled:Untitled-${++count}`) {
 }
 
 it.each(NAMES)('%s has its health on line 1, one error at its root, and the advice of the report', async (name) => {
-  const { diagnosis, close } = await openCase([join(FOLDER, name, 'apiserver.log')]);
+  const { diagnosis, close } = await openCase([PATHS.get(name)]);
   close();
   const { episodes } = outlineOf(diagnosis, 'usual');
   for (const path of ['/var/log/pods/kube-system_kube-apiserver-cp_1/kube-apiserver/0.log', 'Untitled-1']) {

@@ -2,6 +2,7 @@ import type { Case } from '../case/case';
 import type { Work } from '../common/work';
 import type { Diagnosis } from '../diagnosis/diagnose';
 import { withoutContent } from '../formats/audit/shape';
+import { asLastWords } from '../formats/klog/loose-lines';
 import { attribute } from '../formats/klog/traces/attribution';
 import { phasesWithParts } from '../formats/klog/traces/parts';
 import { LogParser } from '../formats/parser';
@@ -66,7 +67,7 @@ export class ParsedLog {
   }
 
   recordOf(table: RecordTable, row: number): LogRecord | undefined {
-    return this.detailOf(table, row).records.get(table.offset[row]);
+    return this.detailOf(table, row).records.get(table.offset[row]) ?? this.lastWordsOf(table, row);
   }
 
   rangeOf({ start, end }: Span): { start: TextPosition; end: TextPosition } {
@@ -81,6 +82,13 @@ export class ParsedLog {
       yield;
     }
     parser.end();
+  }
+
+  /** An old version's `Error:` is a record only by the line before it, which is not parsed again. */
+  private lastWordsOf(table: RecordTable, row: number): LogRecord | undefined {
+    const index = table.offset[row];
+    const [text] = this.text.slice(index, extentOfRow(table, row).end).split(/[\r\n]/, 1);
+    return asLastWords({ text, index, line: table.line[row], lineOffset: index - table.column[row] });
   }
 
   private detailOf(table: RecordTable, row: number): Detail {

@@ -1,6 +1,9 @@
 // Lines without an anchor: the rest of a record, the frame of a bundle, or somebody else's log.
 
+import { bareRecord, type LogRecord } from '../../model/record';
 import type { Skipped } from '../../model/sink';
+import type { Line } from '../../model/source';
+import { FILE_MAP } from '../../text/source-map';
 
 const SECTION_START = /^(?:\* )?==> (.{1,300}) <==\s*$|^==== START logs for (?:container )?(.{1,300}) ====\s*$/;
 const SECTION_END = /^==== END logs for /;
@@ -55,6 +58,11 @@ const ANY_ROLE = new RegExp(
 /** Where last words start behind a prefix. They can be all that a process prints, so no record need have shown that prefix. */
 export function findLastWords(text: string): number {
   return text.includes('rror: ') || text.includes('panic: ') ? text.slice(0, 400).search(LAST_WORDS) : -1;
+}
+
+/** For a line of the file that is known to be a record, and is read without the first lines of the start before it. */
+export function asLastWords(line: Omit<Line, 'map'>): LogRecord | undefined {
+  return ERROR.test(line.text) ? { ...bareRecord({ ...line, map: FILE_MAP }, '', NaN, 'klog'), level: 'F' } : undefined;
 }
 
 /** The program that a usage text is of. With a wrong flag, nothing else tells whose the error after it is. */
