@@ -48,6 +48,16 @@ it("reads a line of the console format that has JSON in a field's quotes", () =>
   expect(counts.records).toBe(1);
 });
 
+it("quotes a line of the apiserver's etcd client without its stack trace", () => {
+  const failed = zap('warn', 5, 'retrying of unary invoker failed', {
+    logger: 'etcd-client',
+    caller: 'v3@v3.5.10/retry_interceptor.go:62',
+    error: 'rpc error: code = Unavailable desc = etcdserver: no leader',
+    stacktrace: 'go.etcd.io/etcd/client/v3.x',
+  });
+  expect(read(version(0), failed).incidents[0].example).toMatch(/no leader"$/);
+});
+
 describe('members', () => {
   it('are joined across files, and named in place of their IDs', async () => {
     const drift = zap('warn', 50, 'prober found high clock drift', { 'remote-peer-id': MEMBERS['cp-3'].id });

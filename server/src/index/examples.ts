@@ -96,9 +96,7 @@ function quoteOf(line: string): string {
 }
 
 /** A block value starts on the next line, and gRPC's error follows an address that takes several. */
-function tellingLineOf({ text, messageStart, syntax, continuation = [] }: LogRecord): string {
+function tellingLineOf({ text, messageStart, continuation = [] }: LogRecord): string {
   const later = text.endsWith('=<') ? continuation[0] : continuation.find((line) => line.text.startsWith('}. Err'));
-  if (later) return later.text;
-  const line = firstLineOf(text.slice(messageStart));
-  return syntax === 'zap' ? line.replace(STACK_TRACE, '') : line;
+  return later?.text ?? firstLineOf(text.slice(messageStart)).replace(STACK_TRACE, '');
 }
