@@ -11,8 +11,9 @@ const WITH_MOCKS = [
 /** These need an editor, a browser or packaging. */
 const SLOW = ['test/editor/*.test.mjs', 'test/install/*.test.mjs', 'test/overview/html-report.test.mjs'];
 
+const VOCABULARY = vocabularyLiteral();
 const project = (name, test) => ({
-  define: { VOCABULARY: vocabularyLiteral() },
+  define: { VOCABULARY },
   test: { name, testTimeout: 60_000, ...test },
 });
 

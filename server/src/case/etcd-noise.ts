@@ -1,6 +1,6 @@
 // The lines of etcd that read like trouble, but that any start, stop or planned handover prints.
 import { filterRows, groupBy, partitionPoint } from '../common/rows';
-import { eachRow, type Work } from '../common/work';
+import { eachRow, oncePer, type Work } from '../common/work';
 import { type RuleCode, ruleIdOf, RULES } from '../components/components';
 import { readDetail } from '../formats/etcd/messages/detail';
 import type { LogIndex } from '../index/log-index';
@@ -19,7 +19,10 @@ const TEAR_DOWN_MS = 2000;
 const CLUSTER_TROUBLE: RuleCode[] = ['etcd-peer-lost', 'etcd-no-leader', 'etcd-leader-lost', 'etcd-unhealthy'];
 
 /** Before each start, k3s and RKE2 run etcd alone on a copy of its data, to read their own settings from it. */
-export function* findTemporaryRuns({ messages, words }: LogIndex, runs: Runs): Work<Set<Run | undefined>> {
+export const findTemporaryRuns = oncePer(function* (
+  runs: Runs,
+  { messages, words }: LogIndex,
+): Work<Set<Run | undefined>> {
   const { rule, writer, timeMs, detail, length } = messages;
   // It names its directory again as it closes, which is all that a log cut after its start has.
   const telling = [ruleIdOf('etcd-start'), ruleIdOf('etcd-member')];
@@ -29,7 +32,7 @@ export function* findTemporaryRuns({ messages, words }: LogIndex, runs: Runs): W
       temporary.add(runs.at(writer[row], timeMs[row]));
   });
   return temporary;
-}
+});
 
 /** Returns those of `messages`, which are oldest first. */
 export function* findEtcdNoise(
@@ -42,7 +45,7 @@ export function* findEtcdNoise(
   const noise = new Set<number>();
   if (runs.of('etcd').length === 0) return noise;
   const rows = yield* filterRows(messages, (row) => components.componentOf[writer[row]] === 'etcd');
-  const temporary = yield* findTemporaryRuns(index, runs);
+  const temporary = yield* findTemporaryRuns(runs, index);
   for (const [run, own] of yield* groupBy(rows, (row) => runs.at(writer[row], timeMs[row])))
     if (run) yield* addNoiseOfRun(index, run, temporary.has(run), own, noise);
   const handovers = yield* filterRows(rows, (row) => RULES[rule[row]].code === 'etcd-leader-transfer');

@@ -6,7 +6,7 @@ export const HEALTHS = ['down', 'degraded', 'unknown', 'healthy'] as const;
 export type Health = (typeof HEALTHS)[number];
 
 /** The timeout of a lease renewal in the controller manager and the scheduler: a call that waits this long is lost. */
-const LOST_CALL_MS = 5000;
+export const LOST_CALL_MS = 5000;
 /** Harm is weighed against the time that the logs cover, up to this much. A bad ten minutes in a quiet day are bad. */
 export const WINDOW_MS = 600_000;
 /** Kubernetes' objective is that 99 calls in 100 end within a second. Waits that add up to a lost call count too. */

@@ -1,13 +1,13 @@
 // What could not be seen, and so keeps a case from being called healthy, or must be said beside it.
 import type { Case } from '../case/case';
+import type { Run } from '../case/run';
 import { formatDuration } from '../common/words';
 import type { Notice } from '../model/finding';
 import type { ChosenPeriod } from '../model/incident';
+import { LOST_CALL_MS } from './health';
 import { noticeOnTraces } from './notices';
 
 const MAX_START_UP_MS = 60_000;
-/** A call that is lost takes this long to time out, so a shorter log cannot show that none was. */
-const MIN_COVERED_MS = 5000;
 
 export interface Limits {
   /** Why the case cannot be called healthy, as a clause. */
@@ -30,23 +30,18 @@ export function limitsOf(theCase: Case, notices: readonly Notice[], span: Chosen
   const last = runs.of('apiserver').at(-1);
   // k3s starts etcd, and only then an apiserver.
   const isBeforeApiserver =
-    last === undefined &&
-    (['etcd', 'supervisor'] as const).some((name) => runs.of(name).length > 0 && isStillStarting(theCase, name));
+    last === undefined && (['etcd', 'supervisor'] as const).some((name) => isStillStarting(theCase, name));
   const isStarting =
-    last?.ended === null &&
-    Object.keys(last.rows).join() === 'start' &&
-    last.endMs - last.startMs < MAX_START_UP_MS &&
-    counts.traces === 0 &&
-    runs.isFinal(last);
+    last?.ended === null && hasOnlyBegun(last, last.endMs) && counts.traces === 0 && runs.isFinal(last);
   const mayHaveServed = last === undefined || runs.of('apiserver').some((run) => !run.wasNeverReady);
   const hasNoOutcome = has('no-latency') && !last && index.traffic.sources.every(({ requests }) => requests === 0);
   const isSeenFromOutside = (['apiserver', 'etcd'] as const).every(
     (name) => theCase.components.writersOf(name).length === 0,
   );
   const lengthMs = theCase.lastMs - theCase.firstMs;
-  // A trace, a finished start or an end tells something by itself.
+  // So short a log cannot show that no call was lost. A trace, a finished start or an end tells something by itself.
   const isMoment =
-    lengthMs < MIN_COVERED_MS &&
+    lengthMs < LOST_CALL_MS &&
     counts.traces === 0 &&
     !runs.of('apiserver').some(({ rows, ended }) => (rows.serving ?? rows.ready ?? ended) !== null);
   const lost = notices.find((notice) => notice.lost)?.lost;
@@ -78,7 +73,9 @@ export function limitsOf(theCase: Case, notices: readonly Notice[], span: Chosen
 /** The last run on every host has begun, and the logs end before it is ready. */
 function isStillStarting({ runs, lastMs }: Case, name: 'etcd' | 'supervisor'): boolean {
   const latest = new Map(runs.of(name).map((run) => [run.host, run]));
-  return [...latest.values()].every(
-    ({ rows, startMs }) => Object.keys(rows).join() === 'start' && lastMs - startMs < MAX_START_UP_MS,
-  );
+  return latest.size > 0 && [...latest.values()].every((run) => hasOnlyBegun(run, lastMs));
+}
+
+function hasOnlyBegun({ rows, startMs }: Run, atMs: number): boolean {
+  return Object.keys(rows).join() === 'start' && atMs - startMs < MAX_START_UP_MS;
 }

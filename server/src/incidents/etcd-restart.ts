@@ -113,7 +113,7 @@ function* findEtcdRestarts(theCase: Case): Work<Found<EtcdRestart>[]> {
   const lossAt = latestBefore(losses);
   const absenceOf = new Map<number, Absence>();
   for (const absence of yield* findAbsences(theCase)) for (const start of absence.starts) absenceOf.set(start, absence);
-  const temporary = yield* findTemporaryRuns(theCase.index, theCase.runs);
+  const temporary = yield* findTemporaryRuns(theCase.runs, theCase.index);
   const k3sEndOf = yield* findEndsOfK3s(theCase);
   const found: Found<EtcdRestart>[] = [];
   for (const run of theCase.runs.of('etcd')) {

@@ -117,11 +117,13 @@ function secretsAt(view: PlainView, match: RegExpExecArray, extent: Extent): Spa
       return [{ start: end - match[match.length - 1].length, end }];
     case 'query':
       return spansOf(read(QUERY), end, PARAMETER, ([, name, value]) => !API_PARAMETER.test(name ?? value));
-    case 'url-path':
+    case 'url-path': {
+      const path = read(URL_PATH);
       return [
-        ...spansOf(read(URL_PATH), end, KEY_IN_PATH, () => true),
-        ...spansOf(read(URL_PATH), end, SMALL_WORD_IN_PATH, ([word]) => isUnpronounceable(word)),
+        ...spansOf(path, end, KEY_IN_PATH, () => true),
+        ...spansOf(path, end, SMALL_WORD_IN_PATH, ([word]) => isUnpronounceable(word)),
       ];
+    }
     case 'sentence': {
       const from = Math.max(0, match.index - SENTENCE_CHARS_BEFORE);
       const before = view.text.slice(from, match.index).replace(/^[^]*\n/, '');

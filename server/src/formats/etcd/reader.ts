@@ -1,4 +1,4 @@
-import type { LogRecord } from '../../model/record';
+import { bareRecord, type LogRecord } from '../../model/record';
 import type { GuestFormat } from '../../model/sink';
 import type { Line } from '../../model/source';
 import { readIsoStamp } from '../../text/numbers';
@@ -60,18 +60,7 @@ function journalRecordsOf(line: Line, outerSource: string): LogRecord[] {
   const message = sliceLine(line, prefix.length);
   const isPanic = PANIC.test(message.text);
   if (!isPanic && (wrapper !== '' || !SENTENCE.test(message.text))) return [];
-  return [
-    {
-      ...message,
-      messageStart: 0,
-      prefixLength: prefix.length,
-      level: isPanic ? 'F' : COMPLAINT.test(message.text) ? 'W' : 'I',
-      stamp: journal.stamp,
-      pid: 0,
-      caller: undefined,
-      source: joinSources(outerSource, sourceOfPrefix(`${timeAndHost}etcd`)),
-      continuation: undefined,
-      syntax: 'zap',
-    },
-  ];
+  const source = joinSources(outerSource, sourceOfPrefix(`${timeAndHost}etcd`));
+  const level = isPanic ? 'F' : COMPLAINT.test(message.text) ? 'W' : 'I';
+  return [{ ...bareRecord(message, source, journal.stamp, 'zap'), prefixLength: prefix.length, level }];
 }

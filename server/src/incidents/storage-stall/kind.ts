@@ -3,7 +3,7 @@ import type { Case } from '../../case/case';
 import { flagRequests } from '../../case/evidence';
 import { groupBy } from '../../common/rows';
 import { countOf, formatCount, formatDuration, listOf, times } from '../../common/words';
-import { eachMatch, eachRow, finish, type Work } from '../../common/work';
+import { eachMatch, eachRow, type Work } from '../../common/work';
 import type { Incident, Sentence } from '../../model/incident';
 import { Affected, listLeaders } from '../affected';
 import { describeWorst, slowDisksIn } from '../etcd/slow-disks';
@@ -136,12 +136,14 @@ function* describeGroup(stalls: Stall[], theCase: Case): Work<string> {
   const lines = linesOf(stalls);
   const worst = describeWorst(slowDisksIn(theCase, lines));
   // Apiservers that wait for the same etcd see one stall.
-  const countOfStalls = (some: Stall[]): number =>
-    nodes.size > 1 || approximate === stalls.length ? finish(stalledTime(some)).periods : some.length;
+  function* countOfStalls(some: Stall[]): Work<number> {
+    return nodes.size > 1 || approximate === stalls.length ? (yield* stalledTime(some)).periods : some.length;
+  }
   const why: string[] = [];
   for (const [cause, same] of yield* groupBy(stalls, (stall) => stall.cause))
-    if (cause !== null) why.push(`${times(countOfStalls(same))}${because(cause)}${cause === 'disk' ? worst : ''}`);
-  const unseen = countOfStalls(stalls.filter(({ cause, facts }) => cause === null && facts.storageLog === null));
+    if (cause !== null)
+      why.push(`${times(yield* countOfStalls(same))}${because(cause)}${cause === 'disk' ? worst : ''}`);
+  const unseen = yield* countOfStalls(stalls.filter(({ cause, facts }) => cause === null && facts.storageLog === null));
   const gap = unseen > 0 ? `, and ${times(unseen)} at a time that etcd's logs do not cover` : '';
   const reasons = why.length > 0 ? `; ${listOf(why)}${gap}` : '';
   if (approximate === stalls.length)
